@@ -1,0 +1,1 @@
+"""An offline geocoder for the way people really say where they are."""

@@ -1,0 +1,79 @@
+"""The answer to one description, as every way in reports it."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+Status = Literal["located", "ambiguous", "not_found", "error"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A mapped place. `label` is its name or, if it has none, its kind in words."""
+
+    label: str
+    category: str
+    """Its main OSM tag, such as "amenity=cafe"."""
+    osm_id: str | None
+    """Such as "node/42", "way/42" or "relation/42"; None for a place that is not from OSM."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one phrase of the description matched on the map, and how that bears on the answer."""
+
+    phrase: str
+    span: tuple[int, int]
+    """Where the phrase is: `text[span[0]:span[1]]`, counted in code points."""
+    kind: str
+    """One of "name", "category", "street", "intersection", "address", "coordinates", "direction", "unmatched"."""
+    matched: str | None
+    """The label of the place or street; None for a name that is not on the map."""
+    relation: str
+    """How the match lies from the answer, in words, such as "80 m south"."""
+    supports: bool
+    osm_id: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+    distance_m: float | None = None
+    bearing_deg: float | None = None
+    """From the answer to the match, in degrees clockwise from north."""
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Another place that the description could mean."""
+
+    lat: float
+    lon: float
+    confidence: float
+    place: Place | None
+    street: str | None
+    cross_street: str | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Where a description leads, how sure that is, and why."""
+
+    status: Status
+    lat: float | None = None
+    lon: float | None = None
+    confidence: float = 0.0
+    """The probability that the goal is within 100 m."""
+    radius_m: float | None = None
+    """The radius that holds the goal 9 times in 10."""
+    place: Place | None = None
+    street: str | None = None
+    cross_street: str | None = None
+    evidence: tuple[Evidence, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+    message: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answer as plain JSON types."""
+        fields = asdict(self)
+        fields["evidence"] = [{**item, "span": list(item["span"])} for item in fields["evidence"]]
+        fields["alternatives"] = list(fields["alternatives"])
+        return fields
