@@ -1,0 +1,1 @@
+"""OpenStreetMap import, the map file, streets and blocks."""

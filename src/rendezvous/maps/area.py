@@ -1,0 +1,124 @@
+"""An area: neighbouring sheets joined in one plane, ready to be searched."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from rendezvous.geo import Array, Plane, as_xy
+from rendezvous.maps.mapfile import MapFile
+from rendezvous.maps.sheet import OFFSET_FIELDS, STREET, STREET_FIELDS
+from rendezvous.maps.tiles import tile_bounds
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    """The fields are those of `Sheet`. `at` and `edge_at` are the positions of `sites` and `edges`."""
+
+    plane: Plane
+    sites: Array
+    at: Array
+    edges: Array
+    edge_at: Array
+    names: list[tuple[int, str, int]]
+    kinds: dict[str, Array]
+    addresses: list[tuple[int, str, str]]
+    street_labels: dict[int, str]
+
+    @classmethod
+    def from_map(cls, map_file: MapFile, tiles: Sequence[int] | None = None) -> Area:
+        """Join the sheets of `tiles`, or of the whole map."""
+        tiles = map_file.tiles() if tiles is None else tiles
+        sheets = [map_file.sheet(tile) for tile in tiles]
+        firsts = np.cumsum([0] + [len(sheet.sites) for sheet in sheets])
+        sites = np.concatenate([sheet.sites for sheet in sheets])
+        edges = np.concatenate([sheet.edges for sheet in sheets])
+
+        # A street or a large place has a row in each of its tiles: keep one, from its home tile if at hand.
+        identity = np.where(sites["id"] != 0, sites["id"], np.arange(len(sites)) + (1 << 60))
+        order = np.argsort(~sites["is_home"], kind="stable")
+        _, first, inverse = np.unique(identity[order], return_index=True, return_inverse=True)
+        row_of = np.empty(len(sites), dtype=np.int32)
+        row_of[order] = inverse
+        for field in STREET_FIELDS:
+            rows = sites[field] + np.repeat(firsts[:-1], np.diff(firsts))
+            sites[field] = np.where(sites[field] >= 0, row_of[rows], -1)
+        edges["site"] = row_of[edges["site"] + np.repeat(firsts[:-1], [len(sheet.edges) for sheet in sheets])]
+        sites = sites.take(order[first])
+        edges = edges.take(np.argsort(edges["site"], kind="stable"))
+
+        names: dict[tuple[int, str], int] = {}
+        kinds: dict[str, set[int]] = defaultdict(set)
+        addresses: set[tuple[int, str, str]] = set()
+        labels: dict[int, str] = {}
+        has_edges = np.bincount(edges["site"], minlength=len(sites)).tolist()
+        for sheet, begin in zip(sheets, firsts, strict=False):
+            row = row_of[begin : begin + len(sheet.sites)].tolist()
+            names.update(((row[own], name), sort) for own, name, sort in sheet.names if has_edges[row[own]])
+            for kind, members in sheet.kinds.items():
+                kinds[kind].update(row[own] for own in members if has_edges[row[own]])
+            addresses.update((row[own], number, street) for own, number, street in sheet.addresses)
+            labels.update((row[own], label) for own, label in sheet.street_labels)
+
+        plane = Plane(tile_bounds(tiles[len(tiles) // 2]).centre)
+        return cls(
+            plane,
+            sites,
+            plane.project(sites["lat"], sites["lon"]).astype(np.complex64),
+            edges,
+            plane.project(edges["lat"], edges["lon"]).astype(np.complex64),
+            [(row, name, sort) for (row, name), sort in names.items()],
+            {kind: np.array(sorted(members), dtype=np.int32) for kind, members in kinds.items() if members},
+            sorted(addresses),
+            labels,
+        )
+
+    @cached_property
+    def standing(self) -> Array:
+        """The rows of the sites that can be an answer."""
+        return np.flatnonzero((self.sites["kind"] != STREET) & self.sites["is_home"])
+
+    @cached_property
+    def _standing_tree(self) -> cKDTree:
+        return cKDTree(as_xy(self.at[self.standing]), balanced_tree=False, compact_nodes=False)
+
+    @cached_property
+    def _edge_ranges(self) -> Array:
+        return np.searchsorted(self.edges["site"], np.arange(len(self.sites) + 1))
+
+    def edges_of(self, rows: Array) -> Array:
+        """The rows of `edges` that belong to the given sites."""
+        first = self._edge_ranges[rows]
+        count = self._edge_ranges[rows + 1] - first
+        return np.asarray(np.repeat(first - (np.cumsum(count) - count), count) + np.arange(count.sum()))
+
+    def sites_near(self, position: complex, radius_m: float) -> Array:
+        """The rows of the standing sites within a circle."""
+        near = self._standing_tree.query_ball_point(
+            (position.real, position.imag), radius_m, return_sorted=True
+        )
+        return self.standing[np.array(near, dtype=int)]
+
+    def bare_sites(self, positions: Array, kind: int) -> Array:
+        """Site records for points that are no mapped thing. Each borrows the setting of the site nearest it."""
+        if not len(self.standing):
+            return np.zeros(len(positions), dtype=self.sites.dtype)
+        rows = self.standing[self._standing_tree.query(as_xy(positions))[1]]
+        sites: Array = self.sites.take(rows)
+        shift = self.at[rows] - positions
+        for field in OFFSET_FIELDS:
+            sites[field] += shift
+        direction = sites["street_direction"]
+        sites["to_street"] -= direction * (sites["to_street"] * direction.conj()).real
+        for field in ("id", "size_m", "prominence", "fill", "stretch"):
+            sites[field] = 0
+        sites["kind"], sites["address_street"] = kind, -1
+        far = np.abs(shift) > 100
+        sites["block"][far], sites["street"][far], sites["cross_street"][far] = 0, -1, -1
+        sites["to_block_centre"][sites["block"] == 0] = 0
+        return sites

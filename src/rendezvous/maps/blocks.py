@@ -1,0 +1,34 @@
+"""Blocks: the faces of the road network, without the slivers between carriageways."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+from scipy.spatial import cKDTree
+
+from rendezvous.geo import Array, as_xy
+from rendezvous.maps.streets import Streets
+
+NARROWEST_BLOCK_M = 9
+SMALLEST_BLOCK_M2 = 350
+LARGEST_BLOCK_M2 = 1_000_000
+WIDEST_MEDIAN_M = 32
+# A narrow face with this much of its edge on one street lies between that street's carriageways.
+MEDIAN_EDGE_SHARE = 0.55
+
+
+def find_blocks(streets: Streets) -> Array:
+    """The blocks that the streets enclose, as polygons in metres."""
+    network = shapely.union_all(streets.lines[streets.bounds_blocks])
+    faces = shapely.get_parts(shapely.polygonize([network]))
+    area = shapely.area(faces)
+    width = 2 * area / shapely.length(faces)
+    keep = (width > NARROWEST_BLOCK_M) & (area > SMALLEST_BLOCK_M2) & (area < LARGEST_BLOCK_M2)
+    segments = streets.segments.select(streets.bounds_blocks[streets.segments.line])
+    tree = cKDTree(as_xy(segments.middle))
+    for face in np.flatnonzero(keep & (width < WIDEST_MEDIAN_M)):
+        edge = faces[face].exterior
+        points = shapely.line_interpolate_point(edge, np.linspace(0, 1, 40, endpoint=False), normalized=True)
+        beside = streets.of_way[segments.line[tree.query(shapely.get_coordinates(points))[1]]]
+        keep[face] = np.unique(beside, return_counts=True)[1].max() < MEDIAN_EDGE_SHARE * len(beside)
+    return np.asarray(faces[keep])

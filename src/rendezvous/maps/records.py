@@ -1,0 +1,107 @@
+"""The things that a map file holds. Geometry is shapely's, in (lon, lat)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from shapely import LineString
+from shapely.geometry.base import BaseGeometry
+
+from rendezvous.geo import Bounds, Point
+from rendezvous.maps import tags as osm_tags
+
+
+@dataclass(frozen=True)
+class MapInfo:
+    """Where a map is from and what it holds."""
+
+    format_version: int
+    source: str
+    date: str
+    attribution: str
+    bounds: Bounds
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True)
+class MapPlace:
+    """A point, line or area that someone could name, point to or wait at."""
+
+    osm_id: str | None
+    tags: dict[str, str]
+    geometry: BaseGeometry
+
+    @property
+    def name(self) -> str | None:
+        return self.tags.get("name")
+
+    @property
+    def category(self) -> str:
+        return osm_tags.category(self.tags) or "place=yes"
+
+    @property
+    def label(self) -> str:
+        """Its name, or else its kind or its address in words."""
+        if name := self.name or self.tags.get("brand") or self.tags.get("addr:housename"):
+            return name
+        key, value = self.category.split("=", 1)
+        if key in ("addr", "building", "entrance") and "addr:housenumber" in self.tags:
+            return f"{self.tags['addr:housenumber']} {self.tags.get('addr:street', '')}".strip()
+        words = key if value == "yes" else f"{value} {key}" if key in ("shop", "office") else value
+        return words.replace("_", " ")
+
+    @property
+    def point(self) -> Point:
+        """Its centre, or a point on it when the centre lies outside."""
+        centre = self.geometry
+        if centre.geom_type != "Point":
+            centre = self.geometry.centroid
+            if not self.geometry.intersects(centre):
+                centre = self.geometry.point_on_surface()
+        return Point(centre.y, centre.x)
+
+    @property
+    def is_water(self) -> bool:
+        return not osm_tags.WATER.isdisjoint(osm_tags.kinds(self.tags))
+
+    @property
+    def is_green(self) -> bool:
+        return not osm_tags.GREEN.isdisjoint(osm_tags.kinds(self.tags))
+
+
+@dataclass(frozen=True)
+class Way:
+    """A stretch of road or path. Ways that share one of their OSM `nodes` are joined there."""
+
+    osm_id: str
+    tags: dict[str, str]
+    nodes: tuple[int, ...]
+    geometry: LineString
+
+    @property
+    def name(self) -> str | None:
+        return self.tags.get("name") or (self.tags.get("ref") if self.is_road else None)
+
+    @property
+    def is_road(self) -> bool:
+        return osm_tags.road_class(self.tags) in osm_tags.ROADS and self.tags.get("area") != "yes"
+
+    @property
+    def is_walkable(self) -> bool:
+        if "foot" in self.tags:
+            return self.tags["foot"] not in ("no", "private")
+        closed = self.tags.get("access") in ("no", "private")
+        return not closed and osm_tags.road_class(self.tags) not in ("motorway", "busway")
+
+    @property
+    def is_sidewalk(self) -> bool:
+        """Whether it only follows or crosses a road, and so is no street of its own."""
+        return any(self.tags.get(key) in ("sidewalk", "crossing") for key in ("footway", "cycleway", "path"))
+
+    @property
+    def is_tunnel(self) -> bool:
+        return self.tags.get("tunnel", "no") not in ("no", "building_passage")
+
+    @property
+    def is_bridge(self) -> bool:
+        return self.tags.get("bridge", "no") != "no"

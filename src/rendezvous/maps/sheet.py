@@ -1,0 +1,83 @@
+"""A sheet: what locating needs from one tile, worked out at build time and stored as arrays."""
+
+from __future__ import annotations
+
+import io
+import json
+from dataclasses import dataclass
+
+import numpy as np
+
+from rendezvous.geo import Array
+
+# The kinds of site. A spot is a place to stand beside a street or on a path.
+PLACE, INTERSECTION, SPOT, STREET = range(4)
+
+# Offsets (`to_*`) are metres from the site. `street`, `cross_street` and `address_street` are rows of
+# STREET sites, or -1.
+SITE = np.dtype(
+    [
+        ("lat", "<f8"),
+        ("lon", "<f8"),
+        ("id", "<i8"),  # a place's row in the map file, or minus a hash of a street's name; otherwise 0
+        ("kind", "u1"),
+        ("is_home", "?"),  # false for a place whose centre is in another tile
+        ("size_m", "<f4"),  # the radius of a circle of the same area
+        ("prominence", "<f4"),
+        ("fill", "<f4"),
+        ("stretch", "<f4"),
+        ("grid", "<c8"),
+        ("street", "<i4"),
+        ("cross_street", "<i4"),
+        ("address_street", "<i4"),
+        ("street_importance", "<f4"),
+        ("street_direction", "<c8"),
+        ("to_street", "<c8"),
+        ("to_corner", "<c8"),
+        ("to_street_end", "<c8"),
+        ("block", "<i8"),  # the same in every tile; 0 outside any block
+        ("to_block_centre", "<c8"),
+        ("block_size", "<c8"),  # of its own or the nearest block, along the two axes of the grid
+        ("block_fill", "<f4"),
+    ]
+)
+STREET_FIELDS = ("street", "cross_street", "address_street")
+OFFSET_FIELDS = ("to_street", "to_corner", "to_street_end", "to_block_centre")
+
+# A segment of a street, a line or an outline, or a small place as one point. An area lies to the left.
+EDGE = np.dtype([("lat", "<f8"), ("lon", "<f8"), ("half", "<c8"), ("site", "<i4"), ("is_outline", "?")])
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Sites and edges, with the text that belongs to rows of `sites`."""
+
+    sites: Array
+    edges: Array
+    names: list[tuple[int, str, int]]
+    """Row, folded name, and which sort of name it is (see `tags.names`)."""
+    kinds: dict[str, list[int]]
+    """The rows that have each "key=value"."""
+    addresses: list[tuple[int, str, str]]
+    """Row, folded house number, folded street."""
+    street_labels: list[tuple[int, str]]
+
+    def to_bytes(self) -> bytes:
+        text = json.dumps([self.names, self.kinds, self.addresses, self.street_labels], separators=(",", ":"))
+        columns = {f"site_{name}": self.sites[name] for name in SITE.names or ()}
+        columns |= {f"edge_{name}": self.edges[name] for name in EDGE.names or ()}
+        buffer = io.BytesIO()
+        np.savez_compressed(
+            buffer, allow_pickle=False, text=np.frombuffer(text.encode(), np.uint8), **columns
+        )
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Sheet:
+        with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+
+            def table(prefix: str, dtype: np.dtype[np.void]) -> Array:
+                columns = [stored[f"{prefix}_{name}"] for name in dtype.names or ()]
+                return np.asarray(np.rec.fromarrays(columns, dtype=dtype)).view(dtype)
+
+            return cls(table("site", SITE), table("edge", EDGE), *json.loads(stored["text"].tobytes()))

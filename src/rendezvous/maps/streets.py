@@ -1,0 +1,119 @@
+"""The streets around one tile: their segments, intersections, ends and grid."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import shapely
+from scipy.spatial import cKDTree
+
+from rendezvous.geo import Array, Plane, as_positions, as_xy, unit
+from rendezvous.maps import tags as osm_tags
+from rendezvous.maps.records import Way
+from rendezvous.maps.segments import Segments, nearest_on_segment, to_plane
+
+SEGMENT_M = 25
+# The carriageways of two divided streets cross at several nodes, which people take as one intersection.
+SAME_INTERSECTION_M = 45
+GRID_SEGMENTS = 64
+SPOT_SPACING_M = 20
+SPOT_SETBACK_M = 9
+
+
+class Streets:
+    """A street is all the ways of one name. Streets are numbered as in `names`; -1 stands for none."""
+
+    def __init__(self, ways: Sequence[Way], plane: Plane) -> None:
+        self.ways = [way for way in ways if not way.is_sidewalk and way.tags.get("area") != "yes"]
+        self.names = sorted({way.name for way in self.ways if way.name})
+        number = {name: index for index, name in enumerate(self.names)}
+        self.of_way = np.array([number[way.name] if way.name else -1 for way in self.ways], dtype=np.int32)
+        self.importance = np.array(
+            [osm_tags.ROADS.get(osm_tags.road_class(way.tags), 0) for way in self.ways]
+        )
+        self.lines = to_plane(np.array([way.geometry for way in self.ways], dtype=object), plane)
+        self.segments = Segments.cut(self.lines, longest_m=SEGMENT_M)
+
+        is_road = np.array([way.is_road for way in self.ways], dtype=bool)
+        is_bridge = np.array([way.is_bridge for way in self.ways], dtype=bool)
+        is_open = np.array([not way.is_tunnel for way in self.ways], dtype=bool)
+        is_fast = self.importance >= osm_tags.ROADS["trunk"]
+        # Driveways, parking aisles and the paths of a square do not count as streets unless named.
+        is_street = (self.of_way >= 0) | (self.importance >= osm_tags.ROADS["residential"])
+        at_ground = is_open & ~(is_bridge & is_fast)
+        self.bounds_blocks = (
+            is_street & is_road & at_ground & ~(is_bridge & (shapely.length(self.lines) > 150))
+        )
+        self._has_spots = at_ground & (is_street | ~is_road)
+        self._is_street = is_street & at_ground
+        self._fronts = self.segments.select((self._is_street & is_road)[self.segments.line])
+        self._front_tree = cKDTree(as_xy(self._fronts.middle))
+
+    @property
+    def has_roads(self) -> bool:
+        return len(self._fronts.line) > 0
+
+    def nearest(self, at: Array) -> tuple[Array, Array, Array]:
+        """For each position, its nearest road's way, the foot on that road, and the road's direction there."""
+        near = self._nearest_fronts(at, 6)
+        feet = nearest_on_segment(at[:, None], self._fronts.middle[near], self._fronts.half[near])
+        # A slip road or an unnamed lane is "the street" only when it is clearly the nearer.
+        penalty_m = np.where(self.of_way[self._fronts.line[near]] < 0, 15, 0)
+        best = np.arange(len(at)), np.argmin(np.abs(feet - at[:, None]) + penalty_m, axis=1)
+        return self._fronts.line[near[best]], feet[best], unit(self._fronts.half[near[best]])
+
+    def grid(self, at: Array) -> Array:
+        """The rotation of the street grid, within 45° of none. Its length is how regular the grid is."""
+        fronts = self._fronts
+        near = self._nearest_fronts(fronts.middle, GRID_SEGMENTS)
+        # Raising a direction to the fourth power makes the four directions of a grid agree.
+        mean = (unit(fronts.half) ** 4 * np.abs(fronts.half))[near].sum(1) / np.abs(fronts.half)[near].sum(1)
+        return np.asarray((np.abs(mean) * np.exp(0.25j * np.angle(mean)))[self._nearest_fronts(at, 1)[:, 0]])
+
+    def _nearest_fronts(self, at: Array, count: int) -> Array:
+        ranks = np.arange(min(count, len(self._fronts.line))) + 1
+        return np.asarray(self._front_tree.query(as_xy(at), k=ranks)[1])
+
+    def intersections(self) -> tuple[Array, Array]:
+        """Where two named streets share a node: the positions, and the pair of streets at each."""
+        xy, way = shapely.get_coordinates(self.lines, return_index=True)
+        keep = self.of_way[way] >= 0
+        meeting: dict[complex, set[int]] = defaultdict(set)
+        for at, street in zip(as_positions(xy[keep]).tolist(), self.of_way[way[keep]].tolist(), strict=True):
+            meeting[at].add(street)
+        clusters: dict[tuple[int, int], list[list[complex]]] = defaultdict(list)
+        for at, streets in meeting.items():
+            for pair in combinations(sorted(streets), 2):
+                near = next((c for c in clusters[pair] if abs(c[0] - at) < SAME_INTERSECTION_M), None)
+                if near:
+                    near.append(at)
+                else:
+                    clusters[pair].append([at])
+        found = [(sum(nodes) / len(nodes), pair) for pair, groups in clusters.items() for nodes in groups]
+        positions = np.array([at for at, _ in found], dtype=complex)
+        return positions, np.array([pair for _, pair in found], dtype=np.int32).reshape(-1, 2)
+
+    def ends(self) -> tuple[Array, Array]:
+        """Where named streets stop: the positions, and the street that stops at each."""
+        touches: Counter[tuple[int, complex]] = Counter()
+        for street, line in zip(self.of_way.tolist(), self.lines, strict=True):
+            if street >= 0:
+                nodes = as_positions(shapely.get_coordinates(line)).tolist()
+                touches.update((street, at) for at in nodes + nodes[1:-1])
+        found = [key for key, count in touches.items() if count == 1]
+        return np.array([at for _, at in found], dtype=complex), np.array(
+            [s for s, _ in found], dtype=np.int32
+        )
+
+    def spots(self) -> Array:
+        """Places to stand, on alternate sides of each street and along each path."""
+        segments = self.segments.select(self._has_spots[self.segments.line])
+        on_street = self._is_street[segments.line]
+        side = np.where(np.arange(len(segments.line)) % 2, 1j, -1j)
+        at = segments.middle + on_street * side * SPOT_SETBACK_M * unit(segments.half)
+        # Curves and tangles of paths have many short segments: keep one spot in each small square.
+        spacing = np.where(on_street, SPOT_SPACING_M, 2 * SPOT_SPACING_M)
+        return np.asarray(at[np.unique(np.round(at / spacing) * spacing, return_index=True)[1]])

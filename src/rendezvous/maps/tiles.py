@@ -1,0 +1,58 @@
+"""The worldwide grid of tiles, about 2.2 km square, by which a map file is stored and read."""
+
+from __future__ import annotations
+
+import math
+
+from rendezvous.geo import Array, Bounds, Point
+
+TILE_DEG = 0.02
+_ROWS = round(180 / TILE_DEG)
+# A tile's number is its row times this, plus its column.
+_ROW_STRIDE = 100_000
+
+
+def _row(lat: float) -> int:
+    return min(int((lat + 90) / TILE_DEG), _ROWS - 1)
+
+
+def _column_count(row: int) -> int:
+    """Rows nearer the poles have fewer tiles, so that tiles stay square."""
+    return max(1, round(360 / TILE_DEG * math.cos(math.radians((row + 0.5) * TILE_DEG - 90))))
+
+
+def tile_at(point: Point) -> int:
+    row = _row(point.lat)
+    return row * _ROW_STRIDE + int((point.lon + 180) % 360 / 360 * _column_count(row))
+
+
+def tile_bounds(tile: int) -> Bounds:
+    row, column = divmod(tile, _ROW_STRIDE)
+    width = 360 / _column_count(row)
+    return Bounds(
+        column * width - 180, row * TILE_DEG - 90, (column + 1) * width - 180, (row + 1) * TILE_DEG - 90
+    )
+
+
+def in_tile(tile: int, lat: Array, lon: Array) -> Array:
+    """Which of the points lie in the tile."""
+    box = tile_bounds(tile)
+    inside: Array = (lat >= box.south) & (lat < box.north) & (lon >= box.west) & (lon < box.east)
+    return inside
+
+
+def tile_ranges(bounds: Bounds) -> list[range]:
+    """The runs of tile numbers that cover a box."""
+    runs = []
+    for row in range(_row(bounds.south), _row(bounds.north) + 1):
+        count, base = _column_count(row), row * _ROW_STRIDE
+        first = int((bounds.west + 180) / 360 * count)
+        stop = min(int((bounds.west + bounds.width_deg + 180) / 360 * count) + 1, first + count)
+        runs.append(range(base + first, base + min(stop, count)))
+        if stop > count:
+            runs.append(range(base, base + stop - count))
+    return runs
+
+
+def tiles_in(bounds: Bounds) -> list[int]:
+    return [tile for run in tile_ranges(bounds) for tile in run]

@@ -1,0 +1,36 @@
+"""Text cut into words and folded to plain lower-case ASCII, the form in which a map file indexes names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from anyascii import anyascii
+
+# Scripts written without spaces give one word for each character.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+# Python's \w leaves out combining marks, which many scripts need inside a word.
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0971-\u0dff"
+_LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])"
+_WORD = re.compile(
+    rf"[{_UNSPACED}]|\d+(?:st|nd|rd|th)\b|\d+|{_LETTER}+(?:['’`´](?:s|t|m|d|re|ve|ll)\b)?|&", re.IGNORECASE
+)
+_NOT_PLAIN = re.compile(r"[^a-z0-9]")
+
+
+@lru_cache(maxsize=1 << 16)
+def _fold(word: str) -> str:
+    return "and" if word == "&" else _NOT_PLAIN.sub("", anyascii(word).lower())
+
+
+def find_words(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each word's start, end and folded form: "Café" gives "cafe", "Joe's" gives "joes"."""
+    for match in _WORD.finditer(text):
+        if word := _fold(match.group()):
+            yield match.start(), match.end(), word
+
+
+def fold(text: str) -> str:
+    """The folded words of `text`, joined by spaces."""
+    return " ".join(word for _, _, word in find_words(text))

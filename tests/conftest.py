@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import rendezvous
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_settings(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RENDEZVOUS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("RENDEZVOUS_MAP", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real descriptions and maps. Once it exists, unreadable data fails a test."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.exists():
+        pytest.skip("the folder ../shared, with the RVS descriptions and maps, is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_locator():
+    return rendezvous.Locator.from_file(rendezvous.locator.DEMO_MAP)
