@@ -1,0 +1,1 @@
+"""Tokens, vocabulary and mentions: what a description says, tied to the map."""

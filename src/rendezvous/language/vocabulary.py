@@ -1,0 +1,46 @@
+"""The vocabulary, read from the files in data/."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass
+from importlib.resources import files
+
+
+@dataclass(frozen=True)
+class Category:
+    """A kind of place: see data/categories.toml."""
+
+    group: str
+    tags: list[str]
+    words: list[str]
+    loose: list[str]
+
+
+def _read(name: str) -> str:
+    return (files(__package__) / "data" / name).read_text(encoding="utf-8")
+
+
+_WORDS = tomllib.loads(_read("words.toml"))
+_NUMBERS = _WORDS["numbers"]
+
+CATEGORIES = tuple(
+    Category(**{"loose": []} | entry) for entry in tomllib.loads(_read("categories.toml"))["category"]
+)
+GROUPS = sorted({category.group for category in CATEGORIES})
+ENGLISH = frozenset(_read("english.txt").split())
+STREET_TYPES = frozenset(_WORDS["street_types"])
+FUNCTION_WORDS = frozenset(_WORDS["function_words"])
+LANDMARK_CUES = frozenset(_WORDS["landmark_cues"])
+START_CUES = [tuple(cue.split()) for cue in _WORDS["start_cues"]]
+BETWEEN_WORDS = frozenset(_WORDS["between_words"])
+SPELLINGS: dict[str, list[str]] = _WORDS["spellings"]
+DIRECTIONS: dict[str, float] = _WORDS["directions"]
+METRES: dict[str, float] = _WORDS["metres"]
+AMOUNTS: dict[str, float] = _WORDS["amounts"]
+CARDINALS = {word: value for value, word in enumerate(_NUMBERS["cardinals"])} | {
+    word: 10 * value for value, word in enumerate(_NUMBERS["tens"], 2)
+}
+ORDINALS = {word: value for value, word in enumerate(_NUMBERS["ordinals"])} | {
+    word[:-1] + "ieth": 10 * value for value, word in enumerate(_NUMBERS["tens"], 2)
+}
