@@ -165,9 +165,9 @@ def _angle(text: str, axis: str) -> _Angle:
 
 def _numbers(values: Any, count: int, wanted: str, shown: object = None) -> list[float]:
     try:
-        if len(values) == count and not isinstance(values, Mapping | Set | bytes):
-            if not any(isinstance(value, bool) for value in values):
-                return [float(v.translate(_PLAIN) if isinstance(v, str) else v) for v in values]
+        is_ordered = not isinstance(values, Mapping | Set | bytes)
+        if is_ordered and len(values) == count and not any(isinstance(v, bool) for v in values):
+            return [float(v.translate(_PLAIN) if isinstance(v, str) else v) for v in values]
     except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(f"{_quoted(values if shown is None else shown)} is not {wanted}")

@@ -1,0 +1,6 @@
+"""`python -m rendezvous`."""
+
+from rendezvous.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""The `rendezvous` command. Each subcommand has a module, which imports what it needs only when it runs."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from rendezvous.cli.terminal import note, say
+from rendezvous.errors import RendezvousError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+map_app = typer.Typer(help="Build, download and inspect map files.")
+app.add_typer(map_app, name="map")
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
+) -> None:
+    """Turn a description of a place into coordinates, offline. Try: rendezvous demo"""
+    if version:
+        from importlib.metadata import version as version_of
+
+        say(f"rendezvous {version_of('rendezvous-geo')}")
+        raise typer.Exit
+    _help_if_bare(context)
+
+
+@map_app.callback(invoke_without_command=True)
+def _help_if_bare(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a command. Bad input ends in one line on standard error and exit status 2."""
+    command = typer.main.get_command(app)
+    try:
+        status = command.main(arguments, prog_name="rendezvous", standalone_mode=False)
+    except typer.TyperException as error:
+        _refuse(error.format_message())
+    except RendezvousError as error:
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    sys.exit(status or 0)
+
+
+def _refuse(message: str) -> NoReturn:
+    note(f"error: {message}")
+    sys.exit(BAD_INPUT)

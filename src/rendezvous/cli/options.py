@@ -1,0 +1,113 @@
+"""The options that commands share, and what opens them."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rendezvous.cli.terminal import printable
+from rendezvous.errors import InputError
+
+if TYPE_CHECKING:
+    from rendezvous.locator import Locator
+
+
+class TextOrJson(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+MapOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--map",
+        "-m",
+        envvar="RENDEZVOUS_MAP",
+        metavar="MAP",
+        help="A .rvmap file, or an OpenStreetMap file, which is built once and cached.",
+    ),
+]
+ModelOption = Annotated[
+    Path | None, typer.Option("--model", metavar="FILE", help="Weights to use instead of the shipped ones.")
+]
+StartOption = Annotated[
+    str | None,
+    typer.Option("--start", metavar="LAT,LON", help='Where the listener is, such as "40.77, -73.97".'),
+]
+BoundsOption = Annotated[
+    str | None, typer.Option("--bbox", metavar="W,S,E,N", help="A box in degrees, longitude first.")
+]
+FormatOption = Annotated[TextOrJson, typer.Option("--format", case_sensitive=False, help="How to print it.")]
+
+
+def required_map(map_path: Path | None) -> Path:
+    if map_path is None:
+        raise InputError(
+            "no map: give --map FILE or set RENDEZVOUS_MAP (`rendezvous map fetch` downloads one)"
+        )
+    return map_path
+
+
+def open_locator(map_path: Path | None, model: Path | None = None) -> Locator:
+    """Open the `--map` and `--model` options, showing progress if the map has to be built."""
+    from rendezvous.locator import Locator
+
+    with progress_bar() as progress:
+        return Locator.from_file(required_map(map_path), model=model, progress=progress)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
+    """A callback of (stage, done, total or None) that draws a bar on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+
+    from rich import progress as bars
+    from rich.console import Console
+
+    bar = bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TextColumn("{task.fields[count]}"),
+        bars.TimeElapsedColumn(),
+        bars.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    tasks: dict[str, bars.TaskID] = {}
+
+    def report(stage: str, done: int, total: int | None) -> None:
+        if stage not in tasks:
+            for finished in tasks.values():
+                bar.remove_task(finished)
+            tasks.clear()
+            tasks[stage] = bar.add_task(printable(stage), total=total, count="")
+            bar.start()
+        count = f"{done:,}" if total is None else f"{done:,} of {total:,}"
+        bar.update(tasks[stage], completed=done, total=total, count=count)
+
+    try:
+        yield report
+    finally:
+        bar.stop()
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import of an optional library into one line that names its extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").startswith("rendezvous"):
+            raise
+        raise InputError(
+            f'{error.name} is not installed: add the "{extra}" extra (pip install ".[{extra}]" in the checkout)'
+        ) from error
