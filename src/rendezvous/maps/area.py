@@ -102,10 +102,10 @@ class Area:
         near = self._standing_tree.query_ball_point(
             (position.real, position.imag), radius_m, return_sorted=True
         )
-        return self.standing[np.array(near, dtype=int)]
+        return self.standing.take(np.array(near, dtype=int))
 
     def bare_sites(self, positions: Array, kind: int) -> Array:
-        """Site records for points that are no mapped thing. Each borrows the setting of the site nearest it."""
+        """Site records for points that are no mapped thing, each with the setting of the nearest site."""
         if not len(self.standing):
             return np.zeros(len(positions), dtype=self.sites.dtype)
         rows = self.standing[self._standing_tree.query(as_xy(positions))[1]]

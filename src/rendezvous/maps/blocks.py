@@ -13,6 +13,7 @@ NARROWEST_BLOCK_M = 9
 SMALLEST_BLOCK_M2 = 350
 LARGEST_BLOCK_M2 = 1_000_000
 WIDEST_MEDIAN_M = 32
+MEDIAN_BULGE_M = 8
 # A narrow face with this much of its edge on one street lies between that street's carriageways.
 MEDIAN_EDGE_SHARE = 0.55
 
@@ -26,7 +27,10 @@ def find_blocks(streets: Streets) -> Array:
     keep = (width > NARROWEST_BLOCK_M) & (area > SMALLEST_BLOCK_M2) & (area < LARGEST_BLOCK_M2)
     segments = streets.segments.select(streets.bounds_blocks[streets.segments.line])
     tree = cKDTree(as_xy(segments.middle))
-    for face in np.flatnonzero(keep & (width < WIDEST_MEDIAN_M)):
+    narrow = np.flatnonzero(keep & (width < WIDEST_MEDIAN_M))
+    # Area over edge also makes a small square block look narrow, but a wide circle fits in that.
+    radius = shapely.length(shapely.maximum_inscribed_circle(faces[narrow], tolerance=1))
+    for face in narrow[2 * radius < WIDEST_MEDIAN_M + MEDIAN_BULGE_M]:
         edge = faces[face].exterior
         points = shapely.line_interpolate_point(edge, np.linspace(0, 1, 40, endpoint=False), normalized=True)
         beside = streets.of_way[segments.line[tree.query(shapely.get_coordinates(points))[1]]]

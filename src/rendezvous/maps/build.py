@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import chain, compress
 from os import PathLike
 from pathlib import Path
 
@@ -127,12 +127,7 @@ def _survey_tiles(db: sqlite3.Connection, counts: Counter[str], report: Progress
         rows = db.execute("SELECT places.* FROM places_by_tile JOIN places USING (id) WHERE tile = ?", [tile])
         places = {row[0]: place_from_row(row) for row in rows}
         halo = tile_bounds(tile).padded(HALO_M)
-        rows = db.execute(select_in("ways", halo)).fetchall()
-        is_near = (
-            shapely.intersects(shapely.from_wkb([row[3] for row in rows]), _outline(halo)) if rows else []
-        )
-        ways = [way_from_row(row) for row, near in zip(rows, is_near, strict=True) if near]
-        sheet, blocks = survey(tile, places, ways)
+        sheet, blocks = survey(tile, places, _ways_in(db, halo))
 
         wkb = shapely.GeometryCollection(list(blocks)).wkb
         db.execute("INSERT INTO tiles VALUES (?, ?, ?, ?)", [tile, len(sheet.sites), wkb, sheet.to_bytes()])
@@ -154,6 +149,12 @@ def _survey_tiles(db: sqlite3.Connection, counts: Counter[str], report: Progress
     counts["streets"] = len(streets)
     report("Surveying", len(tiles), len(tiles))
     return _extent(np.array(corners or [tile_bounds(tile).centre for tile in tiles]))
+
+
+def _ways_in(db: sqlite3.Connection, bounds: Bounds) -> list[Way]:
+    rows = db.execute(select_in("ways", bounds)).fetchall()
+    lines = shapely.from_wkb(np.array([row[3] for row in rows], dtype=object))
+    return [way_from_row(row) for row in compress(rows, shapely.intersects(lines, _outline(bounds)))]
 
 
 def _extent(points: Array) -> Bounds:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from rendezvous.maps.records import MapPlace, Way
 SUFFIXES = (".osm.pbf", ".pbf", ".osm", ".osm.gz", ".osm.bz2")
 # A shorter bridge or tunnel is a culvert or an underpass, which nobody uses as a landmark.
 _LANDMARK_SPAN_M = 40
+# Files stripped of their history give every object a time from before OpenStreetMap began.
+_NO_DATE = datetime(2004, 1, 1, tzinfo=UTC)
 
 
 class OsmReader:
@@ -34,17 +37,25 @@ class OsmReader:
             )
         self.path = path
         self.skipped: Counter[str] = Counter(broken_areas=0, broken_ways=0, incomplete_ways=0)
-        self.date: str | None = None
+        self._header_date = ""
+        self._last_edit = _NO_DATE
         self._file = osmium.io.File(str(path.resolve()), suffix[1:])
         self._wkb = osmium.geom.WKBFactory()
         self._unassembled: set[str] = set()
+
+    @property
+    def date(self) -> str | None:
+        """The day of the data once it is read: the file's own word for it, or else its last edit."""
+        return self._header_date or (
+            self._last_edit.date().isoformat() if self._last_edit > _NO_DATE else None
+        )
 
     def __iter__(self) -> Iterator[MapPlace | Way]:
         try:
             objects = (
                 osmium.FileProcessor(self._file).with_areas().with_filter(osmium.filter.EmptyTagFilter())
             )
-            self.date = objects.header.get("osmosis_replication_timestamp")[:10] or None
+            self._header_date = objects.header.get("osmosis_replication_timestamp")[:10]
             for item in objects:
                 yield from self._read(item)
         except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
@@ -53,6 +64,8 @@ class OsmReader:
         self.skipped["broken_areas"] += len(self._unassembled)
 
     def _read(self, item: Any) -> Iterator[MapPlace | Way]:
+        if not self._header_date:
+            self._last_edit = max(self._last_edit, item.timestamp)
         tags = dict(item.tags)
         if item.is_node():
             if osm_tags.category(tags) and item.location.valid():

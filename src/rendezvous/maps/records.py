@@ -99,6 +99,12 @@ class Way:
         return any(self.tags.get(key) in ("sidewalk", "crossing") for key in ("footway", "cycleway", "path"))
 
     @property
+    def is_lane(self) -> bool:
+        """Whether it is a footway or steps in the open air."""
+        outdoors = self.tags.get("indoor", "no") == "no" and not self.tags.get("layer", "").startswith("-")
+        return outdoors and self.tags.get("highway") in ("footway", "steps")
+
+    @property
     def is_tunnel(self) -> bool:
         return self.tags.get("tunnel", "no") not in ("no", "building_passage")
 

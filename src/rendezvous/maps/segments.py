@@ -49,7 +49,7 @@ def to_degrees(geometries: Array, plane: Plane) -> Array:
 
 
 def fill_and_stretch(polygons: Array) -> tuple[Array, Array]:
-    """Each polygon's share of its tightest rectangle (0.5 for a triangle), and that rectangle's long to short side."""
+    """Each polygon's share of its tightest rectangle (0.5 for a triangle), and that rectangle's aspect."""
     boxes = shapely.oriented_envelope(polygons)
     area, half_length = np.maximum(shapely.area(boxes), 1e-6), shapely.length(boxes) / 2
     long_side = (half_length + np.sqrt(np.maximum(half_length**2 - 4 * area, 0))) / 2

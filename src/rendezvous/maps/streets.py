@@ -18,13 +18,14 @@ from rendezvous.maps.segments import Segments, nearest_on_segment, to_plane
 SEGMENT_M = 25
 # The carriageways of two divided streets cross at several nodes, which people take as one intersection.
 SAME_INTERSECTION_M = 45
+BRIEF_M = 250
 GRID_SEGMENTS = 64
 SPOT_SPACING_M = 20
 SPOT_SETBACK_M = 9
 
 
 class Streets:
-    """A street is all the ways of one name. Streets are numbered as in `names`; -1 stands for none."""
+    """A street is all the ways of one name. Streets are numbered as in `names`; -1 is none."""
 
     def __init__(self, ways: Sequence[Way], plane: Plane) -> None:
         self.ways = [way for way in ways if not way.is_sidewalk and way.tags.get("area") != "yes"]
@@ -44,9 +45,13 @@ class Streets:
         # Driveways, parking aisles and the paths of a square do not count as streets unless named.
         is_street = (self.of_way >= 0) | (self.importance >= osm_tags.ROADS["residential"])
         at_ground = is_open & ~(is_bridge & is_fast)
-        self.bounds_blocks = (
-            is_street & is_road & at_ground & ~(is_bridge & (shapely.length(self.lines) > 150))
-        )
+        # A street still parts two blocks where it briefly ducks under a building or spans a gap.
+        surfaces = np.isin(self.of_way, self.of_way[is_open & (self.of_way >= 0)])
+        is_brief = (shapely.length(self.lines) < BRIEF_M) & ~is_fast & (is_open | surfaces)
+        # The named lanes and stairs of an old town are its streets. One named as a road is its sidewalk.
+        is_lane = np.array([way.is_lane for way in self.ways], dtype=bool) & is_open & ~is_bridge
+        is_lane &= ~np.isin(self.of_way, self.of_way[is_road])
+        self.bounds_blocks = is_street & (is_road | is_lane) & ((is_open & ~is_bridge) | is_brief)
         self._has_spots = at_ground & (is_street | ~is_road)
         self._is_street = is_street & at_ground
         self._fronts = self.segments.select((self._is_street & is_road)[self.segments.line])
@@ -57,7 +62,7 @@ class Streets:
         return len(self._fronts.line) > 0
 
     def nearest(self, at: Array) -> tuple[Array, Array, Array]:
-        """For each position, its nearest road's way, the foot on that road, and the road's direction there."""
+        """For each position: the nearest road's way, the foot on that road, and its direction there."""
         near = self._nearest_fronts(at, 6)
         feet = nearest_on_segment(at[:, None], self._fronts.middle[near], self._fronts.half[near])
         # A slip road or an unnamed lane is "the street" only when it is clearly the nearer.
