@@ -77,3 +77,25 @@ class Answer:
         fields["evidence"] = [{**item, "span": list(item["span"])} for item in fields["evidence"]]
         fields["alternatives"] = list(fields["alternatives"])
         return fields
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        """The answer as a GeoJSON Feature, whose geometry is null when nothing was found."""
+        point = None if self.lat is None else {"type": "Point", "coordinates": [self.lon, self.lat]}
+        return {"type": "Feature", "geometry": point, "properties": self.to_dict()}
+
+    def _repr_html_(self) -> str:
+        from rendezvous.notebook import as_html
+
+        return as_html(self)
+
+
+def whereabouts(spot: Answer | Alternative) -> str:
+    """A place and its streets in words, such as "Starbucks, Elm Street near Adams Avenue"."""
+    streets = (" near " if spot.place else " and ").join(filter(None, (spot.street, spot.cross_street)))
+    return ", ".join(filter(None, (spot.place and spot.place.label, streets)))
+
+
+def certainty(confidence: float) -> str:
+    """A probability as a percentage that never claims to be certain."""
+    return f"{min(confidence, 0.99):.0%}"

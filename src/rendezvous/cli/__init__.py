@@ -8,6 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from rendezvous.cli import build, demo, evaluate, info, locate
 from rendezvous.cli.terminal import note, say
 from rendezvous.errors import RendezvousError
 
@@ -20,6 +21,11 @@ app = typer.Typer(
 )
 map_app = typer.Typer(help="Build, download and inspect map files.")
 app.add_typer(map_app, name="map")
+app.command()(demo.demo)
+app.command()(locate.locate)
+app.command()(evaluate.evaluate)
+map_app.command()(build.build)
+map_app.command()(info.info)
 
 
 @app.callback(invoke_without_command=True)

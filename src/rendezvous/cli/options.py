@@ -64,7 +64,7 @@ def open_locator(map_path: Path | None, model: Path | None = None) -> Locator:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
-    """A callback of (stage, done, total or None) that draws a bar on standard error, if that is a terminal."""
+    """A callback of (stage, done, total or None) that draws a bar if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield lambda *_: None
         return
@@ -109,5 +109,5 @@ def needs_extra(extra: str) -> Iterator[None]:
         if (error.name or "").startswith("rendezvous"):
             raise
         raise InputError(
-            f'{error.name} is not installed: add the "{extra}" extra (pip install ".[{extra}]" in the checkout)'
+            f'{error.name} is not installed: add the {extra} extra (pip install ".[{extra}]" in the checkout)'
         ) from error

@@ -25,6 +25,13 @@ def say(line: str = "", *, colour: str | None = None, bold: bool = False) -> Non
     typer.secho(shown, fg=colour, bold=bold or None)
 
 
+def say_fields(fields: dict[str, str]) -> None:
+    """Write names and values in two columns."""
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        say(f"  {name:<{width}}  {value}")
+
+
 def say_json(value: Any) -> None:
     typer.echo(json.dumps(value, indent=2, allow_nan=False))
 

@@ -1,0 +1,39 @@
+"""`rendezvous map build`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rendezvous.cli.info import say_info
+from rendezvous.cli.options import BoundsOption, progress_bar
+from rendezvous.points import parse_bounds
+
+
+def build(
+    source: Annotated[
+        Path, typer.Argument(metavar="SOURCE", help="A .osm.pbf, .osm, .osm.gz or .osm.bz2 file.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="CITY.rvmap", help="The map file to write.")
+    ],
+    bbox: BoundsOption = None,
+    places: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your own landmarks and nicknames, as a table or GeoJSON."),
+    ] = None,
+) -> None:
+    """Build a map file from an OpenStreetMap file."""
+    from rendezvous.maps.build import build_map
+
+    bounds = None if bbox is None else parse_bounds(bbox)
+    local_places = []
+    if places is not None:
+        from rendezvous.maps.local_places import read_local_places
+
+        local_places = list(read_local_places(places))
+    with progress_bar() as progress:
+        built = build_map(source, output, bounds=bounds, local_places=local_places, progress=progress)
+    say_info(output, built)

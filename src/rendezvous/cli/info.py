@@ -1,0 +1,48 @@
+"""`rendezvous map info`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rendezvous.cli.options import FormatOption, TextOrJson, progress_bar, required_map
+from rendezvous.cli.terminal import say, say_fields, say_json
+
+if TYPE_CHECKING:
+    from rendezvous.maps.records import MapInfo
+
+
+def info(
+    map_path: Annotated[
+        Path | None, typer.Argument(metavar="MAP", envvar="RENDEZVOUS_MAP", help="A map file.")
+    ] = None,
+    form: FormatOption = TextOrJson.TEXT,
+) -> None:
+    """Show where a map is from, where it lies and what it holds."""
+    from rendezvous.maps.cache import open_map
+
+    path = required_map(map_path)
+    with progress_bar() as progress:
+        found = open_map(path, progress=progress).info
+    if form is TextOrJson.JSON:
+        say_json(asdict(found))
+    else:
+        say_info(path, found)
+
+
+def say_info(path: Path, found: MapInfo) -> None:
+    say(str(path), bold=True)
+    say_fields(
+        {
+            "source": found.source,
+            "date": found.date,
+            "format": str(found.format_version),
+            "box (W,S,E,N)": ",".join(f"{edge:.5f}" for edge in found.bounds),
+            "centre (lat,lon)": ",".join(f"{degrees:.5f}" for degrees in found.bounds.centre),
+            **{name.replace("_", " "): f"{count:,}" for name, count in found.counts.items()},
+        }
+    )
+    say(found.attribution)

@@ -1,0 +1,77 @@
+"""`rendezvous locate`."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rendezvous.cli.answers import as_feature_collection, say_answer
+from rendezvous.cli.options import MapOption, ModelOption, StartOption, open_locator, progress_bar
+from rendezvous.cli.terminal import note, say_json
+from rendezvous.errors import InputError
+from rendezvous.geo import Point
+from rendezvous.points import parse_point
+
+NOT_FOUND = 1
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    GEOJSON = "geojson"
+
+
+def locate(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The description, in quotes.")],
+    map_path: MapOption = None,
+    start: StartOption = None,
+    radius_m: Annotated[
+        float | None,
+        typer.Option("--radius", metavar="METRES", help="Look no farther than this from the start."),
+    ] = None,
+    top: Annotated[int, typer.Option(min=0, metavar="N", help="The most alternatives to list.")] = 3,
+    form: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="How to print it.")
+    ] = Format.TEXT,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw the answer, as .png or .html.")
+    ] = None,
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="Download the start's surroundings and use them as the map.")
+    ] = False,
+    model: ModelOption = None,
+) -> None:
+    """Find the place that a description means. Exits 1 if there is none."""
+    origin = None if start is None else parse_point(start)
+    if fetch:
+        map_path = _fetched(origin)
+    elif map_path is None:
+        raise InputError(
+            "no map: give --map FILE, set RENDEZVOUS_MAP, or add --fetch to download the area around --start"
+        )
+    locator = open_locator(map_path, model)
+    answer = locator.locate(text, start=origin, radius_m=radius_m, top=top)
+    if form is Format.TEXT:
+        say_answer(answer)
+    else:
+        say_json(answer.to_dict() if form is Format.JSON else as_feature_collection(answer))
+    if form is Format.GEOJSON and answer.status == "not_found":
+        note(f"not found: {answer.message}")
+    if plot is not None:
+        from rendezvous.pictures import write_plot
+
+        write_plot(plot, locator._map, text, origin, answer)
+    if answer.status == "not_found":
+        raise typer.Exit(NOT_FOUND)
+
+
+def _fetched(start: Point | None) -> Path:
+    if start is None:
+        raise InputError("--fetch downloads the area around the start: give --start LAT,LON")
+    from rendezvous.maps.overpass import fetch_surroundings
+
+    with progress_bar() as progress:
+        return fetch_surroundings(start, progress=progress)
