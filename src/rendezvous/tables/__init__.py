@@ -1,0 +1,18 @@
+"""Read and write tables a row at a time. Nothing here knows about locating."""
+
+from rendezvous.tables.files import check_writable, read_table, write_table
+from rendezvous.tables.names import find_column
+from rendezvous.tables.table import Row, Table
+from rendezvous.tables.values import as_text, is_blank, parse_number
+
+__all__ = [
+    "Row",
+    "Table",
+    "as_text",
+    "check_writable",
+    "find_column",
+    "is_blank",
+    "parse_number",
+    "read_table",
+    "write_table",
+]
