@@ -27,7 +27,7 @@ class Evidence:
     span: tuple[int, int]
     """Where the phrase is: `text[span[0]:span[1]]`, counted in code points."""
     kind: str
-    """One of "name", "category", "street", "intersection", "address", "coordinates", "direction", "unmatched"."""
+    """One of name, category, street, intersection, address, coordinates, direction and unmatched."""
     matched: str | None
     """The label of the place or street; None for a name that is not on the map."""
     relation: str
@@ -93,7 +93,7 @@ class Answer:
 def whereabouts(spot: Answer | Alternative) -> str:
     """A place and its streets in words, such as "Starbucks, Elm Street near Adams Avenue"."""
     streets = (" near " if spot.place else " and ").join(filter(None, (spot.street, spot.cross_street)))
-    return ", ".join(filter(None, (spot.place and spot.place.label, streets)))
+    return ", ".join(filter(None, (spot.place.label if spot.place else "", streets)))
 
 
 def certainty(confidence: float) -> str:

@@ -74,7 +74,7 @@ def _row(line: str, number: int) -> Row:
 
 
 def _point(fields: dict[str, Any], role: str) -> Point | None:
-    value = fields.get(role, fields.get(f"rvs_{role}_point"))
+    value: Any = fields.get(role, fields.get(f"rvs_{role}_point"))
     if _is_blank(value):
         value = (fields.get(f"{role}_lat"), fields.get(f"{role}_lon"))
         if all(map(_is_blank, value)):
