@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from rendezvous.cli import build, demo, evaluate, info, locate
+from rendezvous.cli import build, demo, evaluate, info, locate, serve
 from rendezvous.cli.terminal import note, say
 from rendezvous.errors import RendezvousError
 
@@ -24,6 +24,7 @@ app.add_typer(map_app, name="map")
 app.command()(demo.demo)
 app.command()(locate.locate)
 app.command()(evaluate.evaluate)
+app.command()(serve.serve)
 map_app.command()(build.build)
 map_app.command()(info.info)
 
@@ -54,7 +55,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         status = command.main(arguments, prog_name="rendezvous", standalone_mode=False)
     except typer.TyperException as error:
-        _refuse(error.format_message())
+        message = error.format_message()
+        _refuse(message + (": put quotes around anything with spaces" if "extra argument" in message else ""))
     except RendezvousError as error:
         _refuse(str(error))
     except OSError as error:

@@ -1,0 +1,99 @@
+"""Rendezvous's own routes: /v1/locate and /status."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from rendezvous.answer import Answer
+from rendezvous.geo import Point
+from rendezvous.points import parse_point
+from rendezvous.server.atlas import Atlas
+from rendezvous.server.workers import Workers
+
+MOST_ALTERNATIVES = 20
+LARGEST_RADIUS_M = 10_000
+
+
+class LatLon(BaseModel):
+    lat: float
+    lon: float
+
+
+class LocateRequest(BaseModel):
+    # A misspelt field is refused, because an answer that ignored the start could be far off.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    text: str
+    """The description, of up to 5,000 characters."""
+    start: Point | None = None
+    """Where the listener is: [lat, lon], {"lat", "lon"}, or text such as "60.17, 24.94"."""
+    radius_m: Annotated[float, Field(gt=0, le=LARGEST_RADIUS_M)] | None = None
+    """How far from the start to search."""
+    top: Annotated[int, Field(ge=0, le=MOST_ALTERNATIVES)] = 3
+    """The most alternatives to return."""
+    map: str | None = None
+    """The name of a map in /status. By default the start chooses the map."""
+
+    @field_validator("start", mode="plain", json_schema_input_type=tuple[float, float] | LatLon | str | None)
+    @classmethod
+    def _read_start(cls, value: Any) -> Point | None:
+        if value is None or (isinstance(value, str) and not value.strip()):
+            return None
+        return parse_point([value.get("lat"), value.get("lon")] if isinstance(value, dict) else value)
+
+
+@dataclass(frozen=True)
+class MapStatus:
+    name: str
+    source: str
+    date: str
+    attribution: str
+    bounds: tuple[float, float, float, float]
+    counts: dict[str, int]
+    sha256: str
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    sha256: str
+
+
+@dataclass(frozen=True)
+class ServerStatus:
+    status: Literal["ok"]
+    version: str
+    maps: list[MapStatus]
+    model: ModelStatus
+
+
+def routes(atlas: Atlas, workers: Workers) -> APIRouter:
+    router = APIRouter()
+    release = version("rendezvous-geo")
+
+    @router.post("/v1/locate")
+    async def locate(request: LocateRequest) -> Answer:
+        """Turn a description into a point. Finding nothing is an answer too, with the status `not_found`."""
+        _, answer = await workers.run(
+            lambda: atlas.locate(
+                request.text, request.start, radius_m=request.radius_m, top=request.top, map_name=request.map
+            )
+        )
+        return answer
+
+    @router.get("/status")
+    def status() -> ServerStatus:
+        """The server's health, maps and model. A map's bounds are west, south, east, north."""
+        maps = []
+        for name, locator in atlas.locators.items():
+            info = locator._map.info
+            about = (info.source, info.date, info.attribution, info.bounds, info.counts)
+            maps.append(MapStatus(name, *about, locator._map.sha256))
+        model = ModelStatus(next(iter(atlas.locators.values()))._model_sha256)
+        return ServerStatus("ok", release, maps, model)
+
+    return router

@@ -1,0 +1,143 @@
+// An answer in words.
+
+import { element } from "./dom.js";
+import { coordinates, letterOf, phrasesOf, titleOf } from "./phrases.js";
+import { sentence } from "./request.js";
+
+const STATUS = { located: "Located", ambiguous: "Ambiguous: best guess", not_found: "Not found" };
+
+/** One sentence for a screen reader. */
+export function summaryOf(answer) {
+  const where = answer.lat === null ? "" : ` ${titleOf(answer)}, ${percent(answer.confidence)} sure.`;
+  return `${STATUS[answer.status]}.${where} ${answer.message ?? ""}`;
+}
+
+/** The panel's contents. `actions` has `show(point)`, `link()` and `announce(text)`. */
+export function answerPanel(text, answer, actions) {
+  const phrases = phrasesOf(answer);
+  const heading = (title) => element("h3", {}, title);
+  const parts = [verdict(answer, actions)];
+  const alternatives = answer.alternatives.length > 0 && [
+    heading("It could also be"),
+    element("ol", { className: "alternatives" }, answer.alternatives.map((one, at) => alternative(one, at, actions))),
+  ];
+  const evidence = phrases.length > 0 && [
+    heading("How it was read"),
+    element("p", { className: "reading", dir: "auto" }, marked(text, phrases)),
+    element("ul", { className: "evidence" }, phrases.map((phrase) => evidenceRow(phrase, actions))),
+  ];
+  parts.push(...(answer.status === "ambiguous" ? [alternatives, evidence] : [evidence, alternatives]));
+  return parts.flat().filter(Boolean);
+}
+
+function verdict(answer, actions) {
+  const status = element("p", { className: "status" }, STATUS[answer.status]);
+  const message = answer.message && element("p", { className: "message" }, sentence(answer.message));
+  const card = element("div", { className: `verdict ${answer.status}` }, status);
+  if (answer.lat === null) {
+    card.append(message || "");
+    return card;
+  }
+  const figure = (value, meaning) => element("div", {}, element("strong", {}, value), " ", meaning);
+  const details = [
+    element("h2", { dir: "auto" }, titleOf(answer)),
+    answer.place && element("p", { className: "where" }, whereOf(answer)),
+    message,
+    element(
+      "div",
+      { className: "figures" },
+      figure(percent(answer.confidence), "sure, to within 100 m"),
+      figure(distance(answer.radius_m), "radius, 9 times in 10"),
+    ),
+    element(
+      "div",
+      { className: "copy" },
+      element("code", { id: "coordinates" }, coordinates(answer)),
+      copyButton("Copy", "Copy coordinates", () => coordinates(answer), actions),
+      copyButton("Copy link", "Copy link", actions.link, actions),
+    ),
+  ];
+  card.append(...details.filter(Boolean));
+  return card;
+}
+
+/** The description with its phrases marked. Spans count code points, which JavaScript's indices do not. */
+function marked(text, phrases) {
+  const letters = Array.from(text);
+  const pieces = [];
+  let done = 0;
+  for (const { span, kind, colour } of phrases) {
+    const [from, to] = [Math.max(span[0], done), span[1]];
+    if (from >= to) continue;
+    pieces.push(letters.slice(done, from).join(""));
+    pieces.push(element("mark", { className: kind, colour }, letters.slice(from, to).join("")));
+    done = to;
+  }
+  return [...pieces, letters.slice(done).join("")];
+}
+
+function evidenceRow(phrase, actions) {
+  const { colour, number, kind } = phrase;
+  const isUnmatched = kind === "unmatched";
+  const contents = [
+    element("span", { className: `badge ${kind}`, colour }, String(number ?? (isUnmatched ? "?" : "→"))),
+    element("bdi", { className: "name" }, (number && phrase.matched) || phrase.phrase),
+    element(
+      "span",
+      { className: "relation" },
+      isUnmatched ? "not on the map" : phrase.relation,
+      !isUnmatched && !phrase.supports && element("em", {}, " does not fit"),
+    ),
+  ];
+  const row = number
+    ? element("button", { className: "row", onclick: () => actions.show(phrase) }, contents)
+    : element("div", { className: "row" }, contents);
+  return element("li", {}, row);
+}
+
+function alternative(result, index, actions) {
+  const row = element(
+    "button",
+    { className: "row", onclick: () => actions.show(result) },
+    element("span", { className: "badge alternative" }, letterOf(index)),
+    element(
+      "span",
+      { className: "name" },
+      element("bdi", {}, titleOf(result)),
+      result.place && element("small", {}, whereOf(result)),
+    ),
+    element("span", { className: "relation" }, percent(result.confidence)),
+  );
+  const label = `Copy the coordinates of ${letterOf(index)}`;
+  return element("li", {}, row, copyButton("Copy", label, () => coordinates(result), actions));
+}
+
+function copyButton(caption, label, value, actions) {
+  const button = element("button", { className: "quiet", ariaLabel: label }, caption);
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(value());
+    } catch {
+      // Browsers give the clipboard only to HTTPS and localhost.
+      prompt("Copy this:", value());
+      return;
+    }
+    button.textContent = "Copied";
+    actions.announce("Copied");
+    setTimeout(() => (button.textContent = caption), 1500);
+  };
+  return button;
+}
+
+function whereOf({ street, cross_street: crossStreet }) {
+  return street && (crossStreet ? `${street}, near ${crossStreet}` : street);
+}
+
+/** No answer is certain or impossible, so neither end is rounded to. */
+function percent(confidence) {
+  return confidence < 0.005 ? "<1%" : `${Math.min(Math.round(100 * confidence), 99)}%`;
+}
+
+function distance(metres) {
+  return metres < 995 ? `${Math.ceil(metres / 5) * 5} m` : `${(metres / 1000).toFixed(1)} km`;
+}

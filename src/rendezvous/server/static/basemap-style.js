@@ -1,0 +1,136 @@
+// How the base map is painted. The features and their `layer` come from drawing.py.
+
+export const SOURCE = "base";
+export const FIRST_LABEL_LAYER = "place-dots";
+
+const COLOURS = {
+  unmapped: "#dfe1e5",
+  land: "#f3f1ec",
+  block: "#ece9e2",
+  building: "#dfdad0",
+  green: "#cde4c0",
+  water: "#b5d5ea",
+  casing: "#d3cec4",
+  text: "#4a4f5a",
+};
+
+export const is = (...layers) => ["in", ["get", "layer"], ["literal", layers]];
+
+/** A road's width in pixels, which grows with its importance, plus `extra` at close zooms. */
+export function roadWidth(extra = 0) {
+  const at = (least, range, more) => ["+", least + more, ["*", range, ["get", "importance"]]];
+  return [
+    "interpolate", ["exponential", 1.6], ["zoom"],
+    11, at(0.1, 1.4, extra / 3),
+    14, at(0.6, 5, extra * 0.7),
+    16, at(1.5, 13, extra),
+    19, at(8, 52, extra),
+  ];
+}
+
+const layer = (id, type, filter, paint, rest) => ({ id, type, source: SOURCE, filter, paint, ...rest });
+const fill = (id, filter, colour, rest) => layer(id, "fill", filter, { "fill-color": colour }, rest);
+const line = (id, filter, colour, width, paint, rest) =>
+  layer(id, "line", filter, { "line-color": colour, "line-width": width, ...paint }, {
+    layout: { "line-cap": paint?.["line-dasharray"] ? "butt" : "round", "line-join": "round" },
+    ...rest,
+  });
+
+// MapLibre sets text one letter at a time from left to right. Names in other scripts are drawn as pictures.
+const label = (id, filter, colour, layout, rest) =>
+  layer(
+    id,
+    "symbol",
+    ["all", ["has", "name"], filter],
+    { "text-color": colour, "text-halo-color": "#fffffff0", "text-halo-width": 1.3 },
+    {
+      layout: {
+        "text-field": ["case", ["has", "picture"], "", ["get", "name"]],
+        "text-font": ["Regular"],
+        "icon-image": ["coalesce", ["get", "picture"], ""],
+        "icon-keep-upright": true,
+        ...layout,
+      },
+      ...rest,
+    },
+  );
+
+export function baseStyle(outline) {
+  const byZoom = (...stops) => ["interpolate", ["linear"], ["zoom"], ...stops];
+  const isKnownEnough = [">=", ["get", "fame"], ["step", ["zoom"], 0.7, 15, 0.55, 16, 0.42, 17, 0.25, 18, 0]];
+  const tone = ["match", ["get", "tone"], "green", "#436f3c", "water", "#3b6c92", "#736b5f"];
+  const along = { "symbol-placement": "line", "symbol-spacing": 320, "text-max-angle": 30 };
+  return {
+    version: 8,
+    // A style must name a source of glyphs, though the browser draws them all.
+    glyphs: "unused/{fontstack}/{range}",
+    sources: {
+      outline: { type: "geojson", data: outline },
+      [SOURCE]: { type: "geojson", data: { type: "FeatureCollection", features: [] }, tolerance: 0.2 },
+    },
+    layers: [
+      { id: "unmapped", type: "background", paint: { "background-color": COLOURS.unmapped } },
+      { id: "land", type: "fill", source: "outline", paint: { "fill-color": COLOURS.land } },
+      fill("sea", is("sea"), COLOURS.water),
+      fill("blocks", is("block"), COLOURS.block),
+      fill("green", is("green"), COLOURS.green),
+      fill("water", is("water"), COLOURS.water),
+      line("streams", is("stream"), COLOURS.water, byZoom(11, 1, 17, 4)),
+      fill("buildings", is("building"), COLOURS.building, { minzoom: 14 }),
+      line("walls", is("building"), "#d0cabe", 0.6, {}, { minzoom: 15.5 }),
+      line("tunnels", is("tunnel"), "#ffffff", roadWidth(), { "line-opacity": 0.35 }),
+      line("rails", is("rail"), "#c3c0bb", byZoom(12, 0.5, 18, 1.6)),
+      line("paths", is("path"), "#ffffff", byZoom(14, 0.5, 19, 3), { "line-opacity": 0.8 }, { minzoom: 14 }),
+      line("casings", is("road"), COLOURS.casing, roadWidth(1.6)),
+      line("roads", is("road"), "#ffffff", roadWidth()),
+      line("main-roads", ["all", is("road"), [">=", ["get", "importance"], 0.8]], "#fdf2d3", roadWidth()),
+      layer(
+        FIRST_LABEL_LAYER,
+        "circle",
+        is("place"),
+        { "circle-radius": byZoom(16.5, 0, 18, 2.5), "circle-color": "#b3aa9b" },
+        { minzoom: 16.5 },
+      ),
+      label(
+        "place-names",
+        ["all", is("place"), isKnownEnough],
+        tone,
+        {
+          "text-size": 11,
+          "text-max-width": 8,
+          "text-padding": 10,
+          "text-anchor": "top",
+          "text-offset": [0, 0.3],
+          "symbol-sort-key": ["-", ["get", "fame"]],
+        },
+        { minzoom: 14 },
+      ),
+      label("path-names", is("path"), COLOURS.text, { ...along, "text-size": 10.5 }, { minzoom: 16.5 }),
+      label(
+        "street-names",
+        is("road"),
+        COLOURS.text,
+        {
+          ...along,
+          "text-font": ["Medium"],
+          "text-size": byZoom(13, 10, 16, 11.5, 19, 15),
+          "symbol-sort-key": ["-", ["get", "importance"]],
+        },
+        { minzoom: 13 },
+      ),
+      label(
+        "district-names",
+        is("district"),
+        "#697080",
+        {
+          "text-font": ["Medium"],
+          "text-size": ["step", ["get", "rank"], 16, 2, 12.5],
+          "text-letter-spacing": 0.06,
+          "text-padding": 8,
+          "symbol-sort-key": ["get", "rank"],
+        },
+        { maxzoom: 14.5 },
+      ),
+    ],
+  };
+}

@@ -1,0 +1,33 @@
+// What the panel and the map share about an answer: each phrase's colour and number, and names for things.
+
+// Each is dark enough for white text, and none is the red of the pin or the blue of the start.
+const PALETTE = ["#7a3fd1", "#0a7f6a", "#b85c00", "#b8327f", "#0d7494", "#5d7a12", "#7c5a3a", "#4750b5"];
+const NEUTRAL = "#5b6474";
+
+/** The evidence in reading order. Phrases that matched the same thing share a `colour` and a `number`. */
+export function phrasesOf(answer) {
+  const numbers = new Map();
+  return [...answer.evidence]
+    .sort((a, b) => a.span[0] - b.span[0])
+    .map((item) => {
+      if (item.kind === "unmatched" || item.kind === "direction" || item.lat === null) {
+        return { ...item, colour: NEUTRAL };
+      }
+      const thing = item.kind === "street" ? item.matched : `${item.matched} ${item.lat} ${item.lon}`;
+      if (!numbers.has(thing)) numbers.set(thing, numbers.size + 1);
+      const number = numbers.get(thing);
+      return { ...item, number, colour: PALETTE[(number - 1) % PALETTE.length] };
+    });
+}
+
+export const coordinates = ({ lat, lon }) => `${lat.toFixed(5)}, ${lon.toFixed(5)}`;
+
+export const letterOf = (alternative) => String.fromCharCode("B".charCodeAt(0) + alternative);
+
+export function titleOf(result) {
+  const title = result.place?.label ?? [result.street, result.cross_street].filter(Boolean).join(" & ");
+  if (!title) return "A point on the map";
+  // A place with no name is labelled with its kind, in lower case.
+  const kind = result.place?.category.split("=")[1].replaceAll("_", " ");
+  return kind && title.startsWith(kind) ? title[0].toUpperCase() + title.slice(1) : title;
+}

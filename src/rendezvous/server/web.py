@@ -1,0 +1,91 @@
+"""The routes behind the web map. Only `/` is public; the rest may change with the page."""
+
+from __future__ import annotations
+
+import gzip
+import json
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, FastAPI, HTTPException, Request, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from rendezvous.locator import Locator
+from rendezvous.points import parse_point
+from rendezvous.server.atlas import Atlas
+from rendezvous.server.coverage import Coverage
+from rendezvous.server.drawing import draw_tile
+from rendezvous.server.examples import find_examples
+from rendezvous.server.workers import Workers
+
+PAGES = Path(__file__).with_name("static")
+CACHED_TILES = 256
+
+# The package is only found, not imported: its Python side is slow to load and of no use here.
+_maplibre = find_spec("maplibre")
+if _maplibre is None or _maplibre.origin is None:
+    raise ModuleNotFoundError("No module named 'maplibre'", name="maplibre")
+MAPLIBRE = Path(_maplibre.origin).with_name("srcjs")
+
+
+def add_to(app: FastAPI, atlas: Atlas) -> None:
+    router = APIRouter(include_in_schema=False)
+    # Drawing has its own thread, so that panning the map never holds up an answer.
+    workers = Workers(1)
+
+    def locator(name: str) -> Locator:
+        if name not in atlas.locators:
+            raise HTTPException(404, "there is no map of that name")
+        return atlas.locators[name]
+
+    @cache
+    def coverage(name: str) -> Coverage:
+        return Coverage(locator(name)._map)
+
+    @cache
+    def examples(name: str) -> list[dict[str, Any]]:
+        return find_examples(locator(name), coverage(name).busiest_point)
+
+    @lru_cache(maxsize=CACHED_TILES)
+    def drawing(name: str, tile: int, detail: str) -> bytes:
+        if tile not in coverage(name):
+            raise HTTPException(404, "the map has no such tile")
+        features = draw_tile(locator(name)._map, tile, in_full=detail == "full")
+        return gzip.compress(json.dumps(features, separators=(",", ":")).encode(), compresslevel=5)
+
+    @router.api_route("/", methods=["GET", "HEAD"])
+    async def page() -> FileResponse:
+        return FileResponse(PAGES / "index.html")
+
+    @router.post("/web/start")
+    def read_start(start: Annotated[str, Body(embed=True)]) -> dict[str, Any]:
+        point = parse_point(start)
+        return point._asdict() | {"map": atlas.covering(point)}
+
+    @router.get("/web/maps")
+    async def list_maps() -> list[dict[str, Any]]:
+        return await workers.run(lambda: [{"name": name} | coverage(name).summary for name in atlas.locators])
+
+    @router.get("/web/maps/{name}/examples")
+    async def list_examples(name: str) -> list[dict[str, Any]]:
+        return await workers.run(lambda: examples(name))
+
+    @router.get("/web/maps/{name}/view")
+    async def list_tiles(name: str, west: float, south: float, east: float, north: float) -> list[str]:
+        return await workers.run(lambda: coverage(name).tiles_to_draw(west, south, east, north))
+
+    @router.get("/web/maps/{name}/{detail}/{tile}")
+    async def get_tile(
+        name: str, detail: Literal["full", "outline"], tile: int, request: Request
+    ) -> Response:
+        packed = await workers.run(lambda: drawing(name, tile, detail))
+        if "gzip" in request.headers.get("accept-encoding", ""):
+            return Response(packed, media_type="application/json", headers={"Content-Encoding": "gzip"})
+        return Response(gzip.decompress(packed), media_type="application/json")
+
+    app.include_router(router)
+    app.mount("/web/static", StaticFiles(directory=PAGES))
+    app.mount("/web/maplibre", StaticFiles(directory=MAPLIBRE, follow_symlink=True))
