@@ -42,7 +42,7 @@ def as_html(answer: Answer) -> str:
     return (
         '<div class="tex2jax_ignore mathjax_ignore" '
         'style="display:flex;flex-wrap:wrap;align-items:flex-start;gap:16px;font-family:sans-serif">'
-        f"{sketch}<div><div>{'<br>'.join(lines)}</div><table>{table}</table></div></div>"
+        f"{sketch}<div><div>{'<br/>'.join(lines)}</div><table>{table}</table></div></div>"
     )
 
 

@@ -20,7 +20,7 @@ from rendezvous.errors import InputError
 
 
 def evaluate(
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="Descriptions with goals, as JSON Lines.")],
+    data: Annotated[Path, typer.Argument(metavar="DATA", help="An RVS file, or a table of texts and goals.")],
     map_path: MapOption = None,
     system: Annotated[
         str, typer.Option(metavar="NAME", help="rendezvous, or stop (which answers with the start).")
@@ -33,13 +33,17 @@ def evaluate(
         Path | None,
         typer.Option(metavar="FILE", help="Also write an HTML page of the errors and worst misses."),
     ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="DATA's encoding, if not UTF-8.")
+    ] = None,
     model: ModelOption = None,
 ) -> None:
     """Measure accuracy on descriptions whose goals are known."""
     from rendezvous.evaluation.datasets import read_rows
     from rendezvous.evaluation.run import evaluate_rows
 
-    rows = read_rows(data)
+    rows = read_rows(data, sheet=sheet, encoding=encoding)
     if report is not None and report.exists() and report.samefile(data):
         raise InputError(f"{report} is the data file: choose another name for the report")
     locator = open_locator(map_path, model)
@@ -73,9 +77,9 @@ def _say_summary(summary: dict[str, Any]) -> None:
         "without a goal": summary["without_goal"] and _figure(summary, "without_goal", "{:,}"),
         "within 100 m": _share(summary, "accuracy_100m"),
         "within 250 m": _share(summary, "accuracy_250m"),
-        "mean error": _figure(summary, "mean_m", "{:,.0f} m"),
-        "median error": _figure(summary, "median_m", "{:,.0f} m"),
-        "largest error": _figure(summary, "max_m", "{:,.0f} m"),
+        "mean error": _figure(summary, "mean_m", "{:,.1f} m"),
+        "median error": _figure(summary, "median_m", "{:,.1f} m"),
+        "largest error": _figure(summary, "max_m", "{:,.1f} m"),
         "AUC": _figure(summary, "auc", "{:.2f}"),
         "marked located": _share(summary, "located_share"),
         "of those, within 100 m": _share(summary, "located_precision"),

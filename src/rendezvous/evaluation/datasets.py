@@ -1,17 +1,25 @@
-"""Descriptions with known goals, read from JSON Lines."""
+"""Descriptions with known goals, read from RVS files or from tables."""
 
 from __future__ import annotations
 
-import json
-import math
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
+from rendezvous.tables import as_text, find_column, is_blank, parse_number, read_table
+
+# Nothing else is read, so the published `landmarks` and `rvs_path` cannot give the answer away.
+_COLUMNS = {
+    "text": ("text", "content", "description"),
+    "start": ("start", "rvs_start_point"),
+    "goal": ("goal", "rvs_goal_point"),
+    **{f"{role}_lat": (f"{role}_lat", f"{role}_latitude") for role in ("start", "goal")},
+    **{f"{role}_lon": (f"{role}_lon", f"{role}_lng", f"{role}_longitude") for role in ("start", "goal")},
+    **{name: (name,) for name in ("key", "kind", "map", "within_m")},
+}
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,7 @@ class Row:
     """One description. A `goal` of None means that it names no place on the map."""
 
     key: str
-    """The file's `key`, or else the line number."""
+    """The file's `key`, or else the row's number."""
     text: str
     start: Point | None
     goal: Point | None
@@ -30,72 +38,46 @@ class Row:
     """How near the goal an answer must be to count as right for its kind."""
 
 
-def read_rows(path: str | PathLike[str]) -> list[Row]:
-    """Read an RVS file, or one with `text`, `start` and `goal` (as pairs, or as `_lat` and `_lon` fields).
-
-    Other fields are dropped, so the published `landmarks` and `rvs_path` cannot give the answer away.
-    """
-    rows = []
-    try:
-        with Path(path).open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(file, 1):
-                try:
-                    if line.strip():
-                        rows.append(_row(line, number))
-                except InputError as error:
-                    raise InputError(f"{path}, line {number}: {error}") from error
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: save it as JSON Lines in UTF-8") from error
-    if not rows:
+def read_rows(
+    path: str | PathLike[str], *, sheet: str | None = None, encoding: str | None = None
+) -> list[Row]:
+    """Read an RVS file, or a table with `text`, `start` and `goal` (whole, or as `_lat` and `_lon`)."""
+    table = read_table(path, sheet=sheet, encoding=encoding, expect=_COLUMNS["text"])
+    if not table.row_count:
         raise InputError(f"{path} has no rows")
+    columns = {
+        field: found for field, names in _COLUMNS.items() if (found := find_column(table.columns, names))
+    }
+    if "text" not in columns:
+        raise InputError(f'{path} has no column of descriptions: call it "text"')
+    if columns.keys().isdisjoint(("goal", "goal_lat")):
+        raise InputError(f'{path} has no column of goals: give "goal", or "goal_lat" and "goal_lon"')
+    rows = []
+    for number, line in enumerate(table, 1):
+        if line.problem:
+            raise InputError(f"{path}: {line.problem}")
+        try:
+            rows.append(_row({field: line.values.get(name) for field, name in columns.items()}, number))
+        except InputError as error:
+            raise InputError(f"{path}, {line.where}: {error}") from error
     return rows
 
 
-def _row(line: str, number: int) -> Row:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        record = None
-    if not isinstance(record, dict):
-        raise InputError("not a JSON object (the file must be JSON Lines, one object on each line)")
-    fields = {"_".join(name.lower().split()): value for name, value in record.items()}
-    text = fields.get("text", fields.get("content"))
-    if not isinstance(text, str):
-        raise InputError('no description under "text" or "content"')
-    if fields.keys().isdisjoint(("goal", "rvs_goal_point", "goal_lat", "goal_lon")):
-        raise InputError('no goal under "goal", "rvs_goal_point", or "goal_lat" and "goal_lon"')
-    key, kind, map_name = (
-        None if _is_blank(fields.get(name)) else str(fields[name]) for name in ("key", "kind", "map")
-    )
+def _row(cells: dict[str, Any], number: int) -> Row:
+    fields = {name: cell for name, cell in cells.items() if not is_blank(cell)}
+    key, kind, map_name = (as_text(fields.get(name)).strip() or None for name in ("key", "kind", "map"))
+    within_m = parse_number(fields.get("within_m"))
+    if "within_m" in fields and (within_m is None or within_m <= 0):
+        raise InputError('"within_m" must be a positive number of metres')
     start, goal = _point(fields, "start"), _point(fields, "goal")
-    return Row(key or str(number), text, start, goal, kind, map_name, _metres(fields.get("within_m")))
+    return Row(key or str(number), as_text(fields.get("text")), start, goal, kind, map_name, within_m)
 
 
 def _point(fields: dict[str, Any], role: str) -> Point | None:
-    value: Any = fields.get(role, fields.get(f"rvs_{role}_point"))
-    if _is_blank(value):
-        value = (fields.get(f"{role}_lat"), fields.get(f"{role}_lon"))
-        if all(map(_is_blank, value)):
-            return None
-    try:
-        return parse_point(value)
-    except InputError as error:
-        raise InputError(f"the {role}: {error}") from error
-
-
-def _metres(value: Any) -> float | None:
-    if _is_blank(value):
+    halves = [fields[name] for name in (f"{role}_lat", f"{role}_lon") if name in fields]
+    if role not in fields and not halves:
         return None
     try:
-        metres = float(value)
-    except (TypeError, ValueError, OverflowError):
-        metres = math.nan
-    if not 0 < metres < math.inf:
-        raise InputError('"within_m" must be a positive number of metres')
-    return metres
-
-
-def _is_blank(value: Any) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())
+        return parse_point(fields.get(role, "; ".join(map(as_text, halves))) if len(halves) != 1 else halves)
+    except InputError as error:
+        raise InputError(f"the {role}: {error}") from error
