@@ -70,6 +70,7 @@ def test_signs_and_whole_degrees(typed, point):
         ("", "not a point"),
         ("40.77", "not a point"),
         ("the park", "not a point"),
+        ("60,24,5", "three numbers"),
         ("nan,nan", "not a point"),
         ("40.77,-73.97,40.78,-73.96", "not a point"),
         ("1" * 10_000, "not a point"),
@@ -122,10 +123,15 @@ def test_any_text_is_a_point_on_the_globe_or_is_refused(text):
         "40°46'12\"N 73°58'12\"W",
         "geo:40.77,-73.97;u=9",
         "lat 40.77 lon -73.97",
+        "40.7700 N 73.9700 W",
+        "N 40 46.20 W 73 58.20",
+        "N 40°46'12\" W 73°58'12\"",
+        "N 40°46'12'' W 73°58'12''",
+        "40 46 12 N 73 58 12 W",
     ],
 )
 def test_a_point_is_found_inside_a_description(typed):
-    text = f"I'm 200 m north of {typed}. Bring 2, 3 bags"
+    text = f"I'm 200 m north of gate 2 {typed}. Bring 2, 3 bags"
     ((start, end, point),) = find_points(text)
     assert text[start:end] == typed
     assert point == pytest.approx(PARK)

@@ -37,7 +37,7 @@ _MARKED = (
 )
 # Beside a hemisphere letter, the marks can be left out: "40 46 12 N".
 _UNMARKED = rf"""\d{{1,3}}(?:(?:{_DEGREE_MARK}\s?|'\s?|[ :]){_SIXTIETHS}){{1,2}}['"]{{0,2}}"""
-_ANGLE = rf"(?:{_MARKED}|{_UNMARKED})"
+_ANGLE = rf"(?:{_UNMARKED}|{_MARKED})"
 _SIDE = r"(?:north|south|east|west|[nsew])(?![^\W\d])"
 _LABEL = r"""["']?(?:lat(?:itude)?|lo?ng(?:itude)?|lon)["'.]?\s?[:=]?"""
 _BETWEEN = rf"(?:{_GAP}[,;/]{_GAP}|\s{{1,8}})"
@@ -54,6 +54,7 @@ _FORMS = tuple(
 )
 _NUMBER = re.compile(_DEGREES, re.IGNORECASE)
 _TWO_NUMBERS = re.compile(r"\d\D{1,40}\d")
+_THREE_NUMBERS = re.compile(r"[-+\d.]+,[-+\d.]+,[-+\d.]+")
 _UNIT = re.compile(r"\s?(?:[%$€£]|(?:k?m|mi|miles?|(?:kilo)?met(?:er|re)s?|ft|feet|yards?|blocks?)\b)", re.I)
 _ANDROID_QUERY = re.compile(r"^geo:0,0\?q=([^(&]*).*", re.IGNORECASE)
 
@@ -130,7 +131,9 @@ def _evident_point(match: re.Match[str]) -> Point | None:
         # "1,000, 2,000" are thousands.
         or decimals >= _TELLING_DECIMALS + any("," in half for half in halves)
     )
-    if not is_evident or _UNIT.match(match.string, match.end()):
+    # In "gate 2 40.7712 N 73.9712 W", the 2 is no count of degrees.
+    is_lopsided = len(numbers[0]) != len(numbers[1]) and not has_marks
+    if not is_evident or is_lopsided or _UNIT.match(match.string, match.end()):
         return None
     try:
         return _point_of(match)
@@ -139,6 +142,8 @@ def _evident_point(match: re.Match[str]) -> Point | None:
 
 
 def _point_of(match: re.Match[str]) -> Point:
+    if _THREE_NUMBERS.fullmatch(match[0]):
+        raise InputError(f"{match[0]!r} is three numbers, not a point: write decimals with a full stop")
     groups = match.groupdict()
     first, second = (_angle(groups[half], groups.get(f"{half}_axis") or "") for half in "ab")
     if first.is_lat is not None and first.is_lat == second.is_lat:
