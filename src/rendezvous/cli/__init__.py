@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from rendezvous.cli import build, demo, evaluate, info, locate, serve
+from rendezvous.cli import batch, build, demo, evaluate, info, locate, serve
 from rendezvous.cli.terminal import note, say
 from rendezvous.errors import RendezvousError
 
@@ -23,6 +23,7 @@ map_app = typer.Typer(help="Build, download and inspect map files.")
 app.add_typer(map_app, name="map")
 app.command()(demo.demo)
 app.command()(locate.locate)
+app.command()(batch.batch)
 app.command()(evaluate.evaluate)
 app.command()(serve.serve)
 map_app.command()(build.build)

@@ -31,7 +31,7 @@ def read(request: Request) -> Source:
         for separator in _SEPARATORS
         if (header := find_header(_lines(request, separator), request.expect))
     }
-    if not headers:
+    if len(headers) < len(_SEPARATORS):
         raise InputError(f"{request.path} is empty")
     separator = max(headers, key=lambda each: (headers[each].expected, len(headers[each].line.cells)))
     header = headers[separator]

@@ -79,7 +79,9 @@ def _survey(path: Path, source: Source) -> Table:
         for name, value in row.values.items():
             kinds.setdefault(name, set()).add(kind_of(value))
         if len(kinds) - len(source.unnamed) > MAX_COLUMNS:
-            raise InputError(f"{path} has over {MAX_COLUMNS:,} columns by {row.where}")
+            break
+    if len(kinds) - len(source.unnamed) > MAX_COLUMNS:
+        raise InputError(f"{path} has over {MAX_COLUMNS:,} columns")
     if problem and not kinds:
         raise InputError(f"{path}: {problem}")
     types = {

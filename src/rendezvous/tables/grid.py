@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import islice
-from statistics import median_high
+from itertools import chain, islice, repeat
+from statistics import multimode
 from typing import Any, NamedTuple
 
 from rendezvous.tables.names import distinct, fold, spellings
@@ -40,12 +40,14 @@ def find_header(lines: Iterable[Line], expect: Collection[str]) -> Header | None
     head = list(islice((line for line in lines if line.width), _HEAD_ROWS))
     if not head:
         return None
-    wanted, usual_width = {fold(name) for name in expect}, median_high(line.width for line in head)
+    wanted, usual_width = {fold(name) for name in expect}, max(multimode(line.width for line in head))
 
     def likeness(line: Line) -> tuple[bool, bool, int]:
         texts = [as_text(cell) for cell in line.cells if not is_blank(cell)]
-        expected = any(spellings(text) & wanted for text in texts)
-        return expected, expected and not any(map(_NUMBER.fullmatch, texts)), min(line.width, usual_width)
+        if any(spellings(text) & wanted for text in texts):
+            # A note such as "Description: calls" is narrower than the header, and data mostly has numbers.
+            return True, not any(map(_NUMBER.fullmatch, texts)), line.width
+        return False, False, min(line.width, usual_width)
 
     line = max(head, key=likeness)
     return Header(likeness(line)[0], line.width, line, head.index(line))
@@ -77,10 +79,9 @@ def grid_source(
                         f"{where} has {width} cells but the header has {len(given)}: "
                         "put quotes around text that holds the separator"
                     )
-            cells = zip(names, line.cells, strict=False)
-            yield Row(
-                where, {name: cell for name, cell in cells if name in named or not is_blank(cell)}, problem
-            )
+            cells = zip(names, chain(line.cells, repeat("" if split_text else None)), strict=False)
+            values = {name: cell for name, cell in cells if name in named or not is_blank(cell)}
+            yield Row(where, values, problem)
 
     if header.rows_above:
         notes += (f"the header is on {unit} {header.line.number}, and what is above it is left out",)

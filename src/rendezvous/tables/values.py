@@ -36,7 +36,7 @@ def parse_number(value: object) -> float | None:
         number = float(text.replace(",", "."))
     except ValueError:
         return None
-    return number if math.isfinite(number) else None
+    return number if math.isfinite(number) and "_" not in text else None
 
 
 def kind_of(value: object) -> type:

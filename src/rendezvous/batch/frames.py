@@ -1,0 +1,56 @@
+"""DataFrames in and out. Imported only when the caller has passed one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import shapely
+
+from rendezvous.answer import Answer
+from rendezvous.batch.columns import Columns
+from rendezvous.batch.output import PLAIN_COLUMNS, kept_names, plain
+from rendezvous.tables.names import distinct
+
+
+def _names(frame: Any) -> list[str]:
+    return distinct([str(label) for label in frame.columns])
+
+
+def frame_rows(frame: Any, columns: Columns) -> tuple[Iterator[dict[str, Any]], Columns]:
+    """The cells that matter in each row, and how to read them. A geometry column brings its own CRS."""
+    table = frame.set_axis(_names(frame), axis="columns")
+    layout = columns.check(list(table.columns))
+    if not any(layout[1:]) and not columns.no_start:
+        layout = layout._replace(point=getattr(frame, "active_geometry_name", None))
+    crs = getattr(table[layout.point].array, "crs", None) if layout.point else None
+    columns = replace(
+        columns,
+        text_column=layout.text,
+        start_column=layout.point,
+        lat_column=layout.lat,
+        lon_column=layout.lon,
+        start_crs=columns.start_crs or (crs and crs.to_wkt()),
+    )
+    used = {name: table[name].to_numpy(object, na_value=None) for name in layout if name is not None}
+    return (dict(zip(used, cells, strict=True)) for cells in zip(*used.values(), strict=True)), columns
+
+
+def with_answers(frame: Any, answers: Sequence[Answer]) -> Any:
+    """A copy of the frame, with its index and types, and with the answers beside it."""
+    names = kept_names(_names(frame), [*PLAIN_COLUMNS, "geometry"])
+    labels = [
+        label if old == new else new for label, (old, new) in zip(frame.columns, names.items(), strict=True)
+    ]
+    added = pd.DataFrame([plain(answer.to_dict()) for answer in answers], columns=list(PLAIN_COLUMNS))
+    added = added.astype({name: kind for name, kind in PLAIN_COLUMNS.items() if kind is float})
+    kept = pd.DataFrame(frame).set_axis(labels, axis="columns").reset_index(drop=True)
+    result = pd.concat([kept, added], axis="columns").set_axis(frame.index)
+    try:
+        import geopandas
+    except ImportError:
+        return result
+    points = [None if answer.lat is None else shapely.Point(answer.lon, answer.lat) for answer in answers]
+    return geopandas.GeoDataFrame(result, geometry=geopandas.array.from_shapely(points), crs="EPSG:4326")

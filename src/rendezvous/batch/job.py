@@ -1,0 +1,142 @@
+"""A file of rows to a file of answers.
+
+Answers go to a journal as they come. When every row has one, the input is read again and written out beside
+them under a temporary name. So the output is either whole or not there, and any format can be resumed.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from rendezvous.batch.columns import Columns, Layout
+from rendezvous.batch.journal import Journal, open_journal
+from rendezvous.batch.output import PLAIN_COLUMNS, kept_names, plain
+from rendezvous.batch.queries import Query, query_of
+from rendezvous.batch.rows import Progress
+from rendezvous.batch.workers import Pool, Recipe, answer_chunks
+from rendezvous.errors import InputError
+from rendezvous.locator import Locator
+from rendezvous.tables import Row, check_writable, read_table, write_table
+
+_NESTED_ENDINGS = (".json", ".jsonl", ".ndjson")
+
+
+@dataclass
+class Tally:
+    statuses: Counter[str] = field(default_factory=Counter)
+    first_error: str | None = None
+
+    def add(self, row: Row, answer: dict[str, Any]) -> None:
+        self.statuses[answer["status"]] += 1
+        if answer["status"] == "error" and self.first_error is None:
+            self.first_error = row.problem or f"{row.where}: {answer['message']}"
+
+
+class Job:
+    """An input that has been read through and found usable, and where its answers go."""
+
+    def __init__(
+        self, source: Path, target: Path, columns: Columns, *, sheet: str | None, encoding: str | None
+    ) -> None:
+        source, self.target, self._columns = source.expanduser(), target.expanduser(), columns
+        check_writable(self.target)
+        self._check_target(source)
+        self._source_sha256 = _sha256(source)
+        self._reading = (source.suffix.lower(), sheet, encoding, columns)
+        self.table = read_table(source, sheet=sheet, encoding=encoding, expect=columns.text_names)
+        check_writable(self.target, self.table.row_count)
+        is_empty = not self.table.columns and not self.table.row_count
+        try:
+            self.layout = Layout(None) if is_empty else columns.check(self.table.columns)
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from error
+
+    def _check_target(self, source: Path) -> None:
+        if not self.target.parent.is_dir():
+            raise InputError(f"cannot write {self.target}: there is no folder {self.target.parent}")
+        if self.target.exists() and not self.target.is_file():
+            raise InputError(f"cannot write {self.target}: it is not a plain file")
+        if self.target.exists() and source.exists() and self.target.samefile(source):
+            raise InputError(f"cannot write {self.target}: it is the input, so choose another name")
+
+    def run(
+        self,
+        locator: Locator,
+        recipe: Recipe,
+        pool: Pool | None,
+        *,
+        progress: Progress,
+        note: Callable[[str], None],
+    ) -> Tally:
+        """Locate the rows that an earlier run with the same conditions has not, and write the output."""
+        total = self.table.row_count
+        conditions = {
+            "the input": str(self._source_sha256),
+            "the map": recipe.map_sha256,
+            "the model": recipe.model_sha256,
+            "an option": ascii((self._reading, recipe.radius_m, recipe.top)),
+            "the release": version("rendezvous-geo"),
+        }
+        with open_journal(self.target.resolve(), conditions) as journal:
+            if journal.changed:
+                note(f"starting again, because {' and '.join(journal.changed)} changed since the last run")
+            elif journal.count:
+                note(f"resuming after {journal.count:,} of {total:,} rows")
+            progress("Locating", journal.count, total)
+            queries = map(self._query, islice(self.table, journal.count, None))
+            for answers in answer_chunks(queries, locator, recipe, pool):
+                journal.add(answers)
+                progress("Locating", journal.count, total)
+            return self._write(journal, progress)
+
+    def _query(self, row: Row) -> Query:
+        return Query(problem=row.problem) if row.problem else query_of(row.values, self._columns)
+
+    def _write(self, journal: Journal, progress: Progress) -> Tally:
+        is_nested = self.target.suffix.lower() in _NESTED_ENDINGS
+        added = {} if is_nested else PLAIN_COLUMNS
+        names, tally = kept_names(self.table.columns, added), Tally()
+
+        def records() -> Iterator[dict[str, Any]]:
+            for done, (row, answer) in enumerate(zip(self.table, journal, strict=False), 1):
+                tally.add(row, answer)
+                kept = {names.get(name, name): value for name, value in row.values.items()}
+                yield kept | (answer if is_nested else plain(answer))
+                progress("Writing", done, self.table.row_count)
+
+        types = {names[name]: kind for name, kind in self.table.types.items()} | added
+        self._check_source()
+        draft = journal.folder / f"draft{self.target.suffix}"
+        write_table(draft, types, records())
+        self._check_source()
+        try:
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            if self.target.exists():
+                draft.chmod(self.target.stat().st_mode)
+            draft.replace(self.target.resolve())
+        except OSError as error:
+            raise InputError(
+                f"cannot write {self.target} ({error.strerror}): close it and run again to resume"
+            ) from error
+        return tally
+
+    def _check_source(self) -> None:
+        """Answers are matched to rows by position, which holds only while the input stays as it was."""
+        if _sha256(self.table.path) != self._source_sha256:
+            raise InputError(f"{self.table.path} changed during the run, so nothing was written: run again")
+
+
+def _sha256(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

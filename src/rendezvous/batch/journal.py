@@ -1,0 +1,75 @@
+"""The answers of an unfinished run, kept so that it can be resumed whatever the output's format."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from rendezvous.errors import InputError
+
+FORMAT_VERSION = 1
+_SCHEMA = (
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+    "CREATE TABLE IF NOT EXISTS conditions (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS answers (row INTEGER PRIMARY KEY, json TEXT NOT NULL)",
+)
+
+
+class Journal:
+    """The answers to the first `count` rows. A chunk is saved whole or not at all."""
+
+    def __init__(self, db: sqlite3.Connection, folder: Path, conditions: Mapping[str, str]) -> None:
+        self._db = db
+        self.folder = folder
+        """Beside the output, so that a file written here can be renamed to it."""
+        with db:
+            for statement in _SCHEMA:
+                db.execute(statement)
+            earlier = dict(db.execute("SELECT name, value FROM conditions"))
+            self.changed = [name for name in conditions if earlier and earlier.get(name) != conditions[name]]
+            """The conditions that differ from an earlier run's, whose answers are therefore dropped."""
+            if earlier != conditions:
+                db.execute("DELETE FROM answers")
+                db.execute("DELETE FROM conditions")
+                db.executemany("INSERT INTO conditions VALUES (?, ?)", conditions.items())
+        self.count: int = db.execute("SELECT count(*) FROM answers").fetchone()[0]
+
+    def add(self, answers: Sequence[str]) -> None:
+        with self._db:
+            self._db.executemany("INSERT INTO answers VALUES (?, ?)", enumerate(answers, self.count))
+        self.count += len(answers)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (json.loads(text) for (text,) in self._db.execute("SELECT json FROM answers ORDER BY row"))
+
+
+@contextmanager
+def open_journal(target: Path, conditions: Mapping[str, str]) -> Iterator[Journal]:
+    """Open the journal in the folder `TARGET.partial`, for this process alone. Success removes the folder."""
+    folder = target.with_name(f"{target.name}.partial")
+    path = folder / "answers.sqlite"
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {folder} cannot be made ({error.strerror})") from error
+    try:
+        with closing(sqlite3.connect(path, timeout=0)) as db:
+            # The lock is held until the connection closes, and the system frees it if the process is killed.
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            db.execute("BEGIN EXCLUSIVE")
+            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+                raise InputError(f"{folder} is from a newer release: finish the run with that, or delete it")
+            yield Journal(db, folder, conditions)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise InputError(f"another run is writing {target}") from error
+        if isinstance(error, sqlite3.OperationalError):
+            raise InputError(f"cannot save answers in {folder} ({error})") from error
+        raise InputError(f"{folder} is damaged ({error}): delete it to start again") from error
+    path.unlink()
+    with suppress(OSError):
+        folder.rmdir()

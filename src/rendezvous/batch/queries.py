@@ -1,0 +1,78 @@
+"""From a row to a query, and from a query to an answer. A bad row is an answer too."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from rendezvous.answer import Answer
+from rendezvous.batch.columns import Columns, layout_of
+from rendezvous.batch.starts import start_from_cell, start_from_cells
+from rendezvous.errors import InputError, RendezvousError
+from rendezvous.geo import Point
+from rendezvous.tables import is_blank
+
+Locate = Callable[..., Answer]
+"""`Locator.locate`, or something called the same way."""
+
+
+class Query(NamedTuple):
+    text: str = ""
+    start: Point | None = None
+    problem: str | None = None
+    """Why the row cannot be located."""
+
+
+def query_of(row: object, columns: Columns) -> Query:
+    """Read a description, a (description, start) pair, or a mapping of column names to cells."""
+    try:
+        text, start = _text_and_start(row, columns)
+    except InputError as error:
+        return Query(problem=str(error))
+    if is_blank(text):
+        return Query(problem="the description is empty")
+    if not isinstance(text, str):
+        return Query(problem=f"the description {reprlib.repr(text)} is not text")
+    return Query(text, start)
+
+
+def _text_and_start(row: object, columns: Columns) -> tuple[Any, Point | None]:
+    if isinstance(row, list | tuple) and len(row) == 2:
+        return row[0], None if columns.no_start else start_from_cell(row[1], columns.start_crs)
+    if isinstance(row, str) or is_blank(row):
+        return row, None
+    if not isinstance(row, Mapping):
+        raise InputError(
+            f"{reprlib.repr(row)} is not a description, a (description, start) pair or a mapping"
+        )
+    layout = layout_of(tuple(name for name in row if isinstance(name, str)), columns)
+    if layout.text is None:
+        raise InputError(f"the row has no {columns.text_names[0]!r}")
+    text, point, y, x = (None if name is None else row[name] for name in layout)
+    if layout.point is not None:
+        return text, start_from_cell(point, columns.start_crs)
+    return text, start_from_cells(y, x, columns.start_crs)
+
+
+def answer_of(query: Query, locate: Locate, *, radius_m: float | None, top: int) -> Answer:
+    """Locate one query. Only a fault of the map or the model, which every row would meet, is raised."""
+    if query.problem is not None:
+        return Answer("error", message=query.problem)
+    try:
+        return locate(query.text, start=query.start, radius_m=radius_m, top=top)
+    except InputError as error:
+        return Answer("error", message=str(error))
+    except RendezvousError:
+        raise
+    except Exception as error:
+        # Otherwise one odd row would stop the run, and stop it again each time it is resumed.
+        return Answer("error", message=f"a fault in Rendezvous, not in the row: {error!r}")
+
+
+def check_limits(radius_m: float | None, top: int) -> None:
+    """Refuse, once, the options that would make every row an error."""
+    if radius_m is not None and not 0 < radius_m < float("inf"):
+        raise InputError(f"the radius must be a number of metres above 0, not {radius_m:g}")
+    if top < 0:
+        raise InputError(f"top must be 0 or more, not {top}")

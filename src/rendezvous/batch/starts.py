@@ -1,0 +1,112 @@
+"""The start of a row, from its cells."""
+
+from __future__ import annotations
+
+import math
+import re
+import reprlib
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import shapely
+
+from rendezvous.errors import InputError
+from rendezvous.geo import Point
+from rendezvous.points import parse_point
+from rendezvous.tables import as_text, is_blank, parse_number
+
+if TYPE_CHECKING:
+    from pyproj import Transformer
+
+_WKT_POINT = re.compile(r"\s*POINT\b", re.IGNORECASE)
+# No mistyped angle is this large, and hardly any easting or northing is smaller.
+_PROJECTED_ABOVE = 1000
+
+
+@lru_cache(maxsize=8)
+def to_wgs84(crs: str) -> Transformer:
+    """The transformation from a coordinate system, x first."""
+    import pyproj
+
+    try:
+        system = pyproj.CRS.from_user_input(crs)
+        if system.is_projected or system.is_geographic:
+            return pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True)
+    except pyproj.exceptions.ProjError:
+        pass
+    raise InputError(f"{crs[:80]!r} is not a coordinate system for maps: give a code such as EPSG:3067")
+
+
+def start_from_cell(value: Any, crs: str | None) -> Point | None:
+    """Read a point in one cell: latitude first, or easting first if projected, or a point geometry."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if is_blank(value):
+        return None
+    if (geometry := _geometry(value)) is not None:
+        if geometry.is_empty:
+            return None
+        if geometry.geom_type != "Point":
+            raise InputError(f"the start is a {geometry.geom_type}, not a point")
+        return start_from_cells(geometry.y, geometry.x, crs)
+    if not isinstance(value, list | tuple):
+        if not _is_projected(crs):
+            return _from_degrees(parse_point(value), crs)
+        text = as_text(value).strip("()[] ")
+        value = next((parts for gap in (";", ", ", None, ",") if len(parts := text.split(gap)) == 2), [text])
+    if all(map(is_blank, value)):
+        return None
+    if len(value) != 2:
+        raise InputError(f"the start {reprlib.repr(value)} is not a pair of numbers")
+    y, x = reversed(value) if _is_projected(crs) else value
+    return start_from_cells(y, x, crs)
+
+
+def start_from_cells(y: Any, x: Any, crs: str | None) -> Point | None:
+    """Read a latitude and a longitude or, in a projected system, a northing and an easting."""
+    if is_blank(y) and is_blank(x):
+        return None
+    if is_blank(y) or is_blank(x):
+        raise InputError(f"the start has no {'latitude' if is_blank(y) else 'longitude'}")
+    north, east = parse_number(y), parse_number(x)
+    if north is None or east is None:
+        if _is_projected(crs):
+            raise InputError(f"the start's {reprlib.repr(y if north is None else x)} is not a number")
+        return _from_degrees(parse_point(f"{as_text(y).strip()}; {as_text(x).strip()}"), crs)
+    if crs is not None and _is_projected(crs):
+        return _transformed(east, north, crs)
+    if min(abs(north), abs(east)) > _PROJECTED_ABOVE:
+        raise InputError(f"the start {y}, {x} is not in degrees: if it is projected, give --start-crs")
+    return _from_degrees(parse_point((north, east)), crs)
+
+
+def _geometry(value: Any) -> Any:
+    """The geometry in a cell that holds WKB, WKT, GeoJSON or a shapely object; otherwise None."""
+    try:
+        if isinstance(value, bytes):
+            return shapely.from_wkb(value)
+        if isinstance(value, str) and _WKT_POINT.match(value):
+            return shapely.from_wkt(value)
+        if isinstance(value, Mapping) and "coordinates" in value:
+            return shapely.from_geojson(as_text(value))
+    except shapely.errors.ShapelyError as error:
+        raise InputError(f"the start {reprlib.repr(value)} is not a point") from error
+    return value if isinstance(value, shapely.Geometry) else None
+
+
+def _is_projected(crs: str | None) -> bool:
+    system = to_wgs84(crs).source_crs if crs else None
+    return system is not None and system.is_projected
+
+
+def _from_degrees(point: Point, crs: str | None) -> Point:
+    return point if crs is None else _transformed(point.lon, point.lat, crs)
+
+
+def _transformed(x: float, y: float, crs: str) -> Point:
+    lon, lat = to_wgs84(crs).transform(x, y)
+    if not math.isfinite(lat + lon):
+        raise InputError(f"the start {x}, {y} is outside its coordinate system")
+    return Point(round(lat, 7), round(lon, 7))

@@ -1,0 +1,95 @@
+"""`rendezvous batch`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_args
+
+import typer
+
+from rendezvous.answer import Status
+from rendezvous.cli.options import MapOption, ModelOption, open_locator, progress_bar, required_map
+from rendezvous.cli.terminal import note
+
+if TYPE_CHECKING:
+    from rendezvous.batch.columns import Layout
+
+INTERRUPTED = 130
+MAX_WORKERS = 256
+
+
+def _reading(*flags: str, metavar: str | None = "NAME", text: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel="Reading the input")
+
+
+def batch(
+    source: Annotated[
+        Path, typer.Argument(metavar="IN", help="A .csv, .tsv, .xlsx, .json, .jsonl or .parquet file.")
+    ],
+    target: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="OUT", help="A file in one of those formats, or .geojson."),
+    ],
+    map_path: MapOption = None,
+    workers: Annotated[
+        int, typer.Option(min=1, max=MAX_WORKERS, metavar="N", help="How many processes locate rows.")
+    ] = 1,
+    radius_m: Annotated[
+        float | None,
+        typer.Option("--radius", metavar="METRES", help="Look no farther than this from each start."),
+    ] = None,
+    top: Annotated[int, typer.Option(min=0, metavar="N", help="The most alternatives for a row.")] = 3,
+    model: ModelOption = None,
+    text_column: Annotated[str | None, _reading(text="The column of descriptions.")] = None,
+    start_column: Annotated[str | None, _reading(text='A column of starts as "lat, lon".')] = None,
+    lat_column: Annotated[
+        str | None, _reading("--lat-column", "--y-column", text="The start's latitude or northing.")
+    ] = None,
+    lon_column: Annotated[
+        str | None, _reading("--lon-column", "--x-column", text="The start's longitude or easting.")
+    ] = None,
+    start_crs: Annotated[
+        str | None, _reading(metavar="CRS", text="The starts' coordinate system, such as EPSG:3067.")
+    ] = None,
+    no_start: Annotated[bool, _reading("--no-start", metavar=None, text="Use no column as a start.")] = False,
+    sheet: Annotated[str | None, _reading(text="The workbook's sheet, by name or number.")] = None,
+    encoding: Annotated[str | None, _reading(text="The text's encoding, if it is not UTF-8.")] = None,
+) -> None:
+    """Locate every row of a table. If it is stopped, the same command resumes it."""
+    from rendezvous.batch.columns import Columns
+    from rendezvous.batch.job import Job
+    from rendezvous.batch.queries import check_limits
+    from rendezvous.batch.workers import Recipe, local_pool
+
+    required_map(map_path)
+    check_limits(radius_m, top)
+    columns = Columns(text_column, start_column, lat_column, lon_column, start_crs, no_start)
+    with progress_bar() as progress:
+        progress("Reading", 0, None)
+        job = Job(source, target, columns, sheet=sheet, encoding=encoding)
+    locator = open_locator(map_path, model)
+    for line in job.table.notes:
+        note(line)
+    if job.layout.text:
+        note(f"descriptions from {job.layout.text!r}, {_starts(job.layout)}")
+    recipe = Recipe(locator._map.path, locator._map.sha256, model, locator._model_sha256, radius_m, top)
+    try:
+        with local_pool(workers) as pool, progress_bar() as progress:
+            tally = job.run(locator, recipe, pool, progress=progress, note=note)
+    except KeyboardInterrupt:
+        note("stopped: run the same command to resume")
+        raise typer.Exit(INTERRUPTED) from None
+    if tally.first_error:
+        note(f"first bad row: {tally.first_error}")
+    total = tally.statuses.total()
+    counts = ", ".join(f"{tally.statuses[status]:,} {status}" for status in get_args(Status))
+    note(f"wrote {total:,} {'row' if total == 1 else 'rows'} to {target}: {counts}")
+
+
+def _starts(layout: Layout) -> str:
+    names = " and ".join(repr(name) for name in layout[1:] if name)
+    return (
+        f"starts from {names}"
+        if names
+        else "no starts (see --start-column, or --lat-column and --lon-column)"
+    )
