@@ -65,19 +65,27 @@ def read_rows(
 
 def _row(cells: dict[str, Any], number: int) -> Row:
     fields = {name: cell for name, cell in cells.items() if not is_blank(cell)}
-    key, kind, map_name = (as_text(fields.get(name)).strip() or None for name in ("key", "kind", "map"))
+    if fields.keys().isdisjoint(("text", "goal", "goal_lat")):
+        raise InputError("it has neither a description nor a goal")
+    key, text, kind, map_name = (as_text(fields.get(name)).strip() for name in ("key", "text", "kind", "map"))
     within_m = parse_number(fields.get("within_m"))
     if "within_m" in fields and (within_m is None or within_m <= 0):
         raise InputError('"within_m" must be a positive number of metres')
     start, goal = _point(fields, "start"), _point(fields, "goal")
-    return Row(key or str(number), as_text(fields.get("text")), start, goal, kind, map_name, within_m)
+    return Row(key or str(number), text, start, goal, kind.lower() or None, map_name or None, within_m)
 
 
 def _point(fields: dict[str, Any], role: str) -> Point | None:
     halves = [fields[name] for name in (f"{role}_lat", f"{role}_lon") if name in fields]
-    if role not in fields and not halves:
-        return None
+    numbers = [parse_number(half) for half in halves]
     try:
-        return parse_point(fields.get(role, "; ".join(map(as_text, halves))) if len(halves) != 1 else halves)
+        if role in fields:
+            return parse_point(fields[role])
+        if len(halves) == 1:
+            raise InputError("it needs both a latitude and a longitude")
+        # Halves that are not plain numbers may have degree signs or hemispheres.
+        return (
+            parse_point("; ".join(map(as_text, halves)) if None in numbers else numbers) if halves else None
+        )
     except InputError as error:
         raise InputError(f"the {role}: {error}") from error
