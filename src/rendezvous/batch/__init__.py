@@ -1,4 +1,1 @@
-"""Many descriptions at once: lists, DataFrames and files.
-
-Nothing is imported here, because `locator` uses `rows` while `job` and `workers` use `locator`.
-"""
+"""Many descriptions at once: lists, DataFrames and files."""

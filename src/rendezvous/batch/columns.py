@@ -27,6 +27,10 @@ class Layout(NamedTuple):
     lat: str | None = None
     lon: str | None = None
 
+    def in_words(self) -> str:
+        starts = " and ".join(repr(name) for name in self[1:] if name)
+        return f"descriptions from {self.text!r}, " + (f"starts from {starts}" if starts else "no starts")
+
 
 @dataclass(frozen=True)
 class Columns:

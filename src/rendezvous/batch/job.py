@@ -16,14 +16,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from rendezvous.batch.columns import Columns, Layout
+from rendezvous.batch.columns import Columns
 from rendezvous.batch.journal import Journal, open_journal
 from rendezvous.batch.output import PLAIN_COLUMNS, kept_names, plain
-from rendezvous.batch.queries import Query, query_of
+from rendezvous.batch.queries import Locate, Query, query_of
 from rendezvous.batch.rows import Progress
 from rendezvous.batch.workers import Pool, Recipe, answer_chunks
 from rendezvous.errors import InputError
-from rendezvous.locator import Locator
 from rendezvous.tables import Row, check_writable, read_table, write_table
 
 _NESTED_ENDINGS = (".json", ".jsonl", ".ndjson")
@@ -53,9 +52,11 @@ class Job:
         self._reading = (source.suffix.lower(), sheet, encoding, columns)
         self.table = read_table(source, sheet=sheet, encoding=encoding, expect=columns.text_names)
         check_writable(self.target, self.table.row_count)
-        is_empty = not self.table.columns and not self.table.row_count
+        self._notes = list(self.table.notes)
         try:
-            self.layout = Layout(None) if is_empty else columns.check(self.table.columns)
+            # An empty JSON file has no columns to check.
+            if self.table.columns or self.table.row_count:
+                self._notes.append(columns.check(self.table.columns).in_words())
         except InputError as error:
             raise InputError(f"{source}: {error}") from error
 
@@ -69,7 +70,7 @@ class Job:
 
     def run(
         self,
-        locator: Locator,
+        locate: Locate,
         recipe: Recipe,
         pool: Pool | None,
         *,
@@ -86,13 +87,15 @@ class Job:
             "the release": version("rendezvous-geo"),
         }
         with open_journal(self.target.resolve(), conditions) as journal:
+            for line in self._notes:
+                note(line)
             if journal.changed:
                 note(f"starting again, because {' and '.join(journal.changed)} changed since the last run")
             elif journal.count:
                 note(f"resuming after {journal.count:,} of {total:,} rows")
             progress("Locating", journal.count, total)
             queries = map(self._query, islice(self.table, journal.count, None))
-            for answers in answer_chunks(queries, locator, recipe, pool):
+            for answers in answer_chunks(queries, locate, recipe, pool):
                 journal.add(answers)
                 progress("Locating", journal.count, total)
             return self._write(journal, progress)

@@ -15,7 +15,7 @@ import shapely
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
-from rendezvous.tables import as_text, is_blank, parse_number
+from rendezvous.tables import as_text, find_column, is_blank, parse_number
 
 if TYPE_CHECKING:
     from pyproj import Transformer
@@ -51,6 +51,12 @@ def start_from_cell(value: Any, crs: str | None) -> Point | None:
         if geometry.geom_type != "Point":
             raise InputError(f"the start is a {geometry.geom_type}, not a point")
         return start_from_cells(geometry.y, geometry.x, crs)
+    if isinstance(value, Mapping):
+        keys = [key for key in value if isinstance(key, str)]
+        if (lat := find_column(keys, ["lat", "latitude"])) and (
+            lon := find_column(keys, ["lon", "lng", "longitude"])
+        ):
+            return start_from_cells(value[lat], value[lon], crs)
     if not isinstance(value, list | tuple):
         if not _is_projected(crs):
             return _from_degrees(parse_point(value), crs)

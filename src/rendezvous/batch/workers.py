@@ -8,18 +8,18 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from rendezvous.batch.queries import Query, answer_of
+from rendezvous.batch.queries import Locate, Query, answer_of
 from rendezvous.errors import InputError, RendezvousError
-from rendezvous.locator import Locator
+from rendezvous.maps.mapfile import MapFile
 
 # About half a second of work: the most that each worker has to do again after a kill.
 CHUNK_ROWS = 25
@@ -27,10 +27,23 @@ CHUNK_ROWS = 25
 _CHUNKS_AHEAD = 4
 
 
+class Locating(Protocol):
+    """What a worker uses of a `Locator`, which lies above this package."""
+
+    @property
+    def locate(self) -> Locate: ...
+    @property
+    def _map(self) -> MapFile: ...
+    @property
+    def _model_sha256(self) -> str: ...
+
+
 @dataclass(frozen=True)
 class Recipe:
     """All that decides the answer to a query, in a form that can be sent to another process."""
 
+    open_locator: Callable[..., Locating]
+    """`Locator.from_file`."""
     map_path: Path
     map_sha256: str
     model_path: Path | None
@@ -45,13 +58,13 @@ class Pool(NamedTuple):
 
 
 def answer_chunks(
-    queries: Iterable[Query], locator: Locator, recipe: Recipe, pool: Pool | None
+    queries: Iterable[Query], locate: Locate, recipe: Recipe, pool: Pool | None
 ) -> Iterator[list[str]]:
     """The answers as JSON, a chunk at a time. Only a bounded number of queries is read ahead."""
     remaining = iter(queries)
     chunks = iter(lambda: list(islice(remaining, CHUNK_ROWS)), [])
     if pool is None:
-        yield from (_answer(chunk, locator, recipe) for chunk in chunks)
+        yield from (_answer(chunk, locate, recipe) for chunk in chunks)
         return
     pending: deque[Future[list[str]]] = deque()
     try:
@@ -67,18 +80,18 @@ def answer_chunks(
         ) from error
 
 
-def _answer(chunk: Sequence[Query], locator: Locator, recipe: Recipe) -> list[str]:
-    answers = (answer_of(query, locator.locate, radius_m=recipe.radius_m, top=recipe.top) for query in chunk)
+def _answer(chunk: Sequence[Query], locate: Locate, recipe: Recipe) -> list[str]:
+    answers = (answer_of(query, locate, radius_m=recipe.radius_m, top=recipe.top) for query in chunk)
     return [json.dumps(answer.to_dict()) for answer in answers]
 
 
 def _answer_elsewhere(chunk: Sequence[Query], recipe: Recipe) -> list[str]:
-    return _answer(chunk, _locator_for(recipe), recipe)
+    return _answer(chunk, _locator_for(recipe).locate, recipe)
 
 
 @lru_cache(maxsize=1)
-def _locator_for(recipe: Recipe) -> Locator:
-    locator = Locator.from_file(recipe.map_path, model=recipe.model_path)
+def _locator_for(recipe: Recipe) -> Locating:
+    locator = recipe.open_locator(recipe.map_path, model=recipe.model_path)
     if (locator._map.sha256, locator._model_sha256) != (recipe.map_sha256, recipe.model_sha256):
         raise InputError("the map or the model changed during the run: run again")
     return locator

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import Annotated, Any, get_args
 
 import typer
 
 from rendezvous.answer import Status
 from rendezvous.cli.options import MapOption, ModelOption, open_locator, progress_bar, required_map
 from rendezvous.cli.terminal import note
-
-if TYPE_CHECKING:
-    from rendezvous.batch.columns import Layout
 
 INTERRUPTED = 130
 MAX_WORKERS = 256
@@ -68,14 +65,12 @@ def batch(
         progress("Reading", 0, None)
         job = Job(source, target, columns, sheet=sheet, encoding=encoding)
     locator = open_locator(map_path, model)
-    for line in job.table.notes:
-        note(line)
-    if job.layout.text:
-        note(f"descriptions from {job.layout.text!r}, {_starts(job.layout)}")
-    recipe = Recipe(locator._map.path, locator._map.sha256, model, locator._model_sha256, radius_m, top)
+    recipe = Recipe(
+        locator.from_file, locator._map.path, locator._map.sha256, model, locator._model_sha256, radius_m, top
+    )
     try:
         with local_pool(workers) as pool, progress_bar() as progress:
-            tally = job.run(locator, recipe, pool, progress=progress, note=note)
+            tally = job.run(locator.locate, recipe, pool, progress=progress, note=note)
     except KeyboardInterrupt:
         note("stopped: run the same command to resume")
         raise typer.Exit(INTERRUPTED) from None
@@ -84,12 +79,3 @@ def batch(
     total = tally.statuses.total()
     counts = ", ".join(f"{tally.statuses[status]:,} {status}" for status in get_args(Status))
     note(f"wrote {total:,} {'row' if total == 1 else 'rows'} to {target}: {counts}")
-
-
-def _starts(layout: Layout) -> str:
-    names = " and ".join(repr(name) for name in layout[1:] if name)
-    return (
-        f"starts from {names}"
-        if names
-        else "no starts (see --start-column, or --lat-column and --lon-column)"
-    )

@@ -1,0 +1,105 @@
+"""Measure how `batch` scales: peak memory as rows grow, and two workers against one.
+
+Usage: python benchmarks/batch.py MAP DESCRIPTIONS.jsonl [--rows N]
+Both are ratios within this run. The second needs two idle cores. Needs Linux.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+
+from rendezvous.evaluation.datasets import read_rows
+from rendezvous.tables import write_table
+
+FORMATS = [(".csv", ".geojson"), (".jsonl", ".jsonl"), (".json", ".csv"), (".parquet",) * 2, (".xlsx",) * 2]
+TYPES = {"id": int, "text": str, "start_lat": float, "start_lon": float, "note": str}
+GROWTH = 10
+# The memory runs locate one row in this many. The rest are bad rows, which take the same path
+# through reading, the journal and writing in a hundredth of the time.
+LOCATED_ONE_IN = 200
+MEMORY_TARGET = 1.15
+SPEEDUP_TARGET = 1.6
+# A child's peak counts its parent's memory at the fork, so a small process stands in between.
+PEAK_OF_CHILD = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def write_input(path, rows, count, located_one_in=1):
+    located = cycle(rows)
+    chosen = (rows[0] if number % located_one_in else next(located) for number in range(count))
+    records = (
+        {
+            "id": number,
+            "text": row.text,
+            "start_lat": row.start.lat,
+            "start_lon": None if number % located_one_in else row.start.lon,
+            "note": f"call {number}",
+        }
+        for number, row in enumerate(chosen)
+    )
+    write_table(path, TYPES, records)
+
+
+def run_batch(source, target, map_path, workers=1):
+    """The seconds and peak megabytes of one run in a new process."""
+    command = ["-m", "rendezvous", "batch", source, "-o", target, "--map", map_path, f"--workers={workers}"]
+    began = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-c", PEAK_OF_CHILD, sys.executable, *command], capture_output=True
+    )
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    return time.perf_counter() - began, int(done.stdout) * 1024 / 1e6
+
+
+def measure_memory(folder, map_path, rows, count):
+    print(f"peak memory at {count:,} and {GROWTH * count:,} rows (target: ratio under {MEMORY_TARGET})")
+    for read, written in FORMATS:
+        peaks = []
+        for size in (count, GROWTH * count):
+            # Both sizes locate the same descriptions, so that both read the same parts of the map.
+            write_input(folder / f"in{read}", rows[: max(count // LOCATED_ONE_IN, 1)], size, LOCATED_ONE_IN)
+            peaks.append(run_batch(folder / f"in{read}", folder / f"out{written}", map_path)[1])
+        small, large = peaks
+        print(
+            f"  {read:>8} to {written:<8} {small:6.0f} MB {large:6.0f} MB  ratio {large / small:.2f}",
+            flush=True,
+        )
+
+
+def measure_workers(folder, map_path, rows, count):
+    write_input(folder / "in.csv", rows, count)
+    one, two = (run_batch(folder / "in.csv", folder / f"{n}.csv", map_path, n)[0] for n in (1, 2))
+    if (folder / "1.csv").read_bytes() != (folder / "2.csv").read_bytes():
+        sys.exit("two workers gave other answers than one")
+    print(
+        f"{count:,} rows: 1 worker {one:.1f} s, 2 workers {two:.1f} s, speed-up {one / two:.2f} "
+        f"(target: over {SPEEDUP_TARGET}; {len(os.sched_getaffinity(0))} cores)"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("map")
+    parser.add_argument("data", help="descriptions with starts, as `rendezvous evaluate` reads them")
+    parser.add_argument("--rows", type=int, default=10_000, help="the smaller size for memory")
+    parser.add_argument("--timed-rows", type=int, default=3000, help="the size for workers")
+    parser.add_argument("--only", choices=["memory", "workers"])
+    options = parser.parse_args()
+    rows = [row for row in read_rows(options.data) if row.start]
+    with tempfile.TemporaryDirectory() as folder:
+        if options.only != "workers":
+            measure_memory(Path(folder), options.map, rows, options.rows)
+        if options.only != "memory":
+            measure_workers(Path(folder), options.map, rows, options.timed_rows)
+
+
+if __name__ == "__main__":
+    main()
