@@ -1,0 +1,162 @@
+"""The geometry of an area, arranged for asking about one site at a time."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, fields
+
+import numpy as np
+import shapely
+from scipy.spatial import cKDTree
+
+from rendezvous.geo import Array, as_xy
+from rendezvous.maps.area import Area
+from rendezvous.maps.mapfile import MapFile
+from rendezvous.maps.segments import nearest_on_segment, to_plane
+from rendezvous.maps.sheet import INTERSECTION, PLACE, STREET
+
+# A place that reaches no farther than this from its centre is taken as a point.
+POINT_LIKE_M = 10
+# The two carriageways of a divided street count as one crossing.
+SAME_CROSSING_M = 35
+REGULAR_GRID = 0.75
+
+
+def along(offset: complex, direction: complex) -> float:
+    """How far an offset goes in a unit direction."""
+    return (offset * direction.conjugate()).real
+
+
+def leftward(offset: complex, direction: complex) -> float:
+    """How far an offset goes to the left of a unit direction."""
+    return (offset * direction.conjugate()).imag
+
+
+def toward(offset: complex) -> complex:
+    return offset / max(abs(offset), 1e-6)
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A row of `Area.sites` as plain numbers (see `maps.sheet.SITE`), with its position."""
+
+    row: int
+    at: complex
+    kind: int
+    size_m: float
+    prominence: float
+    fill: float
+    stretch: float
+    grid: complex
+    street: int
+    cross_street: int
+    address_street: int
+    street_direction: complex
+    to_street: complex
+    to_corner: complex
+    to_street_end: complex
+    block: int
+    to_block_centre: complex
+    block_size: complex
+    block_fill: float
+
+    @property
+    def has_grid(self) -> bool:
+        """Whether the streets around it are regular enough to count blocks by."""
+        return abs(self.grid) > REGULAR_GRID
+
+
+class Atlas:
+    def __init__(self, map_file: MapFile, area: Area) -> None:
+        self.area = area
+        sites = area.sites
+        self._records = sites[[field.name for field in fields(Site)[2:]]]
+        self._sites: dict[int, Site] = {}
+        self._standing = cKDTree(as_xy(area.at[area.standing]))
+
+        rows = area.standing[sites["kind"][area.standing] == PLACE]
+        self.places = {row: map_file.place(int(sites["id"][row])) for row in rows.tolist()}
+        shapes = to_plane(np.array([p.geometry for p in self.places.values()], dtype=object), area.plane)
+        box = shapely.bounds(shapes).reshape(-1, 4)
+        self.extent_m = np.zeros(len(sites))
+        self.extent_m[rows] = np.hypot(box[:, 2] - box[:, 0], box[:, 3] - box[:, 1]) / 2
+        is_wide = self.extent_m[rows] > POINT_LIKE_M
+        self._shapes = dict(zip(rows[is_wide].tolist(), shapely.simplify(shapes[is_wide], 1), strict=True))
+        self._wide_rows, self._wide = rows[is_wide], shapely.STRtree(shapes[is_wide])
+        self._small_rows, self._small = rows[~is_wide], cKDTree(as_xy(area.at[rows[~is_wide]]))
+
+        self.corners: list[int] = np.flatnonzero(sites["kind"] == INTERSECTION).tolist()
+        self.corners_on: dict[int, list[int]] = defaultdict(list)
+        for row in self.corners:
+            self.corners_on[int(sites["street"][row])].append(row)
+            self.corners_on[int(sites["cross_street"][row])].append(row)
+
+        # Only a road is ever a site's nearest street, which tells roads from named paths and tunnels.
+        fronted = sites["street"][(sites["kind"] != INTERSECTION) & (sites["kind"] != STREET)]
+        self.roads = frozenset(fronted[fronted >= 0].tolist())
+        is_road = np.isin(area.edges["site"], fronted)
+        self._road_at, self._road_half = area.edge_at[is_road], area.edges["half"][is_road]
+        self._road_tree = cKDTree(as_xy(self._road_at))
+
+    def site(self, row: int) -> Site:
+        if row not in self._sites:
+            self._sites[row] = Site(row, complex(self.area.at[row]), *self._records[row].tolist())
+        return self._sites[row]
+
+    def nearest_site(self, at: complex) -> Site:
+        return self.site(int(self.area.standing[self._standing.query((at.real, at.imag))[1]]))
+
+    def places_near(self, at: complex, radius_m: float) -> list[int]:
+        """The places that have some part within a circle."""
+        small = self._small.query_ball_point((at.real, at.imag), radius_m, return_sorted=True)
+        wide = self._wide.query(shapely.points(at.real, at.imag), predicate="dwithin", distance=radius_m)
+        return [*self._small_rows[small].tolist(), *sorted(self._wide_rows[wide].tolist())]
+
+    def nearest_point(self, site: Site, at: complex) -> complex:
+        """The part of a site that is nearest to a position: the position itself when it is inside."""
+        if site.row not in self._shapes:
+            return site.at
+        line = shapely.shortest_line(self._shapes[site.row], shapely.points(at.real, at.imag))
+        return complex(*shapely.get_coordinates(line)[0])
+
+    def foot_on(self, street: int, at: complex) -> tuple[complex, complex]:
+        """The point of a street that is nearest to a position, and the street's direction there."""
+        edges = self.area.edges_of(np.array([street]))
+        if not len(edges):
+            return complex(np.inf), 1
+        half = self.area.edges["half"][edges]
+        feet = nearest_on_segment(np.array(at), self.area.edge_at[edges], half)
+        best = np.abs(feet - at).argmin()
+        return complex(feet[best]), toward(complex(half[best]))
+
+    def course(self, street: int) -> Array:
+        """Positions all along a street."""
+        return np.asarray(self.area.edge_at[self.area.edges_of(np.array([street]))])
+
+    def crossings(self, at: complex, direction: complex, least_m: float, most_m: float) -> list[float]:
+        """The distances, within a range, at which roads cross the line through `at` in a unit direction."""
+        middle = at + direction * (least_m + most_m) / 2
+        near = np.array(
+            self._road_tree.query_ball_point((middle.real, middle.imag), (most_m - least_m) / 2 + 15),
+            dtype=int,
+        )
+        centre = (self._road_at[near] - at) * direction.conjugate()
+        half = self._road_half[near] * direction.conjugate()
+        crosses = (np.abs(centre.imag) < np.abs(half.imag) + 5) & (np.abs(half.imag) > np.abs(half.real))
+        found: list[float] = []
+        for distance in sorted(centre.real[crosses].tolist()):
+            if least_m <= distance <= most_m and (not found or distance - found[-1] > SAME_CROSSING_M):
+                found.append(distance)
+        return found
+
+    def blocks_to_m(self, at: complex, direction: complex, blocks: float) -> float | None:
+        """How far one goes to reach the same part of a later block, or None where blocks are too uneven."""
+        marks = self.crossings(at, direction, -330, 330 * (blocks + 1))
+        behind = sum(mark <= 0 for mark in marks) - 1
+        if behind < 0 or behind + 1 >= len(marks):
+            return None
+        index = behind - marks[behind] / (marks[behind + 1] - marks[behind]) + blocks
+        lengths = np.diff(marks[behind : int(index) + 2])
+        if index >= len(marks) - 1 or lengths.max() > min(330, 2.5 * lengths.min()):
+            return None
+        return float(np.interp(index, range(len(marks)), marks))

@@ -1,0 +1,154 @@
+"""Longer descriptions, as given by someone who looks at a map: a kind of place and several clues."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rendezvous.describe.clues import RELATIONS, Clue
+from rendezvous.describe.directory import Reference
+from rendezvous.describe.stage import Scene, Stage, need
+from rendezvous.describe.templates import WORDS, Piece, Text
+from rendezvous.describe.wording import has_phrase
+from rendezvous.geo import Array
+
+MOST_CLUES = 5
+TWIN_M = 100, 400
+_SHARES: dict[str, float] = WORDS["clue_shares"]
+TELLING_SHARES: dict[str, float] = WORDS["telling_shares"]
+# Clues that hold only for someone who comes along the goal's street.
+_ALONG_STREET = ("hand", "before", "after", "pass_on_hand", "start_blocks")
+# Clues that are said first, in this order, since they tell of the journey.
+_JOURNEY = ("from_start", "start_distance", "start_blocks", "turn", "route")
+_BY_CROSS_STREET = ("before", "after", "near")
+# Clues of one family would repeat each other.
+_FAMILY = dict.fromkeys(_JOURNEY, "journey") | dict.fromkeys(("corner", "at_corner", "mid_block"), "corner")
+
+
+def _clue(
+    stage: Stage, relation: str, goal: Reference, *, named: bool, around: complex | None = None
+) -> Clue | None:
+    """A true clue whose landmark is near the goal, or else `around` a position."""
+    site, (_, count, reach_m) = goal.site, RELATIONS[relation]
+    if count == 0:
+        return stage.clue(relation, goal)
+    if relation == "at_corner":
+        return stage.clue(relation, goal, [corner] if (corner := stage.corner_near(site)) else [])
+    if relation == "between":
+        return stage.clue(relation, goal, stage.either_side(goal, named=named))
+    if relation in _BY_CROSS_STREET and stage.chance(0.15):
+        crossings = stage.cross_streets(site)[:3]
+        return stage.clue(relation, goal, stage.random.sample(crossings, len(crossings)))
+    if relation == "on_the_way":
+        around, named = (site.at + need(stage.start)) / 2, True
+    named = (named or relation == "not_by") and relation != "group"
+    if around is None:
+        around, radius_m = site.at, min(reach_m, stage.random.choice([70, 120, 200, 300]))
+    else:
+        radius_m = 50 if relation == "not_by" else 80
+    return stage.clue(relation, goal, stage.landmarks(goal, around, radius_m, named=named))
+
+
+def _is_new(clue: Clue, clues: list[Clue]) -> bool:
+    families = [_FAMILY.get(other.relation, other.relation) for other in clues]
+    spoken = {mark.site.row for other in clues for mark in other.landmarks}
+    repeats = families.count(_FAMILY.get(clue.relation, clue.relation)) > (clue.relation == "direction")
+    return not repeats and not any(mark.site.row in spoken for mark in clue.landmarks)
+
+
+def _is_anchor(clue: Clue) -> bool:
+    """Whether it says, by a name, where on the map to look."""
+    is_named = any(mark.category is None for mark in clue.landmarks)
+    return clue.detail.street is not None or (is_named and clue.relation not in ("on_the_way", "not_by"))
+
+
+def _complete(stage: Stage, goal: Reference, clues: list[Clue], twin: Array | None = None) -> Scene:
+    """Add clues until no rival is left. Each must also fit the `twin`, so that it tells nothing about it."""
+
+    def is_welcome(clue: Clue) -> bool:
+        return _is_new(clue, clues) and (twin is None or len(stage.fitting(clue, twin, goal)) > 0)
+
+    middle = None if twin is None else (goal.site.at + complex(stage.atlas.area.at[twin[0]])) / 2
+    if stage.chance(0.75) and (clue := stage.clue("on_street", goal)) and is_welcome(clue):
+        if not any(other.detail.street is not None for other in clues):
+            clues.append(clue)
+    if not any(map(_is_anchor, clues)):
+        relation = "around" if twin is not None else stage.pick({"near": 1, "direction": 3, "same_block": 1})
+        clues.append(need(_clue(stage, relation, goal, named=True, around=middle)))
+        need(twin is None or len(stage.fitting(clues[-1], twin, goal)) > 0)
+    if stage.chance(0.6) and (clue := stage.clue("from_start", goal)) and is_welcome(clue):
+        clues.append(clue)
+
+    rivals = stage.rivals(goal)
+    for clue in sorted(clues, key=_is_anchor, reverse=True):
+        rivals = stage.fitting(clue, rivals, goal)
+        need(len(rivals) < 40)
+    wanted = stage.random.choice([2, 2, 3] if twin is not None else [2, 3, 3, 4, 4, 5])
+    for _ in range(12):
+        if len(clues) >= (MOST_CLUES if len(rivals) else wanted):
+            break
+        clue = _clue(stage, stage.pick(_SHARES), goal, named=stage.chance(0.5))
+        if clue and is_welcome(clue):
+            left = stage.fitting(clue, rivals, goal)
+            if len(left) < len(rivals) or len(clues) < wanted - bool(len(rivals)):
+                clues.append(clue)
+                rivals = left
+    need(not len(rivals) and len(clues) > 1)
+    return Scene(_compose(stage, goal, clues), goal.site)
+
+
+def _compose(stage: Stage, goal: Reference, clues: list[Clue]) -> Text:
+    words = stage.words
+    stage.random.shuffle(clues)
+    clues.sort(key=lambda clue: (clue.relation != "on_street", clue.relation not in _JOURNEY))
+    opening, later = [], []
+    phrases: Text = []
+    for clue in clues:
+        if clue.relation in _JOURNEY and stage.chance(0.55):
+            opening.append(words.sentence(clue, goal))
+        elif has_phrase(clue) and stage.chance(
+            0.85 if clue.relation == "on_street" else 0.3 if phrases else 0.5
+        ):
+            phrases += words.say("survey.joint") if phrases else [Piece(" ")]
+            phrases += words.phrase(clue)
+        else:
+            later.append(words.sentence(clue, goal))
+    slots = {"goal": words.thing(goal), "a_goal": words.thing(goal, "a"), "phrases": phrases}
+    sentences = [*opening, words.say("survey.goal", **slots), *later]
+    if later and not opening and stage.chance(0.06):
+        sentences.append(sentences.pop(0))
+    return [piece for sentence in sentences for piece in (*sentence, *words.say("survey.stop"))]
+
+
+def survey(stage: Stage) -> Scene:
+    goal = stage.goal(named=0.12)
+    stage.set_start(goal.site.at, 200, line=goal.site.street_direction if stage.chance(0.25) else 0)
+    return _complete(stage, goal, [])
+
+
+def twins(stage: Stage, relation: str) -> Scene:
+    """The goal has a look-alike nearby, and only one clue, of the given relation, tells them apart."""
+    goal = stage.by_category()
+    site, area = goal.site, stage.atlas.area
+    rows = stage.directory.look_alikes(goal)
+    gaps = np.abs(area.at[rows] - site.at)
+    rows = rows[(gaps > TWIN_M[0] * (0.6 if relation.startswith("rank") else 1)) & (gaps < TWIN_M[1])]
+    is_on_street = area.sites["street"][rows] == site.street
+    # Without a landmark, only the street can say where to look.
+    if not RELATIONS[relation].landmarks or (is_on_street.any() and stage.chance(0.8)):
+        rows = rows[is_on_street] if is_on_street.any() or stage.chance(0.8) else rows
+    need(len(rows) > 0)
+    twin = rows[[stage.random.randrange(len(rows))]]
+    twin_at = complex(area.at[twin[0]])
+    middle = (site.at + twin_at) / 2
+
+    # The start is drawn around the middle of the two, so that being nearer to it is no hint.
+    if relation in ("from_start", "start_distance", "turn"):
+        stage.set_start(middle, 100, 450)
+    else:
+        stage.set_start(middle, 300, 1800, line=site.street_direction if relation in _ALONG_STREET else 0)
+    need(abs(need(stage.start) - site.at) > 150)
+    is_midway = relation in ("direction", "before", "after", "pass_on_hand", "blocks_from", "distance")
+    around = twin_at if relation == "not_by" else middle if is_midway else None
+    clue = need(_clue(stage, relation, goal, named=stage.chance(0.7), around=around))
+    need(not len(stage.fitting(clue, twin, goal)))
+    return _complete(stage, goal, [clue], twin)

@@ -1,0 +1,123 @@
+"""Templates with nested alternatives, read from the files in data/.
+
+    (a|b)   one of them           <table.key>   another rule; <key> is one of the same table, or of [common]
+    [a|b]   one of them or none   {slot}        a value from the caller
+    3* a    three times as likely \\(            the character itself
+
+An alternative that needs a slot which the caller did not give is never chosen.
+"""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from random import Random
+from typing import Any, Literal, NamedTuple
+
+_TOKEN = re.compile(r"\\.|[()\[\]|]|<[\w.]+>|\{\w+\}|[^\\()\[\]|<{]+")
+_WEIGHT = re.compile(r"(?:(\d+)\* )?(.*)", re.DOTALL)
+
+
+class Piece(NamedTuple):
+    """A stretch of text and what it is. `row` is the site that a name or a street stands for."""
+
+    text: str
+    role: Literal["words", "name", "street", "number", "coordinate"] = "words"
+    row: int = -1
+
+
+Text = list[Piece]
+Slots = Mapping[str, str | Text]
+
+
+@dataclass(frozen=True)
+class _Alternative:
+    parts: tuple[Piece | str | list[_Alternative], ...]
+    """Fixed words, a "<rule>" or "{slot}", or a further choice."""
+    needs: frozenset[str]
+
+
+def read_data(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _parse(tokens: Iterator[str], table: str, known: set[str]) -> list[_Alternative]:
+    """The alternatives up to the next closing bracket."""
+    branches: list[list[Piece | str | list[_Alternative]]] = [[]]
+    for token in tokens:
+        if token in ")]":
+            break
+        if token == "|":
+            branches.append([])
+        elif token in "([":
+            inner = _parse(tokens, table, known)
+            branches[-1].append(inner + [_Alternative((), frozenset())] * len(inner) * (token == "["))
+        elif token[0] == "<":
+            name = token[1:-1]
+            branches[-1].append(next(n for n in (f"{table}.{name}", name, f"common.{name}") if n in known))
+        else:
+            branches[-1].append(token if token[0] == "{" else Piece(token.removeprefix("\\")))
+    return [_Alternative(tuple(parts), _needs(parts)) for parts in branches]
+
+
+def _needs(parts: Sequence[Piece | str | list[_Alternative]]) -> frozenset[str]:
+    needs = {part[1:-1] for part in parts if isinstance(part, str) and part[0] == "{"}
+    for part in parts:
+        if isinstance(part, list):
+            needs |= frozenset.intersection(*(inner.needs for inner in part))
+    return frozenset(needs)
+
+
+class Grammar:
+    """Rules by name: `key` in `[table]` of any of the files is the rule "table.key"."""
+
+    def __init__(self, *file_names: str) -> None:
+        lines = {
+            (table, key): templates
+            for name in file_names
+            for table, rules in read_data(name).items()
+            for key, templates in rules.items()
+        }
+        known = {f"{table}.{key}" for table, key in lines}
+        self._rules: dict[str, list[_Alternative]] = {name: [] for name in known}
+        for (table, key), templates in lines.items():
+            for line in templates:
+                weight, template = _WEIGHT.findall(line)[0]
+                parsed = _parse(iter(_TOKEN.findall(template)), table, known)
+                self._rules[f"{table}.{key}"] += parsed * int(weight or 1)
+
+    def __contains__(self, rule: str) -> bool:
+        return rule in self._rules
+
+    def expand(self, rule: str, slots: Slots, random: Random) -> Text:
+        text: Text = []
+        self._expand(self._rules[rule], slots, frozenset(slots), random, text)
+        return text
+
+    def say(self, rule: str, random: Random, **slots: str) -> str:
+        """A rule's expansion as a plain string."""
+        return "".join(piece.text for piece in self.expand(rule, slots, random))
+
+    def _expand(
+        self, choice: list[_Alternative], slots: Slots, given: frozenset[str], random: Random, text: Text
+    ) -> None:
+        chosen = choice[int(random.random() * len(choice))]
+        if not chosen.needs <= given:
+            chosen = random.choice([other for other in choice if other.needs <= given])
+        for part in chosen.parts:
+            if isinstance(part, Piece):
+                text.append(part)
+            elif isinstance(part, list):
+                self._expand(part, slots, given, random, text)
+            elif part[0] != "{":
+                self._expand(self._rules[part], slots, given, random, text)
+            else:
+                value = slots[part[1:-1]]
+                text += [Piece(value)] if isinstance(value, str) else value
+
+
+GRAMMAR = Grammar("common", "clues", "everyday", "chat", "nowhere")
+WORDS = read_data("words")
