@@ -83,6 +83,8 @@ def _ground(places: Sequence[MapPlace], in_full: bool) -> Iterator[Shape]:
             layer = "water" if place.is_water else "green" if place.is_green else "grounds"
             if place.tags.get("building", "no") != "no":
                 layer = "building"
+            elif category in ("place=square", "highway=pedestrian"):
+                layer = "square"
             # Grounds are not painted, but the page outlines one that a description names.
             if in_full or layer in ("water", "green"):
                 yield {"layer": layer, "osm_id": place.osm_id}, geometry

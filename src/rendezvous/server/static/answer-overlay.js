@@ -1,15 +1,12 @@
 // The start and an answer, drawn over a base map.
 
-import { FIRST_LABEL_LAYER, SOURCE, is, roadWidth } from "./basemap-style.js";
+import { FIRST_LABEL_LAYER, SOURCE, is, roadWidth, streetNames } from "./basemap-style.js";
 import { element } from "./dom.js";
-import { letterOf, phrasesOf, titleOf } from "./phrases.js";
+import { PIN_COLOURS, letterOf, phrasesOf, titleOf } from "./phrases.js";
 
 const METRES_PER_DEGREE = 111195;
-const PIN_COLOURS = { located: "#dc2f3d", ambiguous: "#c77700" };
 // A street of the same name that is further off than this is another street.
 const STREET_REACH_M = 1500;
-// A landmark this close to the answer is the answer, and the pin stands for it.
-const AT_PIN_M = 4;
 
 export class AnswerOverlay {
   #map;
@@ -47,11 +44,11 @@ export class AnswerOverlay {
     this.#addLayer("radius", "fill", { "fill-color": colour, "fill-opacity": 0.1 }, { source: "radius" });
     this.#addLayer("radius-edge", "line", { "line-color": colour, "line-width": 1.5 }, { source: "radius" });
 
-    const mark = answer.status === "ambiguous" ? "?" : "";
-    const head = element("span", { className: "head" }, element("span", {}, mark));
-    this.#addMarker(answer, "pin", head, titleOf(answer), { colour, anchor: "bottom" });
-    const things = [...new Map(phrasesOf(answer).map((phrase) => [phrase.number, phrase])).values()];
-    const matches = things.filter((thing) => thing.number);
+    const head = element("span", { className: "head" }, element("span", {}, "A"));
+    const title = answer.status === "ambiguous" ? `Perhaps ${titleOf(answer)}` : titleOf(answer);
+    this.#addMarker(answer, "pin", head, title, { colour, anchor: "bottom" });
+    const things = [...new Map(phrasesOf(answer).map((phrase) => [phrase.badge, phrase])).values()];
+    const matches = things.filter((thing) => thing.badge);
     matches.forEach((match) => this.#drawMatch(match));
     answer.alternatives.forEach((result, index) => {
       const badge = element("span", { className: "badge alternative" }, letterOf(index));
@@ -67,19 +64,21 @@ export class AnswerOverlay {
     this.#untangleTags();
   }
 
-  #drawMatch({ kind, matched, osm_id: osmId, lat, lon, distance_m: distanceM, colour, number }) {
+  #drawMatch({ kind, matched, osm_id: osmId, lat, lon, colour, badge, isAnswer }) {
     const lineLayout = { "line-cap": "round", "line-join": "round" };
     if (kind === "street") {
       const isInReach = ["<", ["distance", { type: "Point", coordinates: [lon, lat] }], STREET_REACH_M];
       const filter = ["all", is("road", "path", "tunnel"), ["==", ["get", "name"], matched], isInReach];
-      const paint = { "line-color": tint(colour), "line-width": roadWidth(1.6) };
-      this.#addLayer(`match-${number}`, "line", paint, { filter, layout: lineLayout });
+      const paint = { "line-color": tint(colour), "line-width": roadWidth(4) };
+      this.#addLayer(`match-${badge}`, "line", paint, { filter, layout: lineLayout });
+      this.#map.addLayer(streetNames(`match-${badge}-name`, filter, colour));
+      this.#layers.push(`match-${badge}-name`);
     } else if (osmId) {
       const filter = ["==", ["get", "osm_id"], osmId];
-      this.#addLayer(`match-${number}`, "fill", { "fill-color": colour, "fill-opacity": 0.25 }, { filter });
+      this.#addLayer(`match-${badge}`, "fill", { "fill-color": colour, "fill-opacity": 0.25 }, { filter });
     }
-    if (kind !== "street" && distanceM > AT_PIN_M) {
-      this.#addMarker({ lat, lon }, "landmark", element("span", { className: "badge" }, String(number)), matched, { colour });
+    if (kind !== "street" && !isAnswer) {
+      this.#addMarker({ lat, lon }, "landmark", element("span", { className: "badge" }, badge), matched, { colour });
     }
   }
 

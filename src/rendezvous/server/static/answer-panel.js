@@ -77,11 +77,11 @@ function marked(text, phrases) {
 }
 
 function evidenceRow(phrase, actions) {
-  const { colour, number, kind } = phrase;
+  const { colour, badge, kind } = phrase;
   const isUnmatched = kind === "unmatched";
   const contents = [
-    element("span", { className: `badge ${kind}`, colour }, String(number ?? (isUnmatched ? "?" : "→"))),
-    element("bdi", { className: "name" }, (number && phrase.matched) || phrase.phrase),
+    element("span", { className: `badge ${kind}`, colour }, badge ?? (isUnmatched ? "?" : "→")),
+    element("bdi", { className: "name" }, (badge && phrase.matched) || phrase.phrase),
     element(
       "span",
       { className: "relation" },
@@ -89,7 +89,7 @@ function evidenceRow(phrase, actions) {
       !isUnmatched && !phrase.supports && element("em", {}, " does not fit"),
     ),
   ];
-  const row = number
+  const row = badge
     ? element("button", { className: "row", onclick: () => actions.show(phrase) }, contents)
     : element("div", { className: "row" }, contents);
   return element("li", {}, row);

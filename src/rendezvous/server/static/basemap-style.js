@@ -5,13 +5,12 @@ export const FIRST_LABEL_LAYER = "place-dots";
 
 const COLOURS = {
   unmapped: "#dfe1e5",
-  land: "#f3f1ec",
-  block: "#ece9e2",
-  building: "#dfdad0",
+  land: "#f2f0eb",
+  block: "#eeebe5",
+  building: "#e2ddd4",
   green: "#cde4c0",
   water: "#b5d5ea",
-  casing: "#d3cec4",
-  text: "#4a4f5a",
+  text: "#3a404c",
 };
 
 export const is = (...layers) => ["in", ["get", "layer"], ["literal", layers]];
@@ -28,6 +27,7 @@ export function roadWidth(extra = 0) {
   ];
 }
 
+const byZoom = (...stops) => ["interpolate", ["linear"], ["zoom"], ...stops];
 const layer = (id, type, filter, paint, rest) => ({ id, type, source: SOURCE, filter, paint, ...rest });
 const fill = (id, filter, colour, rest) => layer(id, "fill", filter, { "fill-color": colour }, rest);
 const line = (id, filter, colour, width, paint, rest) =>
@@ -36,7 +36,6 @@ const line = (id, filter, colour, width, paint, rest) =>
     ...rest,
   });
 
-// MapLibre sets text one letter at a time from left to right. Names in other scripts are drawn as pictures.
 const label = (id, filter, colour, layout, rest) =>
   layer(
     id,
@@ -55,11 +54,22 @@ const label = (id, filter, colour, layout, rest) =>
     },
   );
 
+export function streetNames(id, filter, colour) {
+  const layout = {
+    "symbol-placement": "line",
+    "symbol-spacing": 280,
+    "symbol-sort-key": ["-", ["get", "importance"]],
+    "text-font": ["Medium"],
+    "text-letter-spacing": 0.02,
+    "text-max-angle": 35,
+    "text-size": byZoom(13, 10, 16, 12, 19, 15),
+  };
+  return label(id, filter, colour, layout, { minzoom: 13 });
+}
+
 export function baseStyle(outline) {
-  const byZoom = (...stops) => ["interpolate", ["linear"], ["zoom"], ...stops];
   const isKnownEnough = [">=", ["get", "fame"], ["step", ["zoom"], 0.7, 15, 0.55, 16, 0.42, 17, 0.25, 18, 0]];
-  const tone = ["match", ["get", "tone"], "green", "#436f3c", "water", "#3b6c92", "#736b5f"];
-  const along = { "symbol-placement": "line", "symbol-spacing": 320, "text-max-angle": 30 };
+  const tone = ["match", ["get", "tone"], "green", "#436f3c", "water", "#3b6c92", "#6b6357"];
   return {
     version: 8,
     // A style must name a source of glyphs, though the browser draws them all.
@@ -73,6 +83,7 @@ export function baseStyle(outline) {
       { id: "land", type: "fill", source: "outline", paint: { "fill-color": COLOURS.land } },
       fill("sea", is("sea"), COLOURS.water),
       fill("blocks", is("block"), COLOURS.block),
+      fill("squares", is("square"), "#f8f7f4"),
       fill("green", is("green"), COLOURS.green),
       fill("water", is("water"), COLOURS.water),
       line("streams", is("stream"), COLOURS.water, byZoom(11, 1, 17, 4)),
@@ -81,7 +92,7 @@ export function baseStyle(outline) {
       line("tunnels", is("tunnel"), "#ffffff", roadWidth(), { "line-opacity": 0.35 }),
       line("rails", is("rail"), "#c3c0bb", byZoom(12, 0.5, 18, 1.6)),
       line("paths", is("path"), "#ffffff", byZoom(14, 0.5, 19, 3), { "line-opacity": 0.8 }, { minzoom: 14 }),
-      line("casings", is("road"), COLOURS.casing, roadWidth(1.6)),
+      line("casings", is("road"), byZoom(12, "#b5aea0", 15.5, "#d3cec4"), roadWidth(1.6)),
       line("roads", is("road"), "#ffffff", roadWidth()),
       line("main-roads", ["all", is("road"), [">=", ["get", "importance"], 0.8]], "#fdf2d3", roadWidth()),
       layer(
@@ -96,7 +107,7 @@ export function baseStyle(outline) {
         ["all", is("place"), isKnownEnough],
         tone,
         {
-          "text-size": 11,
+          "text-size": 11.5,
           "text-max-width": 8,
           "text-padding": 10,
           "text-anchor": "top",
@@ -105,19 +116,8 @@ export function baseStyle(outline) {
         },
         { minzoom: 14 },
       ),
-      label("path-names", is("path"), COLOURS.text, { ...along, "text-size": 10.5 }, { minzoom: 16.5 }),
-      label(
-        "street-names",
-        is("road"),
-        COLOURS.text,
-        {
-          ...along,
-          "text-font": ["Medium"],
-          "text-size": byZoom(13, 10, 16, 11.5, 19, 15),
-          "symbol-sort-key": ["-", ["get", "importance"]],
-        },
-        { minzoom: 13 },
-      ),
+      { ...streetNames("path-names", is("path"), "#6a6f79"), minzoom: 16.5 },
+      streetNames("street-names", is("road"), COLOURS.text),
       label(
         "district-names",
         is("district"),

@@ -5,14 +5,11 @@
 //
 // The page loads maplibre-gl.js and maplibre-gl.css first. The map's element is aria-busy while it draws.
 
+import { FONT, useBrowserFonts, withPicture } from "./basemap-lettering.js";
 import { SOURCE, baseStyle } from "./basemap-style.js";
 import { element } from "./dom.js";
 import { request } from "./request.js";
 
-const FONT = 'system-ui, "Segoe UI", Roboto, sans-serif';
-// Scripts that need no joining, reordering or shaping, within the 16 bits that MapLibre has for a letter.
-const SIMPLE_SCRIPT = /^[\u0000-\u058f\u10a0-\u10ff\u1e00-\ud7ff\uff00-\uffef]*$/;
-const PICTURE = "name:";
 // More than the widest view needs.
 const KEPT_TILES = 180;
 
@@ -41,11 +38,7 @@ export async function createBasemap(container, info, options = {}) {
   });
   map.touchZoomRotate.disableRotation();
   map.keyboard.disableRotation();
-  // MapLibre 5.3 draws only ideographs with the browser's fonts. Drawing every letter so needs no font files.
-  map.style.glyphManager._doesCharSupportLocalGlyph = () => true;
-  map.on("styleimagemissing", ({ id }) => {
-    if (id.startsWith(PICTURE)) map.addImage(id, pictureOf(id.slice(PICTURE.length)), { pixelRatio: 2 });
-  });
+  useBrowserFonts(map);
 
   const notice = element("p", { className: "map-notice", role: "status" });
   const credit = element("a", { href: "https://www.openstreetmap.org/copyright", target: "_blank" }, info.attribution);
@@ -107,24 +100,4 @@ function followView(map, name, notice) {
   map.on("moveend", refresh);
   map.on("remove", () => latest.abort());
   refresh();
-}
-
-function withPicture(feature) {
-  const { name } = feature.properties;
-  if (name && !SIMPLE_SCRIPT.test(name)) feature.properties.picture = PICTURE + name;
-  return feature;
-}
-
-/** A name as the browser writes it, at twice its size on the map. */
-function pictureOf(name) {
-  const pen = document.createElement("canvas").getContext("2d");
-  const font = `500 24px ${FONT}`;
-  pen.font = font;
-  const [width, height] = [Math.ceil(pen.measureText(name).width) + 10, 40];
-  Object.assign(pen.canvas, { width, height });
-  Object.assign(pen, { font, textBaseline: "middle", lineJoin: "round", lineWidth: 5 });
-  Object.assign(pen, { strokeStyle: "#ffffff", fillStyle: "#4a4f5a" });
-  pen.strokeText(name, 5, height / 2);
-  pen.fillText(name, 5, height / 2);
-  return pen.getImageData(0, 0, width, height);
 }

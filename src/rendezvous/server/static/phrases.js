@@ -1,10 +1,13 @@
-// What the panel and the map share about an answer: each phrase's colour and number, and names for things.
+// What the panel and the map share about an answer: each phrase's colour and badge, and names for things.
 
 // Each is dark enough for white text, and none is the red of the pin or the blue of the start.
-const PALETTE = ["#7a3fd1", "#0a7f6a", "#b85c00", "#b8327f", "#0d7494", "#5d7a12", "#7c5a3a", "#4750b5"];
+const PALETTE = ["#7a3fd1", "#0a7f6a", "#b8327f", "#b85c00", "#0d7494", "#5d7a12", "#7c5a3a", "#4750b5"];
 const NEUTRAL = "#5b6474";
+export const PIN_COLOURS = { located: "#d42a38", ambiguous: "#a86400" };
+// A place this close to the answer is the answer, and the pin stands for it.
+const AT_PIN_M = 2;
 
-/** The evidence in reading order. Phrases that matched the same thing share a `colour` and a `number`. */
+/** The evidence in reading order. Phrases that matched the same thing share a `colour` and a `badge`. */
 export function phrasesOf(answer) {
   const numbers = new Map();
   return [...answer.evidence]
@@ -13,10 +16,13 @@ export function phrasesOf(answer) {
       if (item.kind === "unmatched" || item.kind === "direction" || item.lat === null) {
         return { ...item, colour: NEUTRAL };
       }
+      if (item.kind !== "street" && item.distance_m <= AT_PIN_M) {
+        return { ...item, badge: "A", colour: PIN_COLOURS[answer.status], isAnswer: true };
+      }
       const thing = item.kind === "street" ? item.matched : `${item.matched} ${item.lat} ${item.lon}`;
       if (!numbers.has(thing)) numbers.set(thing, numbers.size + 1);
       const number = numbers.get(thing);
-      return { ...item, number, colour: PALETTE[(number - 1) % PALETTE.length] };
+      return { ...item, badge: String(number), colour: PALETTE[(number - 1) % PALETTE.length] };
     });
 }
 
