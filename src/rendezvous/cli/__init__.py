@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from rendezvous.cli import batch, build, demo, evaluate, info, locate, serve
+from rendezvous.cli import batch, build, demo, evaluate, fetch, info, locate, serve, train
 from rendezvous.cli.terminal import note, say
 from rendezvous.errors import RendezvousError
 
@@ -25,8 +25,10 @@ app.command()(demo.demo)
 app.command()(locate.locate)
 app.command()(batch.batch)
 app.command()(evaluate.evaluate)
+app.command()(train.train)
 app.command()(serve.serve)
 map_app.command()(build.build)
+map_app.command()(fetch.fetch)
 map_app.command()(info.info)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,14 +31,19 @@ def cache_dir() -> Path:
     return folder
 
 
+def cached_path(*identity: object) -> Path:
+    """Where the cache keeps the map that these values identify."""
+    digest = hashlib.sha256(ascii([*map(str, identity), FORMAT_VERSION]).encode()).hexdigest()
+    return cache_dir() / f"{digest[:24]}.rvmap"
+
+
 def open_map(path: str | os.PathLike[str], *, progress: Progress | None = None) -> MapFile:
-    """Open a map file or an OSM file. An OSM file is built again whenever it changes."""
+    """Open a map file or an OSM file. An OSM file is built again when it or the release changes."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in _OSM_ENDINGS or not path.is_file():
         return MapFile(path)
     stat = path.stat()
-    identity = repr((path.resolve(), stat.st_size, stat.st_mtime_ns, FORMAT_VERSION))
-    built = cache_dir() / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.rvmap"
+    built = cached_path(path.resolve(), stat.st_size, stat.st_mtime_ns, version("rendezvous-geo"))
     if not built.exists():
         # Imported here so that opening a built map does not pay for the importer.
         from rendezvous.maps.build import build_map

@@ -8,7 +8,8 @@ import sqlite3
 import threading
 import weakref
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -93,8 +94,26 @@ class MapFile:
                 f"{self.path} is from a newer release (map format {version}; this release reads up to "
                 f"{FORMAT_VERSION}): upgrade rendezvous-geo"
             )
-        info = json.loads(self._query("SELECT json FROM info")[0][0])
-        self.info = MapInfo(**info | {"format_version": version, "bounds": Bounds(*info["bounds"])})
+        (size,) = self._query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0]
+        if self.path.stat().st_size < size:
+            raise MapError(f"{self.path} is truncated or is not a Rendezvous map file")
+        with self._decoding():
+            info = json.loads(self._query("SELECT json FROM info")[0][0])
+            self.info = MapInfo(
+                version,
+                info["source"],
+                info["date"],
+                info["attribution"],
+                Bounds(*info["bounds"]),
+                info["counts"],
+            )
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except (BadZipFile, zlib.error, shapely.GEOSException, ValueError, LookupError) as error:
+            raise MapError(f"{self.path} is damaged ({error}): build it again") from error
 
     def _query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         try:
@@ -115,30 +134,32 @@ class MapFile:
 
     def places(self, bounds: Bounds | None = None) -> list[MapPlace]:
         """The places in the tiles that cover `bounds`, or all of them."""
-        return [place_from_row(row) for row in self._query(select_in("places", bounds))]
+        with self._decoding():
+            return [place_from_row(row) for row in self._query(select_in("places", bounds))]
 
     def ways(self, bounds: Bounds | None = None) -> list[Way]:
         """The roads and paths in the tiles that cover `bounds`, or all of them."""
-        return [way_from_row(row) for row in self._query(select_in("ways", bounds))]
+        with self._decoding():
+            return [way_from_row(row) for row in self._query(select_in("ways", bounds))]
 
     def blocks(self, bounds: Bounds | None = None) -> list[shapely.Polygon]:
         """The blocks centred in the tiles that cover `bounds`, or all of them."""
         rows = self._query(f"SELECT blocks {_from_tiles('tiles', bounds)}")
-        return [block for (wkb,) in rows for block in shapely.from_wkb(wkb).geoms]
+        with self._decoding():
+            return [block for (wkb,) in rows for block in shapely.from_wkb(wkb).geoms]
 
     def place(self, place_id: int) -> MapPlace:
         """The place that a site's `id` stands for."""
-        return place_from_row(self._query("SELECT * FROM places WHERE id = ?", [place_id])[0])
+        with self._decoding():
+            return place_from_row(self._query("SELECT * FROM places WHERE id = ?", [place_id])[0])
 
     def tiles(self, bounds: Bounds | None = None) -> list[int]:
         """The tiles with anything in them that cover `bounds`, or all of them."""
         return sorted(tile for (tile,) in self._query(f"SELECT tile {_from_tiles('tiles', bounds)}"))
 
     def sheet(self, tile: int) -> Sheet:
-        try:
+        with self._decoding():
             return Sheet.from_bytes(self._query("SELECT sheet FROM tiles WHERE tile = ?", [tile])[0][0])
-        except (BadZipFile, zlib.error, ValueError) as error:
-            raise MapError(f"{self.path} is damaged ({error}): build it again") from error
 
     def tiles_with(self, words: Iterable[str], *, most: int) -> set[int]:
         """Up to `most` tiles in which some name has one of the folded words."""

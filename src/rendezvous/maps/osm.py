@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ import shapely
 from rendezvous.errors import MapError
 from rendezvous.geo import Point, distance_m
 from rendezvous.maps import tags as osm_tags
+from rendezvous.maps.osm_order import in_order, original_id
 from rendezvous.maps.records import MapPlace, Way
 
 SUFFIXES = (".osm.pbf", ".pbf", ".osm", ".osm.gz", ".osm.bz2")
@@ -52,12 +54,12 @@ class OsmReader:
 
     def __iter__(self) -> Iterator[MapPlace | Way]:
         try:
-            objects = (
-                osmium.FileProcessor(self._file).with_areas().with_filter(osmium.filter.EmptyTagFilter())
-            )
-            self._header_date = objects.header.get("osmosis_replication_timestamp")[:10]
-            for item in objects:
-                yield from self._read(item)
+            header = osmium.FileProcessor(self._file).header
+            self._header_date = header.get("osmosis_replication_timestamp")[:10]
+            with tempfile.TemporaryDirectory() as folder:
+                objects = osmium.FileProcessor(in_order(self._file, Path(folder))).with_areas()
+                for item in objects.with_filter(osmium.filter.EmptyTagFilter()):
+                    yield from self._read(item)
         except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
             cause = " ".join(str(error).split())
             raise MapError(f"{self.path} is truncated or is not an OpenStreetMap file ({cause})") from error
@@ -69,12 +71,12 @@ class OsmReader:
         tags = dict(item.tags)
         if item.is_node():
             if osm_tags.category(tags) and item.location.valid():
-                yield MapPlace(f"node/{item.id}", tags, shapely.Point(item.lon, item.lat))
+                yield MapPlace(f"node/{original_id(item.id)}", tags, shapely.Point(item.lon, item.lat))
         elif item.is_way():
             yield from self._read_way(item, tags)
         elif item.is_relation():
             if tags.get("type") in ("multipolygon", "boundary") and _is_area(tags):
-                self._note_area(f"relation/{item.id}")
+                self._note_area(f"relation/{original_id(item.id)}")
         elif _is_area(tags):
             yield from self._read_area(item, tags)
 
@@ -84,12 +86,12 @@ class OsmReader:
 
     def _read_area(self, area: Any, tags: dict[str, str]) -> Iterator[MapPlace]:
         if area.num_rings()[0]:
-            osm_id = f"{'way' if area.from_way() else 'relation'}/{area.orig_id()}"
+            osm_id = f"{'way' if area.from_way() else 'relation'}/{original_id(area.orig_id())}"
             self._note_area(osm_id)
             yield MapPlace(osm_id, tags, shapely.from_wkb(self._wkb.create_multipolygon(area)))
 
     def _read_way(self, way: Any, tags: dict[str, str]) -> Iterator[MapPlace | Way]:
-        osm_id = f"way/{way.id}"
+        osm_id = f"way/{original_id(way.id)}"
         is_highway = _is_highway(tags)
         is_area = len(way.nodes) > 3 and way.is_closed() and _is_area(tags)
         if is_area:

@@ -1,4 +1,7 @@
-"""The things that a map file holds. Geometry is shapely's, in (lon, lat)."""
+"""The things that a map file holds. Geometry is shapely's, in (lon, lat).
+
+The longitudes of a shape that crosses the antimeridian run on past 180.
+"""
 
 from __future__ import annotations
 
@@ -58,7 +61,7 @@ class MapPlace:
             centre = self.geometry.centroid
             if not self.geometry.intersects(centre):
                 centre = self.geometry.point_on_surface()
-        return Point(centre.y, centre.x)
+        return Point(centre.y, centre.x - 360 if centre.x > 180 else centre.x)
 
     @property
     def is_water(self) -> bool:

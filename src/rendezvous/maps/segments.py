@@ -38,7 +38,13 @@ def nearest_on_segment(at: Array, middle: Array, half: Array) -> Array:
 
 def to_plane(geometries: Array, plane: Plane) -> Array:
     """Geometries in (lon, lat) as geometries in metres."""
-    return np.asarray(shapely.transform(geometries, lambda xy: as_xy(plane.project(xy[:, 1], xy[:, 0]))))
+
+    def project(xy: Array) -> Array:
+        # A node must land on one position, whether its longitude is written past 180 or not.
+        lon = np.where(xy[:, 0] >= 180, np.round(xy[:, 0] - 360, 7), xy[:, 0])
+        return as_xy(plane.project(xy[:, 1], lon))
+
+    return np.asarray(shapely.transform(geometries, project))
 
 
 def to_degrees(geometries: Array, plane: Plane) -> Array:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 
-from rendezvous.geo import Array, Bounds, Point
+from rendezvous.geo import Array, Bounds, Point, wrap_lon
 
 TILE_DEG = 0.02
 _ROWS = round(180 / TILE_DEG)
 # A tile's number is its row times this, plus its column.
 _ROW_STRIDE = 100_000
+# Added to a coordinate, so that one on the edge of a tile falls north or east of it however it was rounded.
+_NUDGE_DEG = 1e-9
 
 
 def _row(lat: float) -> int:
-    return min(int((lat + 90) / TILE_DEG), _ROWS - 1)
+    return min(int((lat + 90 + _NUDGE_DEG) / TILE_DEG), _ROWS - 1)
 
 
 def _column_count(row: int) -> int:
@@ -23,7 +25,7 @@ def _column_count(row: int) -> int:
 
 def tile_at(point: Point) -> int:
     row = _row(point.lat)
-    return row * _ROW_STRIDE + int((point.lon + 180) % 360 / 360 * _column_count(row))
+    return row * _ROW_STRIDE + int((point.lon + 180 + _NUDGE_DEG) % 360 / 360 * _column_count(row))
 
 
 def tile_bounds(tile: int) -> Bounds:
@@ -37,6 +39,7 @@ def tile_bounds(tile: int) -> Bounds:
 def in_tile(tile: int, lat: Array, lon: Array) -> Array:
     """Which of the points lie in the tile."""
     box = tile_bounds(tile)
+    lat, lon = lat + _NUDGE_DEG, wrap_lon(lon + _NUDGE_DEG)
     inside: Array = (lat >= box.south) & (lat < box.north) & (lon >= box.west) & (lon < box.east)
     return inside
 
@@ -46,8 +49,9 @@ def tile_ranges(bounds: Bounds) -> list[range]:
     runs = []
     for row in range(_row(bounds.south), _row(bounds.north) + 1):
         count, base = _column_count(row), row * _ROW_STRIDE
-        first = int((bounds.west + 180) / 360 * count)
-        stop = min(int((bounds.west + bounds.width_deg + 180) / 360 * count) + 1, first + count)
+        from_west_deg = bounds.west + 180 + _NUDGE_DEG
+        first = int(from_west_deg / 360 * count)
+        stop = min(int((from_west_deg + bounds.width_deg) / 360 * count) + 1, first + count)
         runs.append(range(base + first, base + min(stop, count)))
         if stop > count:
             runs.append(range(base, base + stop - count))

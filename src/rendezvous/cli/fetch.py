@@ -1,0 +1,67 @@
+"""`rendezvous map fetch`."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rendezvous.cli.info import say_info
+from rendezvous.cli.options import BoundsOption, progress_bar
+from rendezvous.errors import InputError
+from rendezvous.geo import Bounds
+from rendezvous.points import parse_bounds, parse_point
+
+LEAST_RADIUS_M = 50
+
+
+def fetch(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="CITY.rvmap", help="The map file to write.")
+    ],
+    around: Annotated[str | None, typer.Option(metavar="LAT,LON", help="The centre of the area.")] = None,
+    radius_m: Annotated[
+        float | None,
+        typer.Option("--radius", metavar="METRES", help="How far around it; 2,200 if left out."),
+    ] = None,
+    bbox: BoundsOption = None,
+    day: Annotated[
+        str | None, typer.Option("--date", metavar="YYYY-MM-DD", help="Get the map as it was on that day.")
+    ] = None,
+    places: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own landmarks and nicknames, as in `map build`.")
+    ] = None,
+    endpoint: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            envvar="RENDEZVOUS_OVERPASS_URL",
+            help="An Overpass server other than the public one.",
+        ),
+    ] = None,
+) -> None:
+    """Download an area from OpenStreetMap's Overpass service and build a map file of it."""
+    from rendezvous.maps.local_places import read_local_places
+    from rendezvous.maps.overpass import SURROUNDINGS_M, fetch_map
+
+    if around is not None and bbox is None:
+        radius_m = SURROUNDINGS_M if radius_m is None else radius_m
+        if not radius_m >= LEAST_RADIUS_M:
+            raise InputError(f"--radius is in metres, and must be at least {LEAST_RADIUS_M}")
+        bounds = Bounds.around(parse_point(around), radius_m)
+    elif bbox is not None and around is None and radius_m is None:
+        bounds = parse_bounds(bbox)
+    else:
+        raise InputError("give either --around LAT,LON (with --radius, if you like) or --bbox W,S,E,N")
+    try:
+        when = None if day is None else date.fromisoformat(day.strip())
+    except ValueError as error:
+        raise InputError(f"{day!r} is not a date: give YYYY-MM-DD") from error
+    local_places = [] if places is None else read_local_places(places)
+    with progress_bar() as progress:
+        built = fetch_map(
+            bounds, output, day=when, endpoint=endpoint, local_places=local_places, progress=progress
+        )
+    say_info(output, built)

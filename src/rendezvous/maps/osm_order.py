@@ -1,0 +1,71 @@
+"""Put an OSM file in the order that osmium needs: nodes, ways, relations, each once and by rising id.
+
+Extracts come that way. Overpass may list a way before its nodes or list it twice, and editors give new
+objects negative ids.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import osmium
+from osmium.osm import mutable
+
+_RANK = {"n": 0, "w": 1, "r": 2}
+# Negative ids are moved above this, and so above every real id.
+_NEW_IDS = 1 << 50
+
+
+def original_id(number: int) -> int:
+    """The id that an object had before its file was put in order."""
+    return _NEW_IDS - number if number > _NEW_IDS else number
+
+
+def _positive(number: int) -> int:
+    return _NEW_IDS - number if number < 0 else number
+
+
+def in_order(file: osmium.io.File, folder: Path) -> osmium.io.File:
+    """The file itself if it is in order, or else a copy in `folder` that is."""
+    if _is_in_order(file):
+        return file
+    latest: dict[tuple[int, int], tuple[tuple[int, int], Any]] = {}
+    item: Any
+    for item in _objects(file):
+        key, worth = (_RANK[item.type_str()], _positive(item.id)), (item.version, len(item.tags))
+        if key not in latest or worth > latest[key][0]:
+            latest[key] = worth, _copy(item) if item.visible else None
+    path = str(folder / "in-order.osm.pbf")
+    with osmium.SimpleWriter(path) as writer:
+        for key in sorted(latest):
+            if copy := latest[key][1]:
+                writer.add(copy)
+    return osmium.io.File(path)
+
+
+def _objects(file: osmium.io.File) -> Any:
+    return osmium.FileProcessor(file, osmium.osm.NODE | osmium.osm.WAY | osmium.osm.RELATION)
+
+
+def _is_in_order(file: osmium.io.File) -> bool:
+    objects = _objects(file)
+    if objects.header.get("sorting") == "Type_then_ID" and not objects.header.has_multiple_object_versions:
+        return True
+    last = (0, -1)
+    for item in objects:
+        key = _RANK[item.type_str()], item.id
+        if key <= last or key[1] < 0 or not item.visible:
+            return False
+        last = key
+    return True
+
+
+def _copy(item: Any) -> Any:
+    """Osmium frees an object when it reads the next."""
+    fields = {"id": _positive(item.id), "timestamp": item.timestamp, "tags": dict(item.tags)}
+    if item.is_node():
+        return mutable.Node(location=(item.lon, item.lat) if item.location.valid() else None, **fields)
+    if item.is_way():
+        return mutable.Way(nodes=[_positive(node.ref) for node in item.nodes], **fields)
+    return mutable.Relation(members=[(m.type, _positive(m.ref), m.role) for m in item.members], **fields)
