@@ -1,1 +1,1 @@
-"""A point to words: true clues (`clues`), their wording (`wording`), and generated descriptions (`writer`)."""
+"""A point to words: true `clues`, their `wording`, and a `writer` of descriptions to train on."""

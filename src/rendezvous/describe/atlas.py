@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -66,6 +67,19 @@ class Site:
         return abs(self.grid) > REGULAR_GRID
 
 
+class Index:
+    """Some places, to be found by any part of their outline."""
+
+    def __init__(self, area: Area, rows: Iterable[int]) -> None:
+        edges = area.edges_of(np.fromiter(rows, dtype=int))
+        self._rows: list[int] = area.edges["site"][edges].tolist()
+        self._tree = cKDTree(as_xy(area.edge_at[edges]))
+
+    def near(self, at: complex, radius_m: float) -> list[int]:
+        found = self._tree.query_ball_point((at.real, at.imag), radius_m, return_sorted=True)
+        return list(dict.fromkeys(map(self._rows.__getitem__, found)))
+
+
 class Atlas:
     def __init__(self, map_file: MapFile, area: Area) -> None:
         self.area = area
@@ -83,7 +97,6 @@ class Atlas:
         is_wide = self.extent_m[rows] > POINT_LIKE_M
         self._shapes = dict(zip(rows[is_wide].tolist(), shapely.simplify(shapes[is_wide], 1), strict=True))
         self._wide_rows, self._wide = rows[is_wide], shapely.STRtree(shapes[is_wide])
-        self._small_rows, self._small = rows[~is_wide], cKDTree(as_xy(area.at[rows[~is_wide]]))
 
         self.corners: list[int] = np.flatnonzero(sites["kind"] == INTERSECTION).tolist()
         self.corners_on: dict[int, list[int]] = defaultdict(list)
@@ -106,11 +119,9 @@ class Atlas:
     def nearest_site(self, at: complex) -> Site:
         return self.site(int(self.area.standing[self._standing.query((at.real, at.imag))[1]]))
 
-    def places_near(self, at: complex, radius_m: float) -> list[int]:
-        """The places that have some part within a circle."""
-        small = self._small.query_ball_point((at.real, at.imag), radius_m, return_sorted=True)
-        wide = self._wide.query(shapely.points(at.real, at.imag), predicate="dwithin", distance=radius_m)
-        return [*self._small_rows[small].tolist(), *sorted(self._wide_rows[wide].tolist())]
+    def places_around(self, at: complex) -> list[int]:
+        """The areas that hold a position."""
+        return sorted(self._wide_rows[self._wide.query(shapely.Point(at.real, at.imag), "within")].tolist())
 
     def nearest_point(self, site: Site, at: complex) -> complex:
         """The part of a site that is nearest to a position: the position itself when it is inside."""

@@ -11,7 +11,6 @@ import cmath
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -26,6 +25,7 @@ LOOSE = 1.6
 FRONTAGE_M = 35
 CORNER_M = 32
 MOST_COUNTED = 5
+MUCH_NEARER_M = 70
 
 
 class Detail(NamedTuple):
@@ -44,6 +44,8 @@ class Clue(NamedTuple):
     relation: str
     detail: Detail = Detail()
     landmarks: tuple[Reference, ...] = ()
+    span_m: float = 0
+    """From the goal to its farthest landmark."""
 
 
 @dataclass
@@ -60,11 +62,9 @@ class View:
     def __post_init__(self) -> None:
         self.atlas = self.directory.atlas
         self.slack = LOOSE if self.loose else 1.0
-
-    @cached_property
-    def offset(self) -> complex:
+        self.offsets = [self.here.at - self.atlas.nearest_point(mark, self.here.at) for mark in self.marks]
+        self.offset = self.offsets[0] if self.marks else 0j
         """From the nearest part of the first landmark."""
-        return self.here.at - self.atlas.nearest_point(self.marks[0], self.here.at)
 
     @property
     def journey(self) -> complex:
@@ -86,15 +86,12 @@ class View:
 
     def compass(self, offset: complex, *, step: int = 1) -> list[int]:
         """The compass points that an offset goes by, on the map or on the street grid; every `step`-th."""
-        bearings = [bearing_deg(offset)]
-        if self.here.has_grid:
-            bearings.append(bearing_deg(offset / self.here.grid))
-        limit = 65 if self.loose else 23 if step == 1 else 33
-        return [
-            point
-            for point in range(0, 8, step)
-            if any(abs((bearing - 45 * point + 180) % 360 - 180) < limit for bearing in bearings)
-        ]
+        reach = (65 if self.loose else 23 if step == 1 else 33) / 45
+        points: set[int] = set()
+        for turned in (offset, offset / self.here.grid) if self.here.has_grid else (offset,):
+            eighths = bearing_deg(turned) / 45
+            points.update(range(math.ceil(eighths - reach), math.floor(eighths + reach) + 1))
+        return sorted({point % 8 for point in points if point % step == 0})
 
     def blocks(self, origin: complex, direction: complex, length_m: float) -> list[int]:
         """How many blocks it is along a line. Strictly, streets crossed and block lengths must agree."""
@@ -144,9 +141,8 @@ def true_clues(
     """Every clue of one relation that is true of the goal and these landmarks."""
     view = View(directory, goal.site, goal.category, start, tuple(mark.site for mark in landmarks))
     holds, _, reach_m = RELATIONS[relation]
-    if landmarks and abs(view.offset) > reach_m:
-        return []
-    return [Clue(relation, detail, landmarks) for detail in holds(view)]
+    span_m = max(map(abs, view.offsets), default=0)
+    return [Clue(relation, detail, landmarks, span_m) for detail in holds(view)] if span_m <= reach_m else []
 
 
 def fitting(
@@ -158,10 +154,17 @@ def fitting(
     if (street := clue.detail.street) is not None:
         is_on = [sites[field][rows] == street for field in ("street", "address_street", "cross_street")]
         rows = rows[is_on[0] | is_on[1] | is_on[2]]
+    reach_m *= LOOSE
+    if clue.relation not in ("not_by", "on_the_way", "same_block"):
+        # Of two places that fit a landmark, a follower takes the one that is much the nearer to it.
+        reach_m = min(reach_m, LOOSE * clue.span_m + MUCH_NEARER_M)
     reachable = []
     for landmark in clue.landmarks:
         marks = directory.look_alikes(landmark)
-        is_near = np.abs(at[rows, None] - at[marks]) < LOOSE * reach_m + atlas.extent_m[marks]
+        offsets, extent_m = at[rows, None] - at[marks], atlas.extent_m[marks]
+        is_near = np.abs(offsets) < reach_m + extent_m
+        if clue.detail.direction is not None:
+            is_near &= (offsets * heading(45 * clue.detail.direction).conjugate()).real > -extent_m
         reachable.append((marks, is_near))
 
     def fits(index: int) -> bool:
@@ -191,12 +194,12 @@ def _agree(said: Detail, found: Detail) -> bool:
 @_relation()
 def on_street(view: View) -> Details:
     here = view.here
+    is_on = abs(here.to_street) < FRONTAGE_M + here.size_m and here.address_street in (-1, here.street)
     if view.loose:
         corner = here.cross_street if abs(here.to_corner) < 45 + here.size_m else -1
         yield from (Detail(street=street) for street in (here.street, here.address_street, corner))
-    elif here.street in view.directory.streets and abs(here.to_street) < FRONTAGE_M + here.size_m:
-        if here.address_street in (-1, here.street):
-            yield Detail(street=here.street)
+    elif is_on and here.street in view.directory.streets:
+        yield Detail(street=here.street)
 
 
 @_relation()
@@ -350,7 +353,7 @@ def hand(view: View) -> Details:
 
 
 def _first_leg(view: View) -> complex:
-    """The leg from the start to the goal's street, square to it; 0 when no such way with one turn is plain."""
+    """The leg from the start to the goal's street, square to it; 0 when there is no such plain way."""
     if view.start is None or not view.fronts_street or not view.here.has_grid:
         return 0
     journey, approach = view.journey + view.here.to_street, view.approach
@@ -571,7 +574,7 @@ def not_by(view: View) -> Details:
 
 @_relation(2, 220)
 def between(view: View) -> Details:
-    first, second = (view.atlas.nearest_point(mark, view.here.at) for mark in view.marks)
+    first, second = (view.here.at - offset for offset in view.offsets)
     if abs(second - first) > 25:
         share = (view.here.at - first) / (second - first)
         aside = max(0.15, min(0.35, 25 / abs(second - first)))

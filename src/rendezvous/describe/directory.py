@@ -19,6 +19,7 @@ from rendezvous.maps.words import fold
 # Things of one name that are this close together are one place to a person.
 SAME_PLACE_M = 60
 _SAYABLE = re.compile(r"(?=.*[^\W\d_]{2})[^;/()\"]{3,42}")
+_NATIONALITY = re.compile("([ice]an|[nam]ese|[nkr]ish|french|thai|greek)$")
 _CATEGORY_WORDS = frozenset(word for category in CATEGORIES for word in category.words)
 _PLAIN_WORDS = ORDINARY_WORDS | {word for words in _CATEGORY_WORDS for word in words.split()}
 
@@ -41,7 +42,9 @@ def _other_categories(area_kinds: list[str]) -> list[Category]:
     for kind in area_kinds:
         key, value = kind.split("=", 1)
         if kind not in listed and key in WORDS["tag_words"] and re.fullmatch("[a-z_]{3,}", value):
-            words = [pattern.format(value.replace("_", " ")) for pattern in WORDS["tag_words"][key]]
+            word = value.replace("_", " ")
+            word = word.title() if key == "cuisine" and _NATIONALITY.search(word) else word
+            words = [pattern.format(word) for pattern in WORDS["tag_words"][key]]
             found.append(Category(key, [kind], words, []))
     return found
 
@@ -69,8 +72,11 @@ class Directory:
 
         self.rows_named: dict[str, list[int]] = defaultdict(list)
         self.rows_with_word: dict[str, set[int]] = defaultdict(set)
-        for row, name, _ in sorted(area.names):
+        self.other_street_names: dict[int, list[str]] = {}
+        for row, name, sort in sorted(area.names):
             self.rows_named[name].append(row)
+            if row in self.streets and sort == osm_tags.OTHER_NAME and len(name) > 6:
+                self.other_street_names.setdefault(row, []).append(name.title())
             for word in name.split():
                 self.rows_with_word[word].add(row)
         self.names: dict[int, str] = {}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import cmath
+
 import numpy as np
 
 from rendezvous.describe.atlas import along
@@ -49,7 +51,8 @@ def by_relation(stage: Stage, relation: str) -> Scene:
 
 def inside(stage: Stage) -> Scene:
     mark = stage.draw(stage.cast.wide)
-    within = stage.landmarks(mark, mark.site.at, min(mark.site.size_m, 300), named=stage.chance(0.2))
+    around = mark.site.at + cmath.rect(0.6 * mark.site.size_m, stage.random.uniform(0, 7))
+    within = stage.landmarks(mark, around, min(mark.site.size_m, 150), named=stage.chance(0.2))
     goal = need(next((place for place in within if stage.clue("inside", place, [mark])), None))
     return _related(stage, goal, stage.clue("inside", goal, [mark]))
 
@@ -138,6 +141,7 @@ def address(stage: Stage) -> Scene:
     need(bool(np.abs(at[sharers] - site.at).max() < SAME_PLACE_M))
     stage.set_start(site.at)
     slots: dict[str, str | Text] = {"number": [Piece(number, "number")], "street": [Piece(street, "street")]}
+    slots |= {key: tags[f"addr:{key}"] for key in ("city", "postcode") if f"addr:{key}" in tags}
     if stage.chance(0.2) and (categories := stage.directory.categories_of.get(site.row)):
         is_named = site.row in stage.directory.names and stage.chance(0.6)
         slots |= _goal_slots(stage, goal if is_named else Reference(site, categories[0]))

@@ -16,6 +16,7 @@ from rendezvous.maps.words import fold
 SHORT_STREETS = 0.42
 SHORT_WORDS = 0.14
 OTHER_NAME = 0.25
+OTHER_STREET_NAME = 0.07
 PARTIAL_NAME = 0.14
 TYPO = 0.12
 BRITISH = 0.2
@@ -48,9 +49,9 @@ def _short_street(name: str, random: Random) -> str:
     """ "West 23rd Street" as "W 23rd St", "23rd", "West 23 Street" or "twenty-third street"."""
     words = name.split()
     is_numbered = bool(_ORDINAL.search(name))
-    if len(words) > 2 and words[0].lower() in _SIDES and random.random() < (0.35 if is_numbered else 0.15):
-        words = words[1:]
     has_core = not {*fold(" ".join(words[:-1])).split()} <= ORDINARY_WORDS
+    if has_core and words[0].lower() in _SIDES and random.random() < (0.35 if is_numbered else 0.15):
+        words = words[1:]
     is_untyped = has_core and words[-1].lower() in STREET_TYPES and random.random() < 0.33
     name = " ".join(words[:-1] if is_untyped else words)
     roll = random.random()
@@ -58,12 +59,14 @@ def _short_street(name: str, random: Random) -> str:
         name = _ORDINAL.sub(r"\1", name)
     elif roll < 0.4:
         name = _ORDINAL.sub(lambda m: _spelt_ordinal(m, random), name)
-    # A word is shortened only where the rest still tells the street: "South Street" is not "S Street".
-    return (
-        _replace(name, _SHORT_STREET_WORD, _SHORT_IN_STREETS, random)
-        if has_core or words[-1][0].isupper()
-        else name
-    )
+    if (
+        len(words) > 2
+        and words[0].lower() in STREET_TYPES
+        and words[1][0].isupper()
+        and random.random() < 0.2
+    ):
+        name = name.split(maxsplit=1)[-1]
+    return _replace(name, _SHORT_STREET_WORD, _SHORT_IN_STREETS, random)
 
 
 def _spelt_ordinal(match: re.Match[str], random: Random) -> str:
@@ -150,6 +153,16 @@ def _without_accents(text: str) -> str:
     )
 
 
+def _with_words_joined(text: Text) -> Text:
+    """Templates build words and phrases from several pieces, and a replacement must see them whole."""
+    joined: Text = []
+    for piece in text:
+        if joined and piece.role == joined[-1].role == "words":
+            piece = Piece(joined.pop().text + piece.text)
+        joined.append(piece)
+    return joined
+
+
 def roughen(text: Text, directory: Directory, random: Random, *, is_long: bool) -> str:
     """The text as someone might really send it. Long ones are written with more care."""
 
@@ -159,9 +172,15 @@ def roughen(text: Text, directory: Directory, random: Random, *, is_long: bool) 
     is_dictated, short_streets, short_words = happens(DICTATED), happens(SHORT_STREETS), happens(SHORT_WORDS)
     is_british = happens(BRITISH)
     pieces = []
-    for piece in text:
+    for piece in _with_words_joined(text):
         words = piece.text
-        if piece.role == "street" and short_streets:
+        if (
+            piece.role == "street"
+            and piece.row in directory.other_street_names
+            and happens(OTHER_STREET_NAME)
+        ):
+            words = random.choice(directory.other_street_names[piece.row])
+        elif piece.role == "street" and short_streets:
             words = _short_street(words, random)
         elif piece.role == "name":
             words = _other_name(piece, directory, random)

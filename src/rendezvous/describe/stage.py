@@ -11,13 +11,14 @@ from random import Random
 from typing import Literal, TypeVar
 
 import numpy as np
+from scipy.spatial import cKDTree
 
-from rendezvous.describe.atlas import Site
+from rendezvous.describe.atlas import Index, Site
 from rendezvous.describe.clues import RELATIONS, Clue, fitting, true_clues
 from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.templates import WORDS, Text
 from rendezvous.describe.wording import Wording
-from rendezvous.geo import Array
+from rendezvous.geo import Array, as_xy
 
 T = TypeVar("T")
 StartKind = Literal["none", "near", "depot", "in_text"]
@@ -29,7 +30,8 @@ ARRIVED_M = 45
 WIDEST_GOAL_M = 150
 ON_MAP_M = 120
 LANDMARKS_TRIED = 8
-MOST_LOOK_ALIKE_PAIRS = 300_000
+MOST_LOOK_ALIKE_PAIRS = 40_000
+TWIN_M = 100, 400
 
 
 class DeadEndError(Exception):
@@ -55,7 +57,7 @@ class Pool:
     """Rows to draw from, each by its weight."""
 
     def __init__(self, weights: Iterable[tuple[int, float]]) -> None:
-        pairs = list(weights)
+        pairs = [(row, weight) for row, weight in weights if weight > 0]
         self._rows, self._totals = [row for row, _ in pairs], list(accumulate(weight for _, weight in pairs))
 
     def draw(self, random: Random) -> int:
@@ -68,12 +70,18 @@ class Cast:
 
     def __init__(self, directory: Directory) -> None:
         self.directory, atlas = directory, directory.atlas
-        vague = WORDS["vague_categories"]
-        self.is_vague = [category.words[0] in vague for category in directory.categories]
+        self.is_vague = [category.words[0] in WORDS["vague_categories"] for category in directory.categories]
         # The power keeps the commonest categories from crowding out the rest.
-        self.categories = Pool(
-            (index, len(rows) ** 0.6 * (0.1 if self.is_vague[index] else 1))
-            for index, rows in enumerate(directory.members)
+        self._shares = [
+            0 if category.words[0] in WORDS["never_goals"] else len(rows) ** 0.6 * (0.1 if is_vague else 1)
+            for category, rows, is_vague in zip(
+                directory.categories, directory.members, self.is_vague, strict=True
+            )
+        ]
+        self.categories = Pool(enumerate(self._shares))
+        self.named, self.categorised = (
+            Index(atlas.area, directory.names),
+            Index(atlas.area, directory.categories_of),
         )
         self.fame = {
             row: float(atlas.area.sites["prominence"][row])
@@ -84,7 +92,9 @@ class Cast:
         self.unique = Pool((row, self.fame[row]) for row in compact if row in directory.unique)
         self.chains = Pool((row, self.fame[row]) for row in compact if row not in directory.unique)
         self.wide = Pool(
-            (row, self.fame[row]) for row in sorted(directory.unique) if atlas.site(row).size_m > 15
+            (row, self.fame[row] * min(size_m, 150))
+            for row in sorted(directory.unique)
+            if (size_m := atlas.site(row).size_m) > 15
         )
         corners = [site for site in map(atlas.site, atlas.corners) if directory.is_sayable_corner(site)]
         self.sayable_corners = frozenset(site.row for site in corners)
@@ -97,6 +107,23 @@ class Cast:
             if street and number[:1].isdigit() and len(number) < 8 and not {*number} & {*";,"}:
                 self.addresses.setdefault((number.lower(), street.lower()), []).append(row)
         self.addressed = Pool((row, 1 / len(rows)) for rows in self.addresses.values() for row in rows)
+        self.twins = {on_one_street: self._twins(on_one_street) for on_one_street in (False, True)}
+
+    def _twins(self, on_one_street: bool) -> tuple[Pool, list[Array]]:
+        """The categories that have two members a short walk apart, and for each its pairs of rows."""
+        atlas, pairs = self.directory.atlas, []
+        at, street = atlas.area.at, atlas.area.sites["street"]
+        for members in self.directory.members:
+            rows = members[atlas.extent_m[members] < WIDEST_GOAL_M]
+            near = rows[cKDTree(as_xy(at[rows])).query_pairs(TWIN_M[1], output_type="ndarray")]
+            first, second = near.T
+            is_pair = np.abs(at[first] - at[second]) > TWIN_M[0]
+            pairs.append(
+                near[is_pair & (street[first] == street[second])] if on_one_street else near[is_pair]
+            )
+        # Among very many look-alikes, a few clues could not leave just two.
+        shares = (min(share, 15, 2 * len(rows)) for share, rows in zip(self._shares, pairs, strict=True))
+        return Pool(enumerate(shares)), pairs
 
 
 class Stage:
@@ -125,6 +152,14 @@ class Stage:
         need(bool(self.atlas.extent_m[row] < WIDEST_GOAL_M))
         return Reference(self.atlas.site(row), category)
 
+    def twins(self, *, on_one_street: bool) -> tuple[Reference, Site]:
+        """A goal, and a look-alike a short walk from it."""
+        pool, pairs = self.cast.twins[on_one_street]
+        category = pool.draw(self.random)
+        pair = pairs[category][self.random.randrange(len(pairs[category]))].tolist()
+        goal, twin = map(self.atlas.site, self.random.sample(pair, 2))
+        return Reference(goal, category), twin
+
     def goal(self, *, named: float) -> Reference:
         """A place, spoken of by name with the given probability."""
         if self.chance(named):
@@ -142,7 +177,7 @@ class Stage:
     def set_start(
         self, goal: complex, least_m: float = 100, most_m: float = 2000, *, line: complex = 0
     ) -> None:
-        """Put the start at a distance from the goal: anywhere around it, or roughly on a `line` through it."""
+        """Put the start at a distance from the goal: anywhere around, or near a `line` through it."""
         if self.start_kind == "none":
             return
         ranges = [(2500.0, 10_000.0)] * 8 if self.start_kind == "depot" else []
@@ -168,7 +203,7 @@ class Stage:
             return self.corner_near(self.atlas.nearest_site(at))
         rows = [
             r
-            for r in self.atlas.places_near(at, 90)
+            for r in self.cast.named.near(at, 90)
             if r in self.directory.unique and self.atlas.extent_m[r] < 150
         ]
         return Reference(self.atlas.site(max(rows, key=self.cast.fame.__getitem__))) if rows else None
@@ -192,17 +227,16 @@ class Stage:
     def landmarks(self, goal: Reference, at: complex, radius_m: float, *, named: bool) -> list[Reference]:
         """A few landmarks within a circle, in random order, the better known the likelier."""
         directory, random = self.directory, self.random
-        offered = directory.names if named else directory.categories_of
-        rows = [
-            row for row in self.atlas.places_near(at, radius_m) if row in offered and row != goal.site.row
-        ]
+        rows = (self.cast.named if named else self.cast.categorised).near(at, radius_m)
         if not rows:
             return []
         weights = [self.cast.fame[row] for row in rows] if named else None
         found = []
         for row in dict.fromkeys(random.choices(rows, weights, k=LANDMARKS_TRIED)):
             category = None if named else random.choice(directory.categories_of[row])
-            is_twin = named and directory.names[row] == directory.names.get(goal.site.row)
+            is_twin = row == goal.site.row or (
+                named and directory.names[row] == directory.names.get(goal.site.row)
+            )
             if not is_twin and (
                 category is None or not (category == goal.category or self.cast.is_vague[category])
             ):

@@ -12,13 +12,16 @@ from rendezvous.describe.wording import has_phrase
 from rendezvous.geo import Array
 
 MOST_CLUES = 5
-TWIN_M = 100, 400
+# With more look-alikes than this by the named street or landmark, another goal is the quicker way.
+MOST_RIVALS = 25
 _SHARES: dict[str, float] = WORDS["clue_shares"]
 TELLING_SHARES: dict[str, float] = WORDS["telling_shares"]
 # Clues that hold only for someone who comes along the goal's street.
 _ALONG_STREET = ("hand", "before", "after", "pass_on_hand", "start_blocks")
 # Clues that are said first, in this order, since they tell of the journey.
 _JOURNEY = ("from_start", "start_distance", "start_blocks", "turn", "route")
+# Clues whose landmark is put between twins, so that its nearness tells nothing.
+_MIDWAY = ("direction", "before", "after", "pass_on_hand", "blocks_from", "distance")
 _BY_CROSS_STREET = ("before", "after", "near")
 # Clues of one family would repeat each other.
 _FAMILY = dict.fromkeys(_JOURNEY, "journey") | dict.fromkeys(("corner", "at_corner", "mid_block"), "corner")
@@ -33,6 +36,9 @@ def _clue(
         return stage.clue(relation, goal)
     if relation == "at_corner":
         return stage.clue(relation, goal, [corner] if (corner := stage.corner_near(site)) else [])
+    if relation == "inside":
+        areas = [row for row in stage.atlas.places_around(site.at) if row in stage.directory.names]
+        return stage.clue(relation, goal, [Reference(stage.atlas.site(row)) for row in areas])
     if relation == "between":
         return stage.clue(relation, goal, stage.either_side(goal, named=named))
     if relation in _BY_CROSS_STREET and stage.chance(0.15):
@@ -52,7 +58,13 @@ def _is_new(clue: Clue, clues: list[Clue]) -> bool:
     families = [_FAMILY.get(other.relation, other.relation) for other in clues]
     spoken = {mark.site.row for other in clues for mark in other.landmarks}
     repeats = families.count(_FAMILY.get(clue.relation, clue.relation)) > (clue.relation == "direction")
-    return not repeats and not any(mark.site.row in spoken for mark in clue.landmarks)
+    is_street_again = clue.detail.street is not None and any(c.relation == "turn" for c in clues)
+    return not repeats and not is_street_again and not any(mark.site.row in spoken for mark in clue.landmarks)
+
+
+def _names_cross_street(clue: Clue) -> bool:
+    """Such a clue means something only when the goal's own street is named too."""
+    return any(mark.street is not None for mark in clue.landmarks)
 
 
 def _is_anchor(clue: Clue) -> bool:
@@ -68,9 +80,12 @@ def _complete(stage: Stage, goal: Reference, clues: list[Clue], twin: Array | No
         return _is_new(clue, clues) and (twin is None or len(stage.fitting(clue, twin, goal)) > 0)
 
     middle = None if twin is None else (goal.site.at + complex(stage.atlas.area.at[twin[0]])) / 2
-    if stage.chance(0.75) and (clue := stage.clue("on_street", goal)) and is_welcome(clue):
-        if not any(other.detail.street is not None for other in clues):
-            clues.append(clue)
+    has_street = any(clue.detail.street is not None for clue in clues)
+    wants_street = stage.chance(0.75) or any(map(_names_cross_street, clues))
+    if wants_street and not has_street and (clue := stage.clue("on_street", goal)) and is_welcome(clue):
+        clues.append(clue)
+        has_street = True
+    need(has_street or not any(map(_names_cross_street, clues)))
     if not any(map(_is_anchor, clues)):
         relation = "around" if twin is not None else stage.pick({"near": 1, "direction": 3, "same_block": 1})
         clues.append(need(_clue(stage, relation, goal, named=True, around=middle)))
@@ -81,13 +96,13 @@ def _complete(stage: Stage, goal: Reference, clues: list[Clue], twin: Array | No
     rivals = stage.rivals(goal)
     for clue in sorted(clues, key=_is_anchor, reverse=True):
         rivals = stage.fitting(clue, rivals, goal)
-        need(len(rivals) < 40)
+        need(len(rivals) < MOST_RIVALS)
     wanted = stage.random.choice([2, 2, 3] if twin is not None else [2, 3, 3, 4, 4, 5])
     for _ in range(12):
         if len(clues) >= (MOST_CLUES if len(rivals) else wanted):
             break
         clue = _clue(stage, stage.pick(_SHARES), goal, named=stage.chance(0.5))
-        if clue and is_welcome(clue):
+        if clue and (has_street or not _names_cross_street(clue)) and is_welcome(clue):
             left = stage.fitting(clue, rivals, goal)
             if len(left) < len(rivals) or len(clues) < wanted - bool(len(rivals)):
                 clues.append(clue)
@@ -127,28 +142,24 @@ def survey(stage: Stage) -> Scene:
 
 def twins(stage: Stage, relation: str) -> Scene:
     """The goal has a look-alike nearby, and only one clue, of the given relation, tells them apart."""
-    goal = stage.by_category()
-    site, area = goal.site, stage.atlas.area
-    rows = stage.directory.look_alikes(goal)
-    gaps = np.abs(area.at[rows] - site.at)
-    rows = rows[(gaps > TWIN_M[0] * (0.6 if relation.startswith("rank") else 1)) & (gaps < TWIN_M[1])]
-    is_on_street = area.sites["street"][rows] == site.street
     # Without a landmark, only the street can say where to look.
-    if not RELATIONS[relation].landmarks or (is_on_street.any() and stage.chance(0.8)):
-        rows = rows[is_on_street] if is_on_street.any() or stage.chance(0.8) else rows
-    need(len(rows) > 0)
-    twin = rows[[stage.random.randrange(len(rows))]]
-    twin_at = complex(area.at[twin[0]])
-    middle = (site.at + twin_at) / 2
+    goal, other = stage.twins(on_one_street=not RELATIONS[relation].landmarks or stage.chance(0.6))
+    site, twin, middle = goal.site, np.array([other.row]), (goal.site.at + other.at) / 2
 
-    # The start is drawn around the middle of the two, so that being nearer to it is no hint.
-    if relation in ("from_start", "start_distance", "turn"):
-        stage.set_start(middle, 100, 450)
-    else:
-        stage.set_start(middle, 300, 1800, line=site.street_direction if relation in _ALONG_STREET else 0)
-    need(abs(need(stage.start) - site.at) > 150)
-    is_midway = relation in ("direction", "before", "after", "pass_on_hand", "blocks_from", "distance")
-    around = twin_at if relation == "not_by" else middle if is_midway else None
-    clue = need(_clue(stage, relation, goal, named=stage.chance(0.7), around=around))
+    def set_start() -> None:
+        """Around the middle of the two, so that being nearer to it is no hint."""
+        if relation in ("from_start", "start_distance", "turn"):
+            stage.set_start(middle, 100, 450, line=other.at - site.at if relation == "from_start" else 0)
+        else:
+            stage.set_start(middle, 300, 1800, line=site.street_direction if relation in _ALONG_STREET else 0)
+        need(abs(need(stage.start) - site.at) > 120)
+
+    needs_start = relation in (*_JOURNEY, *_ALONG_STREET)
+    if needs_start:
+        set_start()
+    around = other.at if relation == "not_by" else middle if relation in _MIDWAY else None
+    clue = need(_clue(stage, relation, goal, named=stage.chance(0.75), around=around))
     need(not len(stage.fitting(clue, twin, goal)))
+    if not needs_start:
+        set_start()
     return _complete(stage, goal, [clue], twin)

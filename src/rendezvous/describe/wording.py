@@ -17,6 +17,12 @@ from rendezvous.maps.words import fold
 _CARDINAL = {value: word for word, value in CARDINALS.items()}
 _ORDINAL = {value: word for word, value in ORDINALS.items()}
 _NARROW_WORDS = frozenset(WORDS["narrow_words"])
+_ABBREVIATIONS = {"ft.", "no."} | {
+    form.lower()
+    for table in ("short_forms", "short_street_forms")
+    for forms in WORDS[table].values()
+    for form in forms
+}
 _UNCOUNTED = re.compile(
     r"(ing|water|fuel|food|s|coffee|pizza|cream|police|information|historic|art|hire|eat)$"
 )
@@ -65,15 +71,14 @@ def plural(word: str) -> str:
 
 def render(text: Text, *, capitals: bool = True) -> str:
     """The pieces as one tidy string, with `capitals` at the start of each sentence."""
-    joined = re.sub(r" +([,.!?;:)])(?!\d)", r"\1", " ".join("".join(piece.text for piece in text).split()))
-    joined = re.sub(r"([,.!?;:])[,;]|,([.!?])|(?<!\.)(\.)\.(?!\.)", lambda m: m[1] or m[2] or m[3], joined)
-    if not capitals:
-        return joined
-    return re.sub(r"(?:^|(?<=\w\w\w\w[.!?] )|(?<=\b(?:it|me|up|on|go)[.] )|(?<=[!?] ))[a-z]", _upper, joined)
+    joined = " ".join("".join(piece.text for piece in text).split()).replace("( ", "(")
+    joined = re.sub(r" +([,.!?;)]|:(?!\)))(?!\d)", r"\1", joined).replace("....", "...")
+    joined = re.sub(r"(?<!\.)[.,]([.,!?]| -)(?!\.)|([!?])(?:[.,!]+| -)", lambda m: m[1] or m[2], joined)
+    return re.sub(r"(^|(\w*)[.!?] )([a-z])", _capital, joined) if capitals else joined
 
 
-def _upper(match: re.Match[str]) -> str:
-    return match[0].upper()
+def _capital(match: re.Match[str]) -> str:
+    return match[0] if f"{match[2]}.".lower() in _ABBREVIATIONS else match[1] + match[3].upper()
 
 
 class Wording:
@@ -125,7 +130,7 @@ class Wording:
             is_open_ground = self.directory.categories[reference.category].group in ("green", "sport", "car")
             word = f"{GRAMMAR.say(f'shape.{shape}', self.random)} {word}" if is_open_ground else word
         if article == "a":
-            is_vowel = re.match("[aeio]|u(?!ni)|AED|EV", word, re.IGNORECASE)
+            is_vowel = re.match("[aeio]|u(?!ni|kr)|AED|EV", word, re.IGNORECASE)
             return [Piece(f"{'the' if word.endswith('s') else 'an' if is_vowel else 'a'} {word}")]
         return [Piece(f"{article} {word}".strip())]
 
@@ -158,7 +163,9 @@ class Wording:
     def length(self, length: Length) -> Text:
         amount, unit = length
         idiom = f"{unit}.exactly_{amount:g}".replace("0.", "point_").replace("1.5", "1_5")
-        if idiom in GRAMMAR and (amount == 1 or self.random.random() < 0.6):
+        if idiom in GRAMMAR and (
+            amount == 1 or (unit == "block" and amount < 1) or self.random.random() < 0.6
+        ):
             return self.say(idiom)
         return self.say(f"{unit}.any", n=self.number(amount), digits=[Piece(f"{amount:g}", "number")])
 

@@ -82,6 +82,14 @@ _INVENTED_LIKE: dict[Maker, float] = {
     _by("blocks_from"): 0.5,
     surveys.survey: 1.5,
 }
+_FROM_NAMED_START: dict[Maker, float] = {
+    places.nearest: 4,
+    points.offset_from_start: 4,
+    places.chain: 0.5,
+    places.on_street: 0.6,
+    _by("next_to"): 0.4,
+    points.intersection: 0.3,
+}
 _KINDS = {
     "intersection": _Kind(6.5, {points.intersection: 1}),
     "offset": _Kind(6, {points.offset: 1}),
@@ -108,11 +116,7 @@ _KINDS = {
     "on_street": _Kind(2, {places.on_street: 1}),
     "at_intersection": _Kind(1.8, {places.at_intersection: 1}),
     "address": _Kind(2.5, {places.address: 1}),
-    "start_in_text": _Kind(
-        2,
-        {places.nearest: 4, points.offset_from_start: 4, places.chain: 0.5, places.on_street: 1},
-        _START_IN_TEXT,
-    ),
+    "start_in_text": _Kind(2, _FROM_NAMED_START, _START_IN_TEXT),
     "survey": _Kind(13, {surveys.survey: 1}, _SURVEY_START),
     "twins": _Kind(
         17,
