@@ -1,1 +1,17 @@
 """An offline geocoder for the way people really say where they are."""
+
+from rendezvous.answer import Alternative, Answer, Evidence, Place
+from rendezvous.errors import InputError, MapError, ModelError, RendezvousError
+from rendezvous.locator import Locator
+
+__all__ = [
+    "Alternative",
+    "Answer",
+    "Evidence",
+    "InputError",
+    "Locator",
+    "MapError",
+    "ModelError",
+    "Place",
+    "RendezvousError",
+]

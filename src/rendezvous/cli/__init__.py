@@ -1,4 +1,4 @@
-"""The `rendezvous` command. Each subcommand has a module, which imports what it needs only when it runs."""
+"""The `rendezvous` command. Each subcommand has a module, which imports heavy libraries only when it runs."""
 
 from __future__ import annotations
 

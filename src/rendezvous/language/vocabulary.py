@@ -28,11 +28,15 @@ CATEGORIES = tuple(
     Category(**{"loose": []} | entry) for entry in tomllib.loads(_read("categories.toml"))["category"]
 )
 GROUPS = sorted({category.group for category in CATEGORIES})
-ENGLISH = frozenset(_read("english.txt").split())
+ENGLISH = frozenset(_read("english.txt").split() + _WORDS["informal_words"])
 STREET_TYPES = frozenset(_WORDS["street_types"])
 FUNCTION_WORDS = frozenset(_WORDS["function_words"])
 LANDMARK_CUES = frozenset(_WORDS["landmark_cues"])
 START_CUES = [tuple(cue.split()) for cue in _WORDS["start_cues"]]
+CLAUSE_OPENERS = frozenset(_WORDS["clause_openers"])
+HEADING_CUES = frozenset(_WORDS["heading_cues"])
+FOLLOWER_WORDS = frozenset(_WORDS["follower_words"])
+RELATION_WORDS = frozenset(_WORDS["relation_words"])
 BETWEEN_WORDS = frozenset(_WORDS["between_words"])
 SPELLINGS: dict[str, list[str]] = _WORDS["spellings"]
 DIRECTIONS: dict[str, float] = _WORDS["directions"]
@@ -44,3 +48,7 @@ CARDINALS = {word: value for value, word in enumerate(_NUMBERS["cardinals"])} | 
 ORDINALS = {word: value for value, word in enumerate(_NUMBERS["ordinals"])} | {
     word[:-1] + "ieth": 10 * value for value, word in enumerate(_NUMBERS["tens"], 2)
 }
+# Words that may be capitalised, or stand before "street", without being a name.
+ORDINARY_WORDS = (
+    FUNCTION_WORDS | STREET_TYPES | LANDMARK_CUES | RELATION_WORDS | BETWEEN_WORDS | {*DIRECTIONS, *SPELLINGS}
+)

@@ -1,0 +1,107 @@
+"""The public way in: open a map, and locate descriptions on it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rendezvous.answer import Answer
+from rendezvous.errors import InputError
+from rendezvous.geo import Point
+from rendezvous.maps.cache import open_map
+from rendezvous.maps.mapfile import MapFile
+from rendezvous.points import parse_point
+from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
+from rendezvous.resolve.search import Search
+
+DEMO_MAP = Path(__file__).parent / "data" / "helsinki.rvmap"
+LONGEST_TEXT = 5000
+
+
+class Locator:
+    """Locates descriptions on one map. Make one with `from_file`; it may be shared between threads."""
+
+    def __init__(self, map_file: MapFile, scorer: Scorer) -> None:
+        self._map, self._model_sha256, self._search = map_file, scorer.sha256, Search(map_file, scorer)
+
+    @classmethod
+    def from_file(
+        cls,
+        path: str | PathLike[str],
+        *,
+        model: str | PathLike[str] | None = None,
+        progress: Callable[[str, int, int | None], None] | None = None,
+    ) -> Locator:
+        """Open a map file, or an OpenStreetMap file, which is built once and cached.
+
+        `model` replaces the shipped weights. `progress` is called during a build with a stage's name, how much
+        of it is done, and its total if that is known.
+        """
+        scorer = Scorer(model or SHIPPED_MODEL)
+        return cls(open_map(path, progress=progress), scorer)
+
+    def locate(
+        self,
+        text: str,
+        start: tuple[float, float] | str | None = None,
+        *,
+        radius_m: float | None = None,
+        top: int = 3,
+    ) -> Answer:
+        """Where a description leads. No match is an answer with the status "not_found", not an error.
+
+        `start` is (lat, lon), or a point as people paste it. `radius_m` is a hard limit around it, and `top`
+        is the most alternatives to list. Unusable input raises InputError.
+        """
+        check_text(text)
+        point = None if start is None else start_on(self._map, parse_point(start))
+        if radius_m is not None and not 0 < radius_m < math.inf:
+            raise InputError(f"the radius must be a positive number of metres, not {radius_m}")
+        if radius_m is not None and point is None:
+            raise InputError("a radius needs a start")
+        if top < 0:
+            raise InputError(f"the number of alternatives cannot be negative ({top})")
+        return self._search.answer(text, point, radius_m, top)
+
+    def locate_many(
+        self,
+        rows: Iterable[Any],
+        *,
+        radius_m: float | None = None,
+        top: int = 3,
+        progress: Callable[[str, int, int | None], None] | None = None,
+        **columns: Any,
+    ) -> Any:
+        """Answers for texts, (text, start) pairs or mappings, in order; or, for a DataFrame, a frame of them.
+
+        A bad row gives an answer with the status "error". `columns` names the rows' columns: see docs/tables.md.
+        """
+        from rendezvous.batch.rows import locate_many
+
+        return locate_many(self.locate, rows, radius_m=radius_m, top=top, progress=progress, **columns)
+
+
+def check_text(text: str) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"the description must be text, not {type(text).__name__}")
+    if not text.strip():
+        raise InputError("the description is empty")
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"the description has {len(text):,} characters; the limit is {LONGEST_TEXT:,}")
+
+
+def start_on(map_file: MapFile, start: Point) -> Point:
+    """The start, if the map covers it."""
+    if map_file.covers(start):
+        return start
+    box = map_file.info.bounds
+    message = (
+        f"the start {start.lat:.5f}, {start.lon:.5f} is off the map, which lies within latitudes {box.south:.3f} to "
+        f"{box.north:.3f} and longitudes {box.west:.3f} to {box.east:.3f}"
+    )
+    if abs(start.lon) <= 90 and map_file.covers(Point(start.lon, start.lat)):
+        message += f"; latitude and longitude look swapped: try {start.lon:.5f}, {start.lat:.5f}"
+    raise InputError(message)

@@ -1,0 +1,141 @@
+"""Why an answer is where it is: what each phrase matched, and how that lies from the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from rendezvous.answer import Evidence
+from rendezvous.geo import bearing_deg, compass_word, unit
+from rendezvous.language.mentions import Kind, Mention
+from rendezvous.maps.sheet import STREET
+from rendezvous.resolve.encoding import Encoding
+from rendezvous.resolve.labels import Labels
+from rendezvous.resolve.query import Query
+from rendezvous.resolve.scorer import Scores
+from rendezvous.resolve.shortlist import Candidates
+
+# A phrase supports the answer when it adds nearly as much to its score as to any candidate's, from nearby.
+SUPPORT_MARGIN = 2.5
+SUPPORT_REACH_M = {Kind.STREET: 250, Kind.CATEGORY: 300, Kind.INTERSECTION: 100}
+USUAL_REACH_M = 600
+HERE_M, ON_STREET_M = 5, 40
+# The cosine of the widest angle between a stated heading and the true one that still agrees.
+HEADING_AGREES = 0.4
+
+
+def unmatched_evidence(text: str, query: Query) -> list[Evidence]:
+    """The names, and the kinds of place, that the map lacks."""
+    return [
+        _blank(text, query, mention, "not on the map")
+        for mention in query.reading.of_kind(Kind.UNMATCHED, Kind.CATEGORY)
+        if not mention.is_rival and mention not in query.landmarks
+    ]
+
+
+def evidence_for(
+    candidate: int,
+    text: str,
+    query: Query,
+    candidates: Candidates,
+    encoding: Encoding,
+    scores: Scores,
+    labels: Labels,
+) -> tuple[Evidence, ...]:
+    at, referents = complex(candidates.at[candidate]), encoding.referents
+    reckoned = candidates.reckoned[candidate].anchors if candidate < len(candidates.reckoned) else ()
+    matches: dict[Mention, Evidence] = {}
+    for index, mention in enumerate(encoding.mentions):
+        rows = np.flatnonzero(referents.mention == index)
+        if mention.kind in (Kind.START, Kind.DIRECTION) or not len(rows):
+            continue
+        row = rows[scores.referent_scores[rows, candidate].argmax()]
+        site, nearest = int(referents.site[row, candidate]), complex(referents.nearest[row, candidate])
+        is_itself = site == candidates.rows[candidate] and site >= 0
+        is_street = site >= 0 and query.scene.area.sites["kind"][site] == STREET
+        distance, terms = abs(nearest - at), scores.terms[index]
+        is_reckoned = mention in reckoned or mention is query.start_mention
+        reach_m = SUPPORT_REACH_M.get(mention.kind, USUAL_REACH_M)
+        is_near = distance <= reach_m and terms[candidate] >= terms.max() - SUPPORT_MARGIN
+        if is_itself or (site < 0 and distance < HERE_M):
+            relation = "the answer itself"
+        elif referents.is_inside[row, candidate]:
+            relation = "around the answer"
+        elif is_street and distance < ON_STREET_M and site == candidates.sites["street"][candidate]:
+            relation = "the answer's street"
+        else:
+            relation = _in_words(nearest - at)
+        point = query.scene.area.plane.point(nearest)
+        blank = _blank(
+            text, query, mention, relation + (", the start" if mention is query.start_mention else "")
+        )
+        place = labels.place(site)
+        matches[mention] = replace(
+            blank,
+            matched=place.label if place else labels.street_or_corner(site) or blank.phrase,
+            supports=bool(is_itself or is_reckoned or is_near or distance < ON_STREET_M),
+            osm_id=place.osm_id if place else None,
+            lat=point.lat,
+            lon=point.lon,
+            distance_m=round(distance, 1),
+            bearing_deg=round(bearing_deg(nearest - at)) % 360 if distance else None,
+        )
+    found = [
+        *_telling(matches),
+        *unmatched_evidence(text, query),
+        *_headings(text, query, candidates, candidate),
+    ]
+    return tuple(sorted(found, key=lambda evidence: evidence.span))
+
+
+def _telling(matches: dict[Mention, Evidence]) -> Iterator[Evidence]:
+    """Of the readings of each phrase, the one that supports the answer best; doubtful readings only if they do."""
+
+    def preference(mention: Mention) -> tuple[bool, bool, bool]:
+        evidence = matches[mention]
+        is_joined = mention.kind in (Kind.INTERSECTION, Kind.ADDRESS)
+        return (
+            not evidence.supports,
+            mention.is_rival,
+            not (is_joined and (evidence.distance_m or 0) < HERE_M),
+        )
+
+    kept: list[Mention] = []
+    for mention in sorted(matches, key=preference):
+        is_doubtful = (
+            mention.is_rival or mention.kind == Kind.INTERSECTION or (mention.is_plain and mention.fit < 1)
+        )
+        if mention.kind == Kind.INTERSECTION and (matches[mention].distance_m or 0) >= HERE_M:
+            continue
+        if (matches[mention].supports or not is_doubtful) and not any(map(mention.overlaps, kept)):
+            kept.append(mention)
+            yield matches[mention]
+
+
+def _headings(text: str, query: Query, candidates: Candidates, candidate: int) -> Iterator[Evidence]:
+    if query.start is None:
+        return
+    offset = candidates.at[candidate] - query.start
+    in_grid = offset * unit(candidates.sites["grid"][candidate]).conjugate()
+    for mention in query.reading.headings():
+        agreement = (
+            unit(np.array([offset, in_grid])) * query.reading.direction(mention).conjugate()
+        ).real.max()
+        blank = _blank(text, query, mention, _in_words(-offset))
+        yield replace(blank, matched="the start", supports=bool(agreement > HEADING_AGREES))
+
+
+def _blank(text: str, query: Query, mention: Mention, relation: str) -> Evidence:
+    start, end = query.reading.span(mention)
+    return Evidence(text[start:end], (start, end), mention.kind.name.lower(), None, relation, supports=False)
+
+
+def _in_words(offset: complex) -> str:
+    distance = abs(offset)
+    if distance < HERE_M:
+        return "beside the answer"
+    rounded = 5 * round(distance / 5) if distance < 100 else 10 * round(distance / 10)
+    amount = f"{rounded} m" if rounded < 1000 else f"{distance / 1000:.1f} km"
+    return f"{amount} {compass_word(bearing_deg(offset))}"

@@ -1,0 +1,40 @@
+"""Sites in words that can be read aloud."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rendezvous.answer import Place
+from rendezvous.geo import Array
+from rendezvous.maps.area import Area
+from rendezvous.maps.mapfile import MapFile
+from rendezvous.maps.sheet import INTERSECTION, PLACE
+
+# A street or a corner farther than this from a point does not say where it is.
+STREET_REACH_M, CORNER_REACH_M = 150, 300
+
+
+@dataclass(frozen=True)
+class Labels:
+    map_file: MapFile
+    area: Area
+
+    def place(self, row: int) -> Place | None:
+        if row < 0 or self.area.sites["kind"][row] != PLACE:
+            return None
+        place = self.map_file.place(int(self.area.sites["id"][row]))
+        return Place(place.label, place.category, place.osm_id)
+
+    def street_or_corner(self, row: int) -> str | None:
+        if row >= 0 and self.area.sites["kind"][row] == INTERSECTION:
+            return " and ".join(filter(None, self.streets(self.area.sites[row])))
+        return self.area.street_labels.get(row)
+
+    def streets(self, site: Array) -> tuple[str | None, str | None]:
+        """The street that a site is on, and the nearest that crosses it."""
+        if np.abs(site["to_street"]) > STREET_REACH_M + site["size_m"]:
+            return None, None
+        street, cross_street = (self.area.street_labels.get(int(site[f])) for f in ("street", "cross_street"))
+        return street, cross_street if np.abs(site["to_corner"]) <= CORNER_REACH_M else None

@@ -1,0 +1,145 @@
+"""A scene: an area with its gazetteer, and what is worked out once for each meaning in it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import cKDTree
+
+from rendezvous.geo import Array, as_xy
+from rendezvous.language.gazetteer import Gazetteer, Meaning
+from rendezvous.maps.area import Area
+from rendezvous.maps.sheet import PLACE, SPOT, STREET
+
+CELL_M = 40
+# Nearness falls off over NEAR_M, and ends at REACH_CELLS; for a common kind of place, at a third of that.
+NEAR_M, REACH_CELLS, COMMON_CELLS = 130, 18, 600
+STREET_NEAR_M, BESIDE_STREET = 70, 0.25
+# Added to the share of sites that are near a meaning, so that no one name outweighs all the others.
+RAREST = 0.002
+# Referents that fit a phrase this well, next to the best, are searched apart from the rest.
+BEST_FIT = 0.85
+
+PIECE = np.dtype(
+    [("middle", "<c8"), ("half", "<c8"), ("site", "<i4"), ("quality", "<f4"), ("is_outline", "?")], align=True
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """The outlines, lines and points of some sites, as PIECE records in order of site."""
+
+    pieces: Array
+    site_count: int
+    tree: cKDTree
+
+    @classmethod
+    def from_pieces(cls, pieces: Array) -> Shapes:
+        tree = cKDTree(as_xy(pieces["middle"]), balanced_tree=False, compact_nodes=False)
+        return cls(pieces, 1 + np.count_nonzero(np.diff(pieces["site"])), tree)
+
+
+class Scene:
+    """Arrays "by site" have one value for each row in `rows`, the sites that can be an answer."""
+
+    def __init__(self, area: Area) -> None:
+        self.area = area
+        self.gazetteer = Gazetteer(area)
+        self.rows = area.standing
+        self.at = area.at[self.rows]
+        sites = area.sites.take(self.rows)
+        self.kind = sites["kind"].copy()
+        self.groups = self.gazetteer.groups[self.rows]
+        self._street = sites["street"].astype(np.intp)
+        self._side_street = np.where(np.abs(sites["to_corner"]) < 45, sites["cross_street"], -1).astype(
+            np.intp
+        )
+        self.index_of = np.full(len(area.sites), -1)
+        self.index_of[self.rows] = np.arange(len(self.rows))
+
+        xy = as_xy(self.at) if len(self.at) else np.zeros((1, 2))
+        margin = 2 * REACH_CELLS + 1
+        self._corner = complex(*xy.min(axis=0)) - margin * CELL_M * (1 + 1j)
+        width, height = (np.ptp(xy, axis=0) // CELL_M).astype(int) + 2 * margin + 1
+        self._shape = int(height), int(width)
+        self._cell = self._cells(self.at)
+        self._places, self._spots = (self._counts_around(self.kind == kind) for kind in (PLACE, SPOT))
+        self.shapes = lru_cache(maxsize=1024)(self._shapes)
+        self.nearness = lru_cache(maxsize=max(16, 8_000_000 // (len(self.rows) + 1000)))(self._nearness)
+
+    def _cells(self, at: Array, margin: int = 0) -> Array:
+        """The raster cell of each position, or -1 within `margin` cells of the raster's edge or beyond it."""
+        offset = (at - self._corner) / CELL_M
+        x, y = np.floor(offset.real).astype(np.intp), np.floor(offset.imag).astype(np.intp)
+        height, width = self._shape
+        inside = (x >= margin) & (y >= margin) & (x < width - margin) & (y < height - margin)
+        return np.where(inside, y * width + x, -1)
+
+    def _counts_around(self, chosen: Array) -> Array:
+        counts = np.bincount(self._cell[chosen], minlength=self._shape[0] * self._shape[1])
+        spread = ndimage.uniform_filter(counts.reshape(self._shape).astype(np.float32), 11) * 11**2
+        return np.asarray(np.maximum(spread, 0).ravel())
+
+    def density(self, at: Array) -> tuple[Array, Array]:
+        """How many places, and how many spots, lie within about 200 m of each position."""
+        cells = self._cells(at)
+        return self._places[cells], self._spots[cells]
+
+    def _shapes(self, meaning: Meaning) -> tuple[Shapes, ...]:
+        """The shapes of the referents that fit best, then of any others."""
+        area = self.area
+        edges = area.edges.take(edge_rows := area.edges_of(meaning.rows))
+        points = np.setdiff1d(meaning.rows, edges["site"])
+        pieces = np.zeros(len(edges) + len(points), PIECE)
+        pieces["middle"] = np.concatenate([area.edge_at[edge_rows], area.at[points]])
+        pieces["site"] = np.concatenate([edges["site"], points])
+        for field in ("half", "is_outline"):
+            pieces[field][: len(edges)] = edges[field]
+        pieces["quality"] = meaning.quality[np.searchsorted(meaning.rows, pieces["site"])]
+        pieces = pieces[np.argsort(pieces["site"], kind="stable")]
+        is_best = pieces["quality"] >= BEST_FIT * meaning.quality.max(initial=0)
+        return tuple(Shapes.from_pieces(pieces[tier]) for tier in (is_best, ~is_best) if tier.any())
+
+    def _nearness(self, meaning: Meaning) -> Array:
+        """By site: the evidence, as a log odds, that it is the goal, given that this meaning is near the goal."""
+        pieces = np.concatenate([shapes.pieces for shapes in self.shapes(meaning)])
+        if self.area.sites["kind"][meaning.rows[0]] == STREET:
+            near = BESIDE_STREET * self._spread(pieces["middle"], pieces["quality"], STREET_NEAR_M)
+            quality = np.zeros(len(self.area.sites) + 1, np.float32)
+            quality[meaning.rows] = meaning.quality
+            near += np.maximum(quality[self._street], quality[self._side_street])
+        else:
+            at = np.concatenate([pieces["middle"], self.area.at[meaning.rows]])
+            near = self._spread(at, np.concatenate([pieces["quality"], meaning.quality]) ** 2, NEAR_M)
+        return self._surprise(near)
+
+    def nearness_to(self, at: Array) -> Array:
+        """As `nearness`, for bare positions."""
+        return self._surprise(self._spread(at, np.ones(len(at), np.float32), NEAR_M))
+
+    @staticmethod
+    def _surprise(near: Array) -> Array:
+        return np.asarray(np.log(1 + near * np.float32(1 / (near.sum() / max(len(near), 1) + RAREST))))
+
+    def _spread(self, at: Array, weights: Array, scale_m: float) -> Array:
+        """By site: the greatest of the weights, each fading with distance from its position."""
+        cells = self._cells(at, REACH_CELLS)
+        order = np.argsort(-weights[cells >= 0], kind="stable")
+        cells, first = np.unique(cells[keep := cells >= 0][order], return_index=True)
+        reach = REACH_CELLS // 3 if len(cells) > COMMON_CELLS or scale_m < NEAR_M else REACH_CELLS
+        dy, dx, fade = _stamp(reach, scale_m)
+        raster = np.zeros(self._shape[0] * self._shape[1], np.float32)
+        values = weights[keep][order][first, None] * fade
+        np.maximum.at(raster, (cells[:, None] + (dy * self._shape[1] + dx)).ravel(), values.ravel())
+        return raster.take(self._cell)
+
+
+@lru_cache
+def _stamp(reach: int, scale_m: float) -> tuple[Array, Array, Array]:
+    dy, dx = np.mgrid[-reach : reach + 1, -reach : reach + 1]
+    distance = np.hypot(dx, dy)
+    disc = distance <= reach
+    return dy[disc], dx[disc], ((1 + (distance[disc] * CELL_M / scale_m) ** 2) ** -1.5).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Fitting the scorer. This package needs the `train` extra."""

@@ -1,0 +1,56 @@
+"""Fit the confidence and the radius to how the answers to held-out examples turned out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+
+from rendezvous.geo import Array, as_positions
+from rendezvous.resolve.choice import RADIUS_RANGE_M, RIGHT_M, SIGNALS, Calibration, choose, signals, softmax
+from rendezvous.training.shards import Example
+
+RADIUS_SHARE = 0.9
+# With few examples the weights stay near those that take the scorer at its word.
+PRIOR_STRENGTH = 3.0
+# A street that is missing from the map costs at least this much of the log odds, however rare it was in training.
+MISSING_STREET = -0.5
+
+
+def outcomes(examples: Sequence[Example], logits: Array) -> tuple[Array, Array]:
+    """The signals of each example's answer, and its error in metres."""
+    found, errors = [], []
+    for example, row in zip(examples, logits, strict=True):
+        arrays = example.arrays()
+        at, probability = as_positions(arrays["from_goal"]), softmax(row)[:-2]
+        (choice,) = choose(at, probability, 1)
+        found.append(signals(at, probability, choice, arrays["phrases"]))
+        errors.append(abs(at[choice.candidate]) if example.has_goal else RADIUS_RANGE_M[1])
+    return np.array(found), np.array(errors)
+
+
+def calibrate(found: Array, errors_m: Array, weights: Array) -> Calibration:
+    """Logistic regression for the confidence, and quantile regression for the radius."""
+    sign = np.where(errors_m <= RIGHT_M, 1, -1)
+    log_error = np.log(np.clip(errors_m, 1, RADIUS_RANGE_M[1]))
+
+    def start(**values: float) -> Array:
+        return np.array([values.get(name, 0) for name in SIGNALS])
+
+    trusting, spread = start(mass=1), start(constant=np.log(RIGHT_M), spread_90=1)
+
+    def surprise(w: Array) -> float:
+        return float(
+            weights @ np.logaddexp(0, -sign * (found @ w)) + PRIOR_STRENGTH * np.sum((w - trusting) ** 2)
+        )
+
+    def pinball(w: Array) -> float:
+        miss = log_error - found @ w
+        smooth = np.logaddexp(0, 20 * miss) / 20 - (1 - RADIUS_SHARE) * miss
+        return float(weights @ smooth + PRIOR_STRENGTH * np.sum((w - spread) ** 2))
+
+    bounds = [(None, MISSING_STREET if name == "missing_street" else None) for name in SIGNALS]
+    return Calibration(
+        minimize(surprise, trusting, bounds=bounds).x.tolist(), minimize(pinball, spread).x.tolist()
+    )

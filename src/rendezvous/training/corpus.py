@@ -1,0 +1,113 @@
+"""What a model learns from: the rows, each on many states of their map, and text generated on any maps."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+
+from rendezvous.describe.writer import Writer
+from rendezvous.evaluation.datasets import Row
+from rendezvous.maps.area import Area
+from rendezvous.maps.mapfile import MapFile
+from rendezvous.resolve.scene import Scene
+from rendezvous.training.damage import Damage, damaged
+from rendezvous.training.shards import Case, write_shard
+
+HELD_OUT_SHARE, GENERATED_HELD_OUT_SHARE = 0.08, 0.04
+# The states of a map, in the turn in which they are used.
+ROW_STATES = ("intact", "drift", "sparse", "drift", "intact", "drift", "sparse", "intact")
+GENERATED_STATES = ("intact", "intact", "drift", "intact", "intact", "drift", "intact", "sparse")
+NO_START_SHARE, SPOKEN_SHARE, SHORTENED_SHARE = 0.15, 0.08, 0.1
+SHARD_SIZE = 2500
+
+
+@dataclass(frozen=True)
+class Lot:
+    """One shard's worth of examples: `cases`, or else `count` generated texts."""
+
+    name: str
+    map_path: Path
+    state: str
+    seed: tuple[int, ...]
+    cases: Sequence[Case] = ()
+    count: int = 0
+
+
+def lots(
+    rows: Sequence[Row],
+    rows_map: Path,
+    generating_maps: Sequence[Path],
+    *,
+    variants: int,
+    generated: int,
+    seed: int,
+) -> Iterator[Lot]:
+    """Half of the generated texts are written on the rows' map, and half on the others in turn."""
+    cases = [Case(row.text, row.start, row.goal, is_held_out=_is_held_out(row, seed)) for row in rows]
+    for number, state in enumerate(islice(cycle(ROW_STATES), variants)):
+        varied = cases if number == 0 else _varied(cases, np.random.default_rng([seed, 0, number]))
+        for part, first in enumerate(range(0, len(cases), SHARD_SIZE)):
+            name = f"rows-{state}-{number}-{part}"
+            yield Lot(name, rows_map, state, (seed, 1, number, part), varied[first : first + SHARD_SIZE])
+    maps = [path for other in generating_maps for path in (rows_map, other)] or [rows_map]
+    for number in range(math.ceil(generated / SHARD_SIZE)):
+        state = GENERATED_STATES[(number + number // len(GENERATED_STATES)) % len(GENERATED_STATES)]
+        count = min(SHARD_SIZE, generated - number * SHARD_SIZE)
+        yield Lot(
+            f"generated-{state}-{number}", maps[number % len(maps)], state, (seed, 2, number), count=count
+        )
+
+
+def _is_held_out(row: Row, seed: int) -> bool:
+    """Rows with one goal fall on one side."""
+    goal = f"{row.goal.lat:.4f} {row.goal.lon:.4f}" if row.goal else row.text
+    return (
+        int.from_bytes(hashlib.blake2b(f"{seed} {goal}".encode(), digest_size=4).digest())
+        < HELD_OUT_SHARE * 2**32
+    )
+
+
+def _varied(cases: Sequence[Case], rng: np.random.Generator) -> list[Case]:
+    varied = []
+    for case in cases:
+        text, sentences = case.text, re.split(r"(?<=[a-z]{3}[.!?])\s+", case.text.strip())
+        if rng.random() < SHORTENED_SHARE and len(sentences) > 2:
+            del sentences[rng.integers(1, len(sentences))]
+            text = " ".join(sentences)
+        if rng.random() < SPOKEN_SHARE:
+            text = re.sub(r"[.,!?;:()]+(\s|$)", " ", text.lower())
+        varied.append(replace(case, text=text, start=None if rng.random() < NO_START_SHARE else case.start))
+    return varied
+
+
+@lru_cache(maxsize=4)
+def _open(path: Path) -> tuple[MapFile, Area]:
+    map_file = MapFile(path)
+    return map_file, Area.from_map(map_file)
+
+
+@lru_cache(maxsize=4)
+def _writer(path: Path) -> Writer:
+    return Writer(*_open(path))
+
+
+def encode_lot(lot: Lot, folder: Path) -> None:
+    """Write the lot's shard into `folder`, unless it is there."""
+    if (folder / lot.name).exists():
+        return
+    rng, area = np.random.default_rng(lot.seed), _open(lot.map_path)[1]
+    if lot.state != "intact":
+        area = damaged(area, Damage.drift(rng) if lot.state == "drift" else Damage.sparse(rng), rng)
+    written = [_writer(lot.map_path).write(rng) for _ in range(lot.count)]
+    generated = [
+        Case(w.text, w.start, w.goal, w.tolerance_m, rng.random() < GENERATED_HELD_OUT_SHARE) for w in written
+    ]
+    write_shard(folder / lot.name, Scene(area), [*lot.cases, *generated])

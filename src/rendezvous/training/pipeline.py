@@ -1,0 +1,201 @@
+"""Training from end to end: encode the corpus, fit the networks, calibrate, export. Every stage resumes."""
+
+from __future__ import annotations
+
+import hashlib
+import multiprocessing
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed, wait
+from dataclasses import asdict, dataclass, field
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from rendezvous.errors import InputError
+from rendezvous.evaluation.datasets import Row
+from rendezvous.locator import check_text, start_on
+from rendezvous.maps.mapfile import MapFile
+from rendezvous.resolve.choice import RIGHT_M
+from rendezvous.resolve.windows import is_city
+from rendezvous.training.calibrating import calibrate, outcomes
+from rendezvous.training.corpus import encode_lot, lots
+from rendezvous.training.export import export
+from rendezvous.training.fitting import Feeder, Schedule, fit, step_count, vocabulary_of
+from rendezvous.training.network import Ensemble
+from rendezvous.training.shards import Example, Shard
+
+Progress = Callable[[str, int, int | None], None]
+# In calibration a held-out row counts for more than a generated text, because a person wrote it.
+GENERATED_WEIGHT = 0.3
+
+
+@dataclass(frozen=True)
+class Recipe:
+    seed: int = 0
+    variants: int = 8
+    """On how many states of its map each row is seen."""
+    generated: int = 60_000
+    members: int = 2
+    schedule: Schedule = field(default_factory=Schedule)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    training: list[Example]
+    held_out: list[Example]
+
+    @classmethod
+    def from_shards(cls, folders: Sequence[Path]) -> Corpus:
+        examples = [example for folder in folders for example in Shard(folder).examples]
+        corpus = cls([e for e in examples if not e.is_held_out], [e for e in examples if e.is_held_out])
+        if not corpus.training or not corpus.held_out:
+            raise InputError(
+                "too few descriptions to train on and hold some out: add rows or generated texts"
+            )
+        return corpus
+
+
+@dataclass(frozen=True)
+class Trained:
+    network: Ensemble
+    feeder: Feeder
+    held_out_accuracy: dict[str, float]
+    """The per cent of held-out examples within 100 m, by their source and the state of their map."""
+
+
+def train(
+    rows: Sequence[Row],
+    rows_map: MapFile,
+    generating_maps: Sequence[MapFile],
+    target: Path,
+    recipe: Recipe,
+    *,
+    work: Path,
+    workers: int,
+    device: str = "cpu",
+    progress: Progress = lambda *_: None,
+) -> Trained:
+    """Write the model file `target`. What is finished stays in `work`, for a run with the same input to take up."""
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        try:
+            shards = encode_corpus(rows, rows_map, generating_maps, recipe, work, pool, progress)
+            corpus = Corpus.from_shards(shards)
+            run = shards[0].parent / _digest(recipe, device, *_sources("training"))
+            run.mkdir(exist_ok=True)
+            members = range(recipe.members)
+            futures = [pool.submit(_fit_member, shards, recipe, member, run, device) for member in members]
+            _watch(futures, run, recipe.members * step_count(corpus.training, recipe.schedule), progress)
+        except BaseException:
+            for child in multiprocessing.active_children():
+                child.terminate()
+            raise
+    progress("Calibrating", 0, None)
+    feeder = Feeder(vocabulary_of(corpus.training))
+    networks = [feeder.network(corpus.training[0].shard.names, recipe.schedule.shape) for _ in members]
+    for member, network in enumerate(networks):
+        network.load_state_dict(torch.load(run / f"{member}.pt", map_location="cpu")["best"])
+    ensemble = Ensemble(networks)
+    found, errors_m = outcomes(corpus.held_out, feeder.judge(ensemble, corpus.held_out)[0])
+    sources = np.array([" ".join(example.shard.name.split("-")[:2]) for example in corpus.held_out])
+    calibration = calibrate(
+        found, errors_m, np.where(np.char.startswith(sources, "rows"), 1, GENERATED_WEIGHT)
+    )
+    export(target, ensemble, feeder, corpus.training[0], calibration, asdict(recipe))
+    has_goal = np.array([example.has_goal for example in corpus.held_out])
+    accuracy = {
+        s: 100 * np.mean(errors_m[has_goal & (sources == s)] <= RIGHT_M) for s in sorted({*sources[has_goal]})
+    }
+    return Trained(ensemble, feeder, {str(source): float(share) for source, share in accuracy.items()})
+
+
+def encode_corpus(
+    rows: Sequence[Row],
+    rows_map: MapFile,
+    generating_maps: Sequence[MapFile],
+    recipe: Recipe,
+    work: Path,
+    pool: ProcessPoolExecutor,
+    progress: Progress,
+) -> list[Path]:
+    """The corpus's shards. Their folder is named for all that they depend on, the feature code included."""
+    maps = [rows_map, *generating_maps]
+    _check(rows, maps)
+    code = _sources(
+        "language", "resolve", "describe", "training/corpus.py", "training/damage.py", "training/shards.py"
+    )
+    folder = work / _digest(
+        rows, [map_file.sha256 for map_file in maps], recipe.seed, recipe.generated, *code
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [map_file.path for map_file in generating_maps]
+    wanted = list(
+        lots(
+            rows, rows_map.path, paths, variants=recipe.variants, generated=recipe.generated, seed=recipe.seed
+        )
+    )
+    progress("Encoding", 0, len(wanted))
+    for done, future in enumerate(as_completed([pool.submit(encode_lot, lot, folder) for lot in wanted]), 1):
+        future.result()
+        progress("Encoding", done, len(wanted))
+    return [folder / lot.name for lot in wanted]
+
+
+def _check(rows: Sequence[Row], maps: Sequence[MapFile]) -> None:
+    for map_file in maps:
+        if not is_city(map_file):
+            raise InputError(
+                f"{map_file.path} is larger than a city: build a part of it, with --bbox, to train on"
+            )
+    for row in rows:
+        try:
+            check_text(row.text)
+            if row.start:
+                start_on(maps[0], row.start)
+            if row.goal and not maps[0].covers(row.goal):
+                raise InputError("the goal is off the map")
+        except InputError as error:
+            raise InputError(f"row {row.key}: {error}") from error
+
+
+def _sources(*parts: str) -> list[bytes]:
+    roots = [Path(str(files("rendezvous"))) / part for part in parts]
+    paths = [path for root in roots for path in (root, *sorted(root.rglob("*")))]
+    return [path.read_bytes() for path in paths if path.suffix in (".py", ".toml", ".txt")]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def _fit_member(shards: Sequence[Path], recipe: Recipe, member: int, run: Path, device: str) -> None:
+    # One thread each: members in parallel are quicker than threads, and give the same weights on any core count.
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    corpus = Corpus.from_shards(shards)
+
+    def report(done: int) -> None:
+        with (run / f"{member}.steps").open("ab") as tally:
+            tally.truncate(done)
+
+    feeder, seed = Feeder(vocabulary_of(corpus.training), device), 1000 * recipe.seed + member
+    fit(
+        corpus.training,
+        corpus.held_out,
+        feeder,
+        recipe.schedule,
+        seed=seed,
+        checkpoint=run / f"{member}.pt",
+        report=report,
+    )
+
+
+def _watch(futures: Sequence[Future[None]], run: Path, steps: int, progress: Progress) -> None:
+    """Report until the members finish. Each keeps a file as long as the steps that it has done."""
+    waiting = set(futures)
+    while waiting:
+        finished, waiting = wait(waiting, timeout=1)
+        for future in finished:
+            future.result()
+        progress("Fitting", sum(tally.stat().st_size for tally in run.glob("*.steps")), steps)

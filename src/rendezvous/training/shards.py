@@ -1,0 +1,91 @@
+"""Encoded examples on disk. A shard is a folder of arrays, written whole or not at all and read lazily."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rendezvous.geo import Array, Point, as_xy
+from rendezvous.resolve.encoding import encode
+from rendezvous.resolve.query import Query
+from rendezvous.resolve.scene import Scene
+from rendezvous.resolve.shortlist import SIZE, shortlist
+
+# The distance from the goal of a candidate that is only padding.
+NO_CANDIDATE_M = 1e6
+
+
+@dataclass(frozen=True)
+class Case:
+    text: str
+    start: Point | None
+    goal: Point | None
+    tolerance_m: float = 0
+    """How exactly the text fixes the goal."""
+    is_held_out: bool = False
+
+
+def write_shard(folder: Path, scene: Scene, cases: Iterable[Case]) -> None:
+    columns: dict[str, list[Array]] = {}
+    about, names = [], {}
+    for case in cases:
+        query = Query.from_text(scene, case.text, case.start)
+        if not query.points_somewhere:
+            continue
+        candidates = shortlist(query)
+        encoding = encode(query, candidates)
+        arrays, names = dict(encoding.arrays), encoding.names
+        spare = SIZE - len(candidates)
+        arrays["pairs"] = np.pad(arrays["pairs"].swapaxes(0, 1), ((0, 0), (0, 0), (0, spare))).astype(
+            np.float16
+        )
+        arrays["own"] = np.pad(arrays["own"], ((0, 0), (0, spare))).astype(np.float16)
+        goal = scene.area.plane.position(case.goal) if case.goal else 0
+        from_goal = np.pad(candidates.at - goal, (0, spare), constant_values=NO_CANDIDATE_M)
+        arrays["from_goal"] = as_xy(from_goal).astype(np.float32)
+        for name, array in arrays.items():
+            columns.setdefault(name, []).append(array)
+        about.append([encoding.words, case.goal is not None, case.tolerance_m, case.is_held_out])
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        draft = Path(scratch) / "shard"
+        draft.mkdir()
+        for name, parts in columns.items():
+            np.save(draft / f"{name}.npy", np.concatenate(parts))
+        ends = {name: np.cumsum([0, *map(len, parts)]).tolist() for name, parts in columns.items()}
+        (draft / "index.json").write_text(json.dumps({"names": names, "ends": ends, "about": about}))
+        draft.rename(folder)
+
+
+@dataclass(frozen=True)
+class Example:
+    shard: Shard
+    index: int
+    words: list[str]
+    has_goal: bool
+    tolerance_m: float
+    is_held_out: bool
+
+    def arrays(self) -> dict[str, Array]:
+        """The encoding's arrays, and `from_goal`: each candidate's offset from the goal."""
+        arrays = {
+            name: column[self.shard.ends[name][self.index] : self.shard.ends[name][self.index + 1]]
+            for name, column in self.shard.columns.items()
+        }
+        return arrays | {"pairs": arrays["pairs"].swapaxes(0, 1)}
+
+
+class Shard:
+    def __init__(self, folder: Path) -> None:
+        index = json.loads((folder / "index.json").read_text())
+        self.name = folder.name
+        self.names: dict[str, list[str]] = index["names"]
+        self.ends: dict[str, list[int]] = index["ends"]
+        self.columns = {
+            name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in self.ends
+        }
+        self.examples = [Example(self, number, *about) for number, about in enumerate(index["about"])]
