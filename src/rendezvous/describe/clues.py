@@ -32,8 +32,8 @@ class Detail(NamedTuple):
     """How a relation holds. `direction` indexes `geo.COMPASS`, and is the goal's from the landmark."""
 
     direction: int | None = None
-    count: int = 0
-    second_count: int = 0
+    number: int = 0
+    second_number: int = 0
     word: str = ""
     street: int | None = None
     category: int | None = None
@@ -239,7 +239,7 @@ def street_end(view: View) -> Details:
 
 
 def _ranks(view: View, is_fellow: Callable[[Array], Array], axes: list[complex]) -> Details:
-    """Its place in the row of its kind, counted from each end. `second_count` is how many there are."""
+    """Its place in the row of its kind, counted from each end. `second_number` is how many there are."""
     if view.category is None:
         return
     members = view.directory.members[view.category]
@@ -280,7 +280,7 @@ def block_part(view: View) -> Details:
     if here.block and (view.loose or (here.block_fill > 0.75 and here.size_m < 40)):
         offset = -here.to_block_centre / toward(here.grid)
         east, north = 2 * offset.real / here.block_size.real, 2 * offset.imag / here.block_size.imag
-        least = 0.15 if view.loose else 0.5
+        least = 0.15 if view.loose else 0.45
         for point in range(8):
             way = heading(45 * point)
             reaches = [
@@ -312,7 +312,7 @@ def block_count(view: View) -> Details:
     if view.here.block:
         for category, count in view.directory.on_block[view.here.block].items():
             if 2 <= count <= MOST_COUNTED and category not in view.directory.categories_of[view.here.row]:
-                yield Detail(count=count, category=category)
+                yield Detail(number=count, category=category)
 
 
 # The goal and the start.
@@ -419,10 +419,10 @@ def outside(view: View) -> Details:
     return _if(view.offset != 0 and is_nearer_street and not _is_across(view))
 
 
-@_relation(1, 60)
+@_relation(1, 65)
 def opposite(view: View) -> Details:
     aside_m = abs(along(view.offset, view.here.street_direction))
-    is_facing = aside_m < 22 * view.slack**2 and abs(view.offset) < 60 * view.slack
+    is_facing = aside_m < 22 * view.slack**2 and abs(view.offset) < 65 * view.slack
     return _if(view.fronts_street and is_facing and _is_across(view))
 
 

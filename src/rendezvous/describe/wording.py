@@ -171,7 +171,7 @@ class Wording:
 
     def coordinate(self, point: Point) -> Text:
         places = self.random.choice([4, 5, 5, 5, 6, 6, 7])
-        slots = {}
+        slots: dict[str, str] = {}
         for axis, degrees, sides in (("lat", point.lat, "NS"), ("lon", point.lon, "EW")):
             tenths = round(abs(degrees) * 36000)
             slots |= {
@@ -184,7 +184,8 @@ class Wording:
 
     def slots(self, clue: Clue) -> dict[str, str | Text]:
         """What the templates of a clue may use; data/clues.toml lists it."""
-        detail, slots = clue.detail, dict[str, str | Text]()
+        detail = clue.detail
+        slots: dict[str, str | Text] = {}
         for name, landmark in zip(("mark", "other"), clue.landmarks, strict=False):
             slots[name], slots[f"a_{name}"] = self.thing(landmark), self.thing(landmark, "a")
         if clue.landmarks:
@@ -203,13 +204,16 @@ class Wording:
         if detail.direction is not None:
             slots |= {"dir": self.direction(detail.direction), "back": self.direction(detail.direction + 4)}
             slots["is_diagonal" if detail.direction % 2 else "is_cardinal"] = ""
-        if detail.count:
-            slots |= {"count": self.number(detail.count), "nth": number_in_words(detail.count, ordinal=True)}
-            slots |= {"blocks": self.length(Length(detail.count, "block"))}
-            slots["is_first" if detail.count == 1 else "is_later"] = ""
-        if detail.second_count:
-            slots |= {"total": self.number(detail.second_count)}
-            slots |= {"more_blocks": self.length(Length(detail.second_count, "block"))}
+        if detail.number:
+            slots |= {
+                "count": self.number(detail.number),
+                "nth": number_in_words(detail.number, ordinal=True),
+            }
+            slots |= {"blocks": self.length(Length(detail.number, "block"))}
+            slots["is_first" if detail.number == 1 else "is_later"] = ""
+        if detail.second_number:
+            slots |= {"total": self.number(detail.second_number)}
+            slots |= {"more_blocks": self.length(Length(detail.second_number, "block"))}
         if detail.word:
             is_hand = detail.word in ("left", "right")
             slots |= {"hand": detail.word} if is_hand else {"shape": self.say(f"shape.{detail.word}")}

@@ -23,9 +23,9 @@ from rendezvous.geo import Point
 from rendezvous.maps.area import Area
 from rendezvous.maps.mapfile import MapFile
 
-ATTEMPTS = 400
-# A kind with many variants gives each this many attempts, so that the easy ones do not crowd out the hard.
-ATTEMPTS_FOR_VARIANT = 80
+# A variant is kept for many attempts, so that the easy ones do not crowd out the hard.
+ATTEMPTS = 80
+LEAST_ROUNDS = 5
 Starts = dict[StartKind, float]
 _ANY_START: Starts = {"none": 0.37, "near": 0.53, "depot": 0.1}
 _GIVEN_START: Starts = {"near": 1}
@@ -149,14 +149,17 @@ class Writer:
             if written := self._write(name, random):
                 return written
             del shares[name]
-        raise MapError(f"found no case of {kind!r} on this map in {ATTEMPTS} attempts")
+        raise MapError(f"found no case of {kind!r} on this map: it has too few suitable places or streets")
 
     def _write(self, name: str, random: Random) -> Written | None:
         _, variants, starts = _KINDS[name]
-        for _ in range(ATTEMPTS // ATTEMPTS_FOR_VARIANT):
-            make = random.choices(list(variants), list(variants.values()))[0]
+        untried = dict(variants)
+        for _ in range(max(LEAST_ROUNDS, len(variants))):
+            untried = untried or dict(variants)
+            make = random.choices(list(untried), list(untried.values()))[0]
+            del untried[make]
             start_kind = random.choices(list(starts), list(starts.values()))[0]
-            for _ in range(ATTEMPTS_FOR_VARIANT):
+            for _ in range(ATTEMPTS):
                 stage = Stage(self._cast, random, start_kind)
                 try:
                     return self._finish(name, stage, make(stage))
