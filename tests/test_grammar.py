@@ -175,20 +175,19 @@ def test_a_stated_distance_and_direction_lead_to_the_goal(drawn):
 
 def test_too_far_and_left_and_right_are_true_from_the_start(drawn):
     town, seen = drawn[0], Counter()
-    for written in tidy(drawn, "twins", 200):
+    for written in tidy(drawn, "twins", 400):
         text, cafe = written.text.lower(), "c" if distance_m(written.goal, town.at("c")) < 2 else "d"
         assert distance_m(written.goal, town.at(cafe)) < 2
         if written.start is None:
             continue
         from_west = written.start.lon < written.goal.lon
-        if re.search(r"zorbank[^.!]* too far", text):
+        # The bank stands between the cafes.
+        if re.search(r"bank[^.!]* too far", text) and not re.search("not too far|too far (off|from)", text):
             assert from_west == (cafe == "c"), written
             seen["too far"] += 1
-        if (
-            re.search(r"(?<!n't go )(?<!not go )(?<!you go )past (the )?zorbank", text)
-            and "too far" not in text
-        ):
-            assert from_west == (cafe == "d") or re.search(r"\b(well|way) past", text), written
+        is_past = re.search(r"(past|beyond|after( you pass| passing)?) (the |a )?(zor)?bank", text)
+        if is_past and not re.search(r"\b(if you|don't|do not|well past|way past)\b", text):
+            assert from_west == (cafe == "d"), written
             seen["past"] += 1
         has_landmark = re.search(
             "bank|petalia|florist|flower|read|library|pill|pharm|chem|drug|park|quillon", text
