@@ -92,7 +92,7 @@ class Answer:
 
 def whereabouts(spot: Answer | Alternative) -> str:
     """A place and its streets in words, such as "Starbucks, Elm Street near Adams Avenue"."""
-    streets = (" near " if spot.place else " and ").join(filter(None, (spot.street, spot.cross_street)))
+    streets = " near ".join(filter(None, (spot.street, spot.cross_street)))
     return ", ".join(filter(None, (spot.place.label if spot.place else "", streets)))
 
 

@@ -9,12 +9,11 @@ from importlib.resources import files
 from rendezvous.cli.answers import say_answer
 from rendezvous.cli.options import ModelOption, open_locator
 from rendezvous.cli.terminal import say
+from rendezvous.locator import DEMO_MAP
 
 
 def demo(model: ModelOption = None) -> None:
     """Locate a few descriptions on the bundled map of central Helsinki."""
-    from rendezvous.locator import DEMO_MAP
-
     locator = open_locator(DEMO_MAP, model)
     examples = tomllib.loads((files("rendezvous.cli") / "demo.toml").read_text("utf-8"))["examples"]
     for example in examples:

@@ -16,7 +16,6 @@ from rendezvous.cli.options import (
     progress_bar,
 )
 from rendezvous.cli.terminal import note, say, say_fields, say_json
-from rendezvous.errors import InputError
 
 
 def evaluate(
@@ -44,8 +43,10 @@ def evaluate(
     from rendezvous.evaluation.run import evaluate_rows
 
     rows = read_rows(data, sheet=sheet, encoding=encoding)
-    if report is not None and report.exists() and report.samefile(data):
-        raise InputError(f"{report} is the data file: choose another name for the report")
+    if report is not None:
+        from rendezvous.pictures.saving import PAGE_ENDINGS, check_ending
+
+        check_ending(report, PAGE_ENDINGS)
     locator = open_locator(map_path, model)
     with progress_bar() as progress:
         result = evaluate_rows(

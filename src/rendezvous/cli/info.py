@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from rendezvous.cli.options import FormatOption, TextOrJson, progress_bar, required_map
 from rendezvous.cli.terminal import say, say_fields, say_json
-
-if TYPE_CHECKING:
-    from rendezvous.maps.records import MapInfo
+from rendezvous.maps.cache import open_map
+from rendezvous.maps.records import MapInfo
 
 
 def info(
@@ -22,8 +21,6 @@ def info(
     form: FormatOption = TextOrJson.TEXT,
 ) -> None:
     """Show where a map is from, where it lies and what it holds."""
-    from rendezvous.maps.cache import open_map
-
     path = required_map(map_path)
     with progress_bar() as progress:
         found = open_map(path, progress=progress).info

@@ -13,6 +13,7 @@ from rendezvous.cli.options import MapOption, ModelOption, StartOption, open_loc
 from rendezvous.cli.terminal import note, say_json
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
+from rendezvous.locator import check_text
 from rendezvous.points import parse_point
 
 NOT_FOUND = 1
@@ -45,6 +46,7 @@ def locate(
     model: ModelOption = None,
 ) -> None:
     """Find the place that a description means. Exits 1 if there is none."""
+    check_text(text)
     origin = None if start is None else parse_point(start)
     if fetch:
         map_path = _fetched(origin)
@@ -54,16 +56,16 @@ def locate(
         )
     locator = open_locator(map_path, model)
     answer = locator.locate(text, start=origin, radius_m=radius_m, top=top)
+    if plot is not None:
+        from rendezvous.pictures import write_plot
+
+        write_plot(plot, locator._map, text, origin, answer)
     if form is Format.TEXT:
         say_answer(answer)
     else:
         say_json(answer.to_dict() if form is Format.JSON else as_feature_collection(answer))
     if form is Format.GEOJSON and answer.status == "not_found":
         note(f"not found: {answer.message}")
-    if plot is not None:
-        from rendezvous.pictures import write_plot
-
-        write_plot(plot, locator._map, text, origin, answer)
     if answer.status == "not_found":
         raise typer.Exit(NOT_FOUND)
 

@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from rendezvous.cli.terminal import printable
 from rendezvous.errors import InputError
-
-if TYPE_CHECKING:
-    from rendezvous.locator import Locator
+from rendezvous.locator import Locator
 
 
 class TextOrJson(StrEnum):
@@ -56,8 +54,6 @@ def required_map(map_path: Path | None) -> Path:
 
 def open_locator(map_path: Path | None, model: Path | None = None) -> Locator:
     """Open the `--map` and `--model` options, showing progress if the map has to be built."""
-    from rendezvous.locator import Locator
-
     with progress_bar() as progress:
         return Locator.from_file(required_map(map_path), model=model, progress=progress)
 

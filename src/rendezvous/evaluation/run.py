@@ -6,17 +6,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rendezvous.answer import Answer
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.evaluation.metrics import HIT_M, calibration, paper_metrics, share
 from rendezvous.geo import Point, distance_m
-
-if TYPE_CHECKING:
-    from rendezvous.locator import Locator
-    from rendezvous.maps.build import Progress
+from rendezvous.locator import Locator
 
 SYSTEMS = ("rendezvous", "stop")
 _MAP_ENDINGS = re.compile(r"\.(osm|pbf|rvmap)\b.*")
@@ -54,7 +51,7 @@ def evaluate_rows(
     *,
     system: str = "rendezvous",
     use_start: bool = True,
-    progress: Progress | None = None,
+    progress: Callable[[str, int, int | None], None] | None = None,
 ) -> Evaluation:
     """Score every row but those whose `map` names another map than the locator's."""
     answer_of = _system(system, locator, use_start)

@@ -1,0 +1,95 @@
+"""A copy installed outside the checkout runs the demo with no torch and no network.
+
+Installing it fetches the dependencies from the package index, as a user's install does.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+NO_NETWORK = """
+import os, sys
+sys.addaudithook(lambda event, _: event in ("socket.__new__", "socket.getaddrinfo") and os._exit(99))
+"""
+
+
+class Installation:
+    def __init__(self, folder):
+        self.folder = folder
+        venv.create(folder / "venv", with_pip=True)
+        (folder / "sitecustomize.py").write_text(NO_NETWORK)
+
+    def run(self, program, *arguments, offline=True):
+        settings = os.environ | {"PYTHONPATH": str(self.folder) if offline else ""}
+        command = [self.folder / "venv" / "bin" / program, *arguments]
+        return subprocess.run(command, cwd=self.folder, env=settings, capture_output=True, text=True)
+
+    def pip(self, *arguments):
+        done = self.run("pip", *arguments, offline=False)
+        assert done.returncode == 0, done.stderr
+
+
+def wheel(folder):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True
+    )
+    return next(folder.glob("*.whl"))
+
+
+def git_url(_folder):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this copy of the project is not a git checkout")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.fixture(scope="module")
+def empty(tmp_path_factory):
+    return Installation(tmp_path_factory.mktemp("elsewhere"))
+
+
+@pytest.fixture(scope="module", params=[wheel, git_url])
+def installed(request, empty):
+    empty.pip("install", "--no-compile", request.param(empty.folder))
+    yield empty
+    empty.pip("uninstall", "--yes", "rendezvous-geo")
+
+
+def test_onnxruntime_is_told_not_to_send_telemetry():
+    """It sends from native code, which NO_NETWORK cannot see, unless this is set before it loads."""
+    script = """if True:
+        import os, sys
+
+        def stop_at_import(event, arguments):
+            if event == "import" and arguments[0] == "onnxruntime":
+                sys.exit(f"ORT_DISABLE_TELEMETRY={os.environ.get('ORT_DISABLE_TELEMETRY')}")
+
+        os.environ.pop("ORT_DISABLE_TELEMETRY", None)
+        sys.addaudithook(stop_at_import)
+        from rendezvous.locator import DEMO_MAP, Locator
+        Locator.from_file(DEMO_MAP)
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stderr == "ORT_DISABLE_TELEMETRY=1\n"
+
+
+def test_the_demo_runs_with_no_torch_and_no_network(installed):
+    assert installed.run("python", "-c", "import socket; socket.socket()").returncode == 99
+    assert "No module named 'torch'" in installed.run("python", "-c", "import torch").stderr
+
+    demo = installed.run("rendezvous", "demo")
+
+    assert (demo.returncode, demo.stderr) == (0, "")
+    assert len(re.findall(r"^Located.*\n  60\.1\d+, 24\.9\d+$", demo.stdout, re.MULTILINE)) >= 2
+    assert str(installed.folder) in demo.stdout.splitlines()[-1]
+
+
+def test_a_command_whose_extra_is_missing_names_it(installed):
+    done = installed.run("rendezvous", "serve")
+    assert done.returncode == 2
+    assert re.fullmatch(r"error: .*\[server\].*\n", done.stderr)
