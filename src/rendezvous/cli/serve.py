@@ -48,6 +48,9 @@ def serve(
     # Binding comes first, so that a port in use is noticed before a long build.
     with listen.bind(host, port) as listener:
         locators = {name: open_locator(path, model) for name, path in paths.items()}
+        for locator in locators.values():
+            # The first description loads a city's tiles, which takes longer than geopy waits.
+            locator.locate("a cafe")
         app = create_app(locators, allowed_origins=[origin.rstrip("/") for origin in allowed_origins or ()])
         served = (
             "the demo map (use --map for your own)" if [*paths.values()] == [DEMO_MAP] else ", ".join(paths)

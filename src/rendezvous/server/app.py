@@ -16,6 +16,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rendezvous.errors import InputError, RendezvousError
@@ -56,7 +57,6 @@ def create_app(locators: Mapping[str, Locator], *, allowed_origins: Sequence[str
         docs_url=None,
         redoc_url=None,
         telemetry={"tracing": False, "logs": False},
-        max_body_size=LARGEST_REQUEST_BYTES,
         responses={"4XX": {"model": Problem, "description": "400 for bad input, 429 when the queue is full"}},
         exception_handlers={InputError: _refuse, RequestValidationError: _refuse, HTTPException: _refuse},
     )
@@ -64,6 +64,7 @@ def create_app(locators: Mapping[str, Locator], *, allowed_origins: Sequence[str
     app.include_router(api.routes(atlas, workers))
     app.include_router(photon.routes(atlas, workers))
     web.add_to(app, atlas)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_REQUEST_BYTES)
     app.add_middleware(GZipMiddleware, minimum_size=10_000, compresslevel=3)
     app.add_middleware(_Discreet)
     app.add_middleware(CORSMiddleware, allow_origins=allowed_origins, allow_methods=["GET", "POST"])

@@ -66,28 +66,31 @@ class Atlas:
 
 
 def _best(answers: Mapping[str, Answer], top: int) -> tuple[str, Answer]:
-    """The surest answer. Each map judges alone, so one that fits as well elsewhere makes it ambiguous."""
-    order = ("located", "ambiguous", "not_found")
-    ranked = sorted(answers.items(), key=lambda item: (order.index(item[1].status), -item[1].confidence))
-    name, best = ranked[0]
+    """The answer of the map that lacks the fewest phrases. Another that lacks as few makes it ambiguous."""
+
+    def misfit(answer: Answer) -> tuple[bool, int]:
+        return answer.status == "not_found", sum(item.matched is None for item in answer.evidence)
+
+    name, best = min(answers.items(), key=lambda item: (misfit(item[1]), -item[1].confidence))
     if best.lat is None or best.lon is None:
         return name, best
     rivals = {
         other: Alternative(a.lat, a.lon, a.confidence, a.place, a.street, a.cross_street)
-        for other, a in ranked[1:]
-        if a.status == best.status
+        for other, a in answers.items()
+        if misfit(a) == misfit(best)
         and a.lat is not None
         and a.lon is not None
         and distance_m((a.lat, a.lon), (best.lat, best.lon)) > SAME_PLACE_M
     }
     if not rivals:
         return name, best
-    total = max(1.0, best.confidence + sum(rival.confidence for rival in rivals.values()))
+    # Each map's confidence assumes that the goal is on that map.
+    share = 1 / (1 + len(rivals))
     others = sorted([*rivals.values(), *best.alternatives], key=lambda other: -other.confidence)
     return name, replace(
         best,
         status="ambiguous",
-        confidence=round(best.confidence / total, 3),
-        alternatives=tuple(replace(one, confidence=round(one.confidence / total, 3)) for one in others[:top]),
+        confidence=round(best.confidence * share, 3),
+        alternatives=tuple(replace(one, confidence=round(one.confidence * share, 3)) for one in others[:top]),
         message=f"it fits on several maps ({', '.join([name, *rivals])}): give a start or name the map",
     )

@@ -16,8 +16,8 @@ from rendezvous.geo import Bounds
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.records import MapPlace, Way
+from rendezvous.maps.sea import sea_in
 from rendezvous.maps.tiles import tile_bounds
-from rendezvous.server.sea import sea_in
 
 Shape = tuple[dict[str, Any], shapely.Geometry]
 
@@ -49,7 +49,8 @@ def draw_tile(map_file: MapFile, tile: int, *, in_full: bool) -> list[dict[str, 
         shapes += [({"layer": "block"}, block) for block in blocks]
     shapes += [*_ground(places, in_full), *_ways(ways, in_full), *_labels(places, in_full)]
 
-    geometries = shapely.clip_by_rect([geometry for _, geometry in shapes], *box.bounds)
+    # Clipping drops what lies exactly on the edge, so neighbours overlap by a hair.
+    geometries = shapely.clip_by_rect([geometry for _, geometry in shapes], *box.buffer(1e-6).bounds)
     geometries = shapely.simplify(geometries, FULL_TOLERANCE_DEG if in_full else OUTLINE_TOLERANCE_DEG)
     return [
         {"type": "Feature", "properties": properties, "geometry": as_geojson(geometry)}

@@ -29,7 +29,13 @@ TRIES = 8
 START_DISTANCE_M = 300
 WITHIN_M = 30
 LONGEST_NAME = 28
-_WORD_FOR = {tag: category.words[0] for category in reversed(CATEGORIES) for tag in category.tags}
+# The groups of categories.toml at which people meet, and by which they steer.
+GOAL_GROUPS = ("food", "drink", "grocery", "health", "money", "shop", "post")
+LANDMARK_GROUPS = ("culture", "worship", "lodging", "school", "food", "grocery", "shop", "money")
+_WORD_FOR = {
+    tag: one.words[0] for one in reversed(CATEGORIES) if one.group in GOAL_GROUPS for tag in one.tags
+}
+_LANDMARK_TAGS = {tag for one in CATEGORIES if one.group in LANDMARK_GROUPS for tag in one.tags}
 
 
 def find_examples(locator: Locator, centre: Point) -> list[dict[str, Any]]:
@@ -62,7 +68,7 @@ class _Writer:
             row
             for row, place in self._places.items()
             if place.name and uses[place.name] == 1 and len(place.name) <= LONGEST_NAME
-            if place.category in _WORD_FOR and area.sites["size_m"][row] < 50
+            if place.category in _LANDMARK_TAGS and area.sites["size_m"][row] < 50
         ]
         self._landmarks = sorted(landmarks, key=lambda row: -area.sites["prominence"][row])
         self._used: set[str | int] = set()

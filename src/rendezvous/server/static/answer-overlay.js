@@ -20,6 +20,7 @@ export class AnswerOverlay {
     const dot = element("div", { className: "start-marker" }, element("span", { className: "tag" }, "Start"));
     this.#start = new maplibregl.Marker({ element: dot, draggable: true });
     this.#start.on("dragend", () => onStartMoved(this.#start.getLngLat()));
+    map.addImage("blank", new ImageData(110, 30));
     map.on("zoomend", () => this.#untangleTags());
   }
 
@@ -32,7 +33,7 @@ export class AnswerOverlay {
   clear() {
     for (const marker of this.#markers.splice(0)) marker.remove();
     for (const id of this.#layers.splice(0)) this.#map.removeLayer(id);
-    if (this.#map.getSource("radius")) this.#map.removeSource("radius");
+    for (const id of ["radius", "marks"]) if (this.#map.getSource(id)) this.#map.removeSource(id);
   }
 
   draw(answer, start) {
@@ -54,6 +55,8 @@ export class AnswerOverlay {
       const badge = element("span", { className: "badge alternative" }, letterOf(index));
       this.#addMarker(result, "rival", badge, titleOf(result));
     });
+
+    this.#clearNamesUnderMarkers(start);
 
     // What is far off and unlikely to matter stays out of the frame, so that the streets can be read.
     const isNear = (point) => point && new maplibregl.LngLat(answer.lon, answer.lat).distanceTo(lngLat(point)) < 700;
@@ -82,6 +85,16 @@ export class AnswerOverlay {
     }
   }
 
+  /** An unseen icon claims the room of each marker and its tag. */
+  #clearNamesUnderMarkers(start) {
+    const markers = start ? [...this.#markers, this.#start] : this.#markers;
+    const data = { type: "MultiPoint", coordinates: markers.map((marker) => marker.getLngLat().toArray()) };
+    const layout = { "icon-image": "blank", "icon-offset": [40, -5], "icon-allow-overlap": true };
+    this.#map.addSource("marks", { type: "geojson", data });
+    this.#map.addLayer({ id: "marks", type: "symbol", source: "marks", layout });
+    this.#layers.push("marks");
+  }
+
   #addLayer(id, type, paint, rest) {
     this.#map.addLayer({ id, type, paint, source: SOURCE, ...rest }, FIRST_LABEL_LAYER);
     this.#layers.push(id);
@@ -97,7 +110,7 @@ export class AnswerOverlay {
     const bounds = positions.reduce((box, position) => box.extend(position), new maplibregl.LngLatBounds());
     const { clientWidth, clientHeight } = this.#map.getContainer();
     const padding = Math.min(clientWidth, clientHeight) / 7;
-    this.#map.fitBounds(bounds, { padding, maxZoom: 17.3, duration: 600 });
+    this.#map.fitBounds(bounds, { padding, maxZoom: 17, duration: 600 });
   }
 
   /** Put each tag on the first side where it covers nothing, or hide it. Earlier markers choose first. */

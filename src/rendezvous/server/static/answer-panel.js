@@ -85,7 +85,7 @@ function evidenceRow(phrase, actions) {
     element(
       "span",
       { className: "relation" },
-      isUnmatched ? "not on the map" : phrase.relation,
+      phrase.relation,
       !isUnmatched && !phrase.supports && element("em", {}, " does not fit"),
     ),
   ];

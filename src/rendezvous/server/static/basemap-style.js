@@ -99,8 +99,8 @@ export function baseStyle(outline) {
         FIRST_LABEL_LAYER,
         "circle",
         is("place"),
-        { "circle-radius": byZoom(16.5, 0, 18, 2.5), "circle-color": "#b3aa9b" },
-        { minzoom: 16.5 },
+        { "circle-radius": 2, "circle-color": "#b3aa9b" },
+        { minzoom: 17.5 },
       ),
       label(
         "place-names",

@@ -4,7 +4,7 @@
 const PALETTE = ["#7a3fd1", "#0a7f6a", "#b8327f", "#b85c00", "#0d7494", "#5d7a12", "#7c5a3a", "#4750b5"];
 const NEUTRAL = "#5b6474";
 export const PIN_COLOURS = { located: "#d42a38", ambiguous: "#a86400" };
-// A place this close to the answer is the answer, and the pin stands for it.
+// A corner or a point this close to the answer is the answer, and the pin stands for it.
 const AT_PIN_M = 2;
 
 /** The evidence in reading order. Phrases that matched the same thing share a `colour` and a `badge`. */
@@ -13,10 +13,10 @@ export function phrasesOf(answer) {
   return [...answer.evidence]
     .sort((a, b) => a.span[0] - b.span[0])
     .map((item) => {
-      if (item.kind === "unmatched" || item.kind === "direction" || item.lat === null) {
-        return { ...item, colour: NEUTRAL };
-      }
-      if (item.kind !== "street" && item.distance_m <= AT_PIN_M) {
+      if (item.matched === null) return { ...item, kind: "unmatched" };
+      if (item.lat === null) return { ...item, relation: `${item.matched} is ${item.relation}`, colour: NEUTRAL };
+      const isAtPin = item.kind !== "street" && item.distance_m <= AT_PIN_M;
+      if (item.osm_id ? item.osm_id === answer.place?.osm_id : isAtPin) {
         return { ...item, badge: "A", colour: PIN_COLOURS[answer.status], isAnswer: true };
       }
       const thing = item.kind === "street" ? item.matched : `${item.matched} ${item.lat} ${item.lon}`;
