@@ -10,13 +10,13 @@ from types import SimpleNamespace
 from urllib.parse import parse_qs
 
 import pytest
-
 from commands import refusal, run
+from towns import draw_town
+
 from rendezvous.errors import MapError
 from rendezvous.geo import Bounds, Point, distance_m
 from rendezvous.maps import overpass
 from rendezvous.maps.mapfile import MapFile
-from towns import draw_town
 
 DRAWING = """
     +-------+-------+

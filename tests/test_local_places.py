@@ -6,15 +6,15 @@ import re
 import openpyxl
 import pytest
 import shapely
+from commands import refusal, run
 from hypothesis import given
 from hypothesis import strategies as st
+from towns import draw_town
 
-from commands import refusal, run
 from rendezvous.errors import InputError
 from rendezvous.geo import Bounds, distance_m
 from rendezvous.maps.local_places import read_local_places
 from rendezvous.maps.mapfile import MapFile
-from towns import draw_town
 
 DRAWING = """
     +-----------+-----------+-----------+
@@ -106,7 +106,7 @@ def test_the_map_counts_its_local_places(our_map):
         (
             "a.CSV",
             "\ufeffOur places\r\n\r\nLandmark;Longitude;Latitude (deg);Also known as;Type\r\n;;;;\r\n"
-            " Blue  Water Tower ;-11,25;48,5;Big Blue, Château d'eau;Water_Tower\r\n",
+            " Blue  Water Tower\x00 ;-11,25;48,5;Big Blue, Château d'eau;Water_Tower\r\n",
         ),
         (
             "a.tsv",

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from towns import COLUMN_M, ROW_M, draw_town
 
 from rendezvous.geo import Bounds, Point, distance_m
 from rendezvous.maps.area import Area
@@ -15,7 +16,6 @@ from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.segments import to_plane
 from rendezvous.maps.sheet import INTERSECTION, PLACE
 from rendezvous.maps.tiles import tile_at, tile_bounds, tiles_in
-from towns import COLUMN_M, ROW_M, draw_town
 
 FOUR_BLOCKS = """
     +-------+-------+
@@ -157,8 +157,8 @@ def test_a_multipolygon_keeps_its_hole_and_its_point_lies_on_it(tmp_path):
             f'<way id="{n}">' + "".join(f'<nd ref="{ref}"/>' for ref in refs) + "</way>"
             for n, refs in enumerate(["123", "341", "56785"], 1)
         )
-        + '<relation id="5"><member type="way" ref="1" role="outer"/><member type="way" ref="2" role="outer"/>'
-        '<member type="way" ref="3" role="inner"/><tag k="type" v="multipolygon"/>'
+        + '<relation id="5"><member type="way" ref="1" role="outer"/>'
+        '<member type="way" ref="2" role="outer"/><member type="way" ref="3" role="inner"/><tag k="type" v="multipolygon"/>'
         '<tag k="natural" v="water"/></relation></osm>'
     )
     build_map(source, tmp_path / "lake.rvmap")

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from towns import draw_town
 
 from rendezvous.errors import MapError
 from rendezvous.geo import Bounds, Point
@@ -19,7 +20,6 @@ from rendezvous.maps.area import Area
 from rendezvous.maps.build import build_map
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import FORMAT_VERSION, MapFile
-from towns import draw_town
 
 DRAWING = """
     +-------+-------+

@@ -187,9 +187,9 @@ def test_a_report_scores_every_row_and_lists_the_worst_first(town, map_file, ans
     page.assert_stands_alone()
     assert "Within 100 m50.0%" in page.prose
     assert "Located, but missed1No answer2" in page.prose
-    assert re.findall(r"\d\. [\d.]+ k?m off.*?(?:right|wrong|silent|lucky)", page.prose) == [
-        "1. 1.2 km off, scored at its startsilent",
-        "2. 272 m offwrong",
+    assert re.findall(r"\d: [\d.]+ k?m off.*?(?:right|wrong|silent|lucky)", page.prose) == [
+        "1: 1.2 km off, scored at its startsilent",
+        "2: 272 m offwrong",
     ]
     assert {"All rows (4)", "Rows marked located (2)", "Goal"} <= set(dict(page.labels))
 

@@ -30,6 +30,7 @@ LONGEST_NAME = 255
 _COLUMNS: dict[str, list[str]] = tomllib.loads(
     (files(__package__) / "data" / "columns.toml").read_text(encoding="utf-8")
 )
+_BLANKS = re.compile(r"(?:[\s\x00-\x1a\x7f]|\x1b(?:\[[\d;]*m)?)+")
 _OSM_ID = re.compile(r"(?:.*/)?(node|way|relation)[/ ]?(\d+)/?(?:#.*)?", re.IGNORECASE)
 
 
@@ -169,7 +170,7 @@ def _names(fields: Mapping[str, Any]) -> list[str]:
     nicknames = fields.get("nicknames")
     if not isinstance(nicknames, list):
         nicknames = re.split(r"[;,|\n]", as_text(nicknames))
-    names = [" ".join(as_text(name).split()) for name in (fields.get("name"), *nicknames)]
+    names = [_BLANKS.sub(" ", as_text(name)).strip() for name in (fields.get("name"), *nicknames)]
     if max(map(len, names)) > LONGEST_NAME:
         raise InputError(f"a name is over {LONGEST_NAME} characters long")
     return [name for name in dict.fromkeys(names) if fold(name)]

@@ -91,21 +91,19 @@ class Canvas:
     def fill(self, shapes: Array, colour: str, **style: Any) -> None:
         polygons = shapely.orient_polygons(self.clipped(shapes))
         rings = shapely.get_rings(polygons[shapely.area(polygons) > 2])
-        if len(rings):
-            path = Path.make_compound_path(*(Path(np.round(ring.coords, 1), closed=True) for ring in rings))
-            self.axes.add_artist(PathPatch(path, facecolor=colour, **{"linewidth": 0} | style))
+        self._patch(rings, facecolor=colour, linewidth=0, **style)
 
     def stroke(self, shapes: Array, colour: str, width_px: float, **style: Any) -> None:
-        if lines := [Path(np.round(line.coords, 1)) for line in self.clipped(shapes) if line.length]:
-            self.axes.add_artist(
-                PathPatch(
-                    Path.make_compound_path(*lines),
-                    fill=False,
-                    edgecolor=colour,
-                    linewidth=width_px,
-                    **{"capstyle": "round", "joinstyle": "round"} | style,
-                )
-            )
+        rounded = {"capstyle": "round", "joinstyle": "round"}
+        self._patch(
+            self.clipped(shapes), fill=False, edgecolor=colour, linewidth=width_px, **rounded, **style
+        )
+
+    def _patch(self, lines: Array, **style: Any) -> None:
+        xy, line = shapely.get_coordinates(lines, return_index=True)
+        if len(xy):
+            codes = np.where(np.diff(line, prepend=-1), Path.MOVETO, Path.LINETO)
+            self.axes.add_artist(PathPatch(Path(xy, codes), **style))
 
     def tie(self, pairs: Iterable[tuple[complex, complex]], colour: str, **style: Any) -> None:
         lines = [as_xy(pair) for pair in pairs]

@@ -5,19 +5,24 @@ from __future__ import annotations
 import cmath
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from itertools import chain, compress
+from typing import Any
 
 import numpy as np
 import shapely
 
-from rendezvous.geo import Array
+from rendezvous.geo import Array, Bounds
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.records import MapPlace, Way
 from rendezvous.maps.sea import sea_in
+from rendezvous.maps.tiles import tile_bounds
 from rendezvous.pictures.canvas import Canvas, text_width
 
-WATER, GREEN, BUILDING, KERB, PATH, NAME = "#b9d9ee", "#cde6bf", "#e2ddd3", "#d3cdc1", "#c9bfae", "#555c68"
+WATER, GREEN, SQUARE, BUILDING = "#b9d9ee", "#cde6bf", "#fbfaf7", "#e2ddd3"
+KERB, PATH, NAME = "#d3cdc1", "#c9bfae", "#555c68"
 # A wider view would have to read too much of the map, and could show none of it clearly.
 WIDEST_GROUND_M = 25_000
 # Paths, lanes and buildings are drawn at this scale or closer.
@@ -25,32 +30,61 @@ DETAIL_M_PER_PX = 2.5
 MOST_STREET_NAMES = 45
 
 
+@lru_cache(maxsize=256)
+def _layers(map_file: MapFile, tile: int) -> dict[str, dict[bytes, Any]]:
+    """A tile's ways and places by how they are painted. The many views of a report share their tiles."""
+    inside = Bounds.around(tile_bounds(tile).centre, 1)
+    layers: dict[str, dict[bytes, Any]] = defaultdict(dict)
+    for way in map_file.ways(inside):
+        if not way.is_sidewalk and way.tags.get("area") != "yes":
+            layers["ways"][way.osm_id.encode() + way.geometry.wkb] = way
+    for place in map_file.places(inside):
+        if place.geometry.geom_type != "Point":
+            layers[_layer_of(place)][f"{place.osm_id}".encode() + place.geometry.wkb] = place
+    return layers
+
+
+def _layer_of(place: MapPlace) -> str:
+    if place.category in ("natural=coastline", "railway=rail", "highway=pedestrian", "place=square"):
+        return place.category.split("=")[1]
+    if place.tags.get("building", "no") != "no":
+        return "building"
+    return "water" if place.is_water else "green" if place.is_green else "other"
+
+
 class Ground:
     def __init__(self, canvas: Canvas, map_file: MapFile) -> None:
         self._canvas, view = canvas, canvas.view
         self._is_close = view.metres_per_px <= DETAIL_M_PER_PX
-        self._places: list[MapPlace] = []
-        self._ways: list[Way] = []
-        if max(view.width_px, view.height_px) * view.metres_per_px <= WIDEST_GROUND_M:
-            self._places = [p for p in map_file.places(view.bounds) if p.geometry.geom_type != "Point"]
-            ways = map_file.ways(view.bounds)
-            self._ways = [way for way in ways if not way.is_sidewalk and way.tags.get("area") != "yes"]
+        is_drawn = max(view.width_px, view.height_px) * view.metres_per_px <= WIDEST_GROUND_M
+        merged: dict[str, dict[bytes, Any]] = defaultdict(dict)
+        for tile in map_file.tiles(view.bounds) if is_drawn else ():
+            for name, things in _layers(map_file, tile).items():
+                merged[name] |= things
+        self._ways: list[Way] = self._in_view(merged.pop("ways", {}).values())
+        self._places = {name: self._in_view(things.values()) for name, things in merged.items()}
+
+    def _in_view(self, things: Collection[Any]) -> list[Any]:
+        box = shapely.bounds(self._shapes(things)).reshape(-1, 4)
+        reach = np.array(self._canvas.view.box.bounds[2:]) + 12
+        return list(compress(things, (box[:, :2] < reach).all(axis=1) & (box[:, 2:] > -reach).all(axis=1)))
+
+    def _layer(self, *names: str) -> Array:
+        return self._shapes([place for name in names for place in self._places.get(name, ())])
 
     def paint(self) -> None:
-        canvas = self._canvas
-        coast = [place for place in self._places if place.tags.get("natural") == "coastline"]
-        ashore = [way for way in self._ways if way.is_road and not (way.is_bridge or way.is_tunnel)]
-        sea = sea_in(canvas.view.box, list(self._shapes(coast)), list(canvas.clipped(self._shapes(ashore))))
-        canvas.fill(np.array([sea]), WATER)
-        canvas.fill(self._shapes([place for place in self._places if place.is_green]), GREEN)
-        water = self._shapes([place for place in self._places if place.is_water])
+        canvas, coast, water = self._canvas, self._layer("coastline"), self._layer("water")
+        if len(coast):
+            ashore = [way for way in self._ways if way.is_road and not (way.is_bridge or way.is_tunnel)]
+            sea = sea_in(canvas.view.box, list(coast), list(canvas.clipped(self._shapes(ashore))))
+            canvas.fill(np.array([sea]), WATER)
+        canvas.fill(self._layer("pedestrian", "square"), SQUARE)
+        canvas.fill(self._layer("green"), GREEN)
         canvas.fill(water, WATER)
-        canvas.stroke(water[shapely.get_dimensions(water) == 1], WATER, 2)
+        canvas.stroke(np.append(coast, water[shapely.get_dimensions(water) == 1]), WATER, 2)
         if self._is_close:
-            canvas.fill(
-                self._shapes([p for p in self._places if p.tags.get("building", "no") != "no"]), BUILDING
-            )
-        canvas.stroke(self._shapes([p for p in self._places if p.category == "railway=rail"]), KERB, 1)
+            canvas.fill(self._layer("building"), BUILDING)
+        canvas.stroke(self._layer("rail"), KERB, 1)
         self._paint_ways()
 
     def _paint_ways(self) -> None:
@@ -74,7 +108,8 @@ class Ground:
         return _joined(self._shapes([way for way in self._ways if name and way.name == name]))
 
     def outline(self, osm_id: str | None) -> Array:
-        return self._shapes([place for place in self._places if osm_id and place.osm_id == osm_id])
+        places = chain.from_iterable(self._places.values())
+        return self._shapes([place for place in places if osm_id and place.osm_id == osm_id])
 
     def name_streets(self, skip: Sequence[str | None]) -> None:
         """Name the most important streets that have room for it."""
@@ -112,7 +147,7 @@ class Ground:
                     return True
         return False
 
-    def _shapes(self, things: Sequence[MapPlace | Way]) -> Array:
+    def _shapes(self, things: Iterable[MapPlace | Way]) -> Array:
         return self._canvas.view.project(thing.geometry for thing in things)
 
 

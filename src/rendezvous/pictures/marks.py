@@ -34,7 +34,8 @@ def views_of(story: Story, map_file: MapFile, width_px: float, height_px: float)
     if story.point is None:
         return [View.of(everything, width_px, height_px)]
     close = [point for point in everything if distance_m(point, story.point) <= CLOSE_M]
-    close += _corners(Bounds.around(story.point, min(story.answer.radius_m or 0, CLOSE_M)))
+    if (radius_m := story.answer.radius_m or 0) <= CLOSE_M:
+        close += _corners(Bounds.around(story.point, radius_m))
     whole = View.of(everything + close, width_px, height_px)
     near = View.of(close, round(width_px * CLOSE_SHARE), height_px)
     if whole.metres_per_px <= 1.6 * near.metres_per_px:
@@ -54,7 +55,7 @@ def draw_story(canvas: Canvas, map_file: MapFile, story: Story, closer: Sequence
         low, high = map(view.position, _corners(inner.bounds))
         frame = shapely.box(low.real, low.imag, high.real, high.imag).exterior
         canvas.stroke(np.array([frame]), GREY, 1.2, zorder=5)
-    labels = _draw_ends(canvas, story)
+    labels, badges = _draw_ends(canvas, story), {}
 
     clues = [clue for clue in story.clues if not any(inner.shows(clue.point) for inner in closer)]
     streets = {clue.evidence.matched: clue for clue in reversed(clues) if clue.evidence.kind == "street"}
@@ -67,7 +68,7 @@ def draw_story(canvas: Canvas, map_file: MapFile, story: Story, closer: Sequence
         canvas.fill(shapes, clue.colour, alpha=0.2, zorder=4)
         canvas.stroke(shapes[shapely.get_dimensions(shapes) == 1], clue.colour, 3, alpha=0.5, zorder=4)
         if view.shows(clue.point):
-            at = canvas.badge(view.position(clue.point), clue.mark, clue.colour)
+            at = badges[clue.mark] = canvas.badge(view.position(clue.point), clue.mark, clue.colour)
             if clue.evidence.matched and clue.evidence.kind != "street":
                 labels.setdefault(clue.evidence.matched, (at, clue.colour))
     for mark, point in story.alternatives:
@@ -77,7 +78,9 @@ def draw_story(canvas: Canvas, map_file: MapFile, story: Story, closer: Sequence
     for text, (at, colour) in labels.items():
         canvas.label(at, text, colour)
     for name, clue in streets.items():
-        ground.name_line(ground.street(name), name or "", clue.colour, weight="bold")
+        is_named = ground.name_line(ground.street(name), name or "", clue.colour, weight="bold")
+        if not is_named and clue.mark in badges:
+            canvas.label(badges[clue.mark], name or "", clue.colour)
     ground.name_streets(skip=list(streets))
 
 
@@ -87,7 +90,9 @@ def _draw_ends(canvas: Canvas, story: Story) -> dict[str, tuple[complex, str]]:
     if story.point:
         at = view.position(story.point)
         radius_px = (story.answer.radius_m or 0) / view.metres_per_px
-        circle = Circle((at.real, at.imag), radius_px, fc=(story.colour, 0.1), ec=story.colour, zorder=5)
+        # A tint over most of the view would only dull it.
+        tint = story.colour, 0.1 if radius_px < min(view.width_px, view.height_px) / 2 else 0
+        circle = Circle((at.real, at.imag), radius_px, fc=tint, ec=story.colour, zorder=5)
         canvas.axes.add_artist(circle).set_gid("radius")
         canvas.marker(at, PIN, PIN_PX, story.colour, zorder=13)
         canvas.marker(at + 18j, "o", 5, "white", zorder=13)

@@ -65,7 +65,7 @@ def write_report(
                 if story.point
                 else f", scored at {'its start' if story.start else 'the centre of the map'}"
             )
-            heading = f"<h3>{rank}. {metres(errors_m[row])} off{how}</h3>"
+            heading = f"<h3>Miss {rank}: {metres(errors_m[row])} off{how}</h3>"
             body.append(f"<article>{heading}{story_html(story, maps)}</article>")
     save(path, as_page("Rendezvous evaluation", "".join(body), map_file))
 

@@ -12,7 +12,7 @@ from rendezvous.geo import Point
 from rendezvous.maps.words import fold
 
 INK, GREY, GREEN, RED = "#1f2328", "#667085", "#15803d", "#d11f2f"
-STATUS_COLOURS = {"located": GREEN, "ambiguous": "#c2570c", "not_found": GREY, "error": GREY}
+STATUS_COLOURS = {"located": GREEN, "ambiguous": "#c2570c", "not_found": RED, "error": RED}
 CLUE_COLOURS = ("#1d5fd1", "#8b3fc7", "#9a6b00", "#c2298a", "#0a7ea4", "#8a4b2a", "#3f3fa8")
 # More marks than this hide the map.
 MOST_CLUES, MOST_ALTERNATIVES = 16, 8
