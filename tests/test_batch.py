@@ -128,7 +128,10 @@ def test_no_start_is_said_plainly(batch, demo_locator, content, options):
 
 
 def test_options_reach_each_row(batch, demo_locator):
-    (row,), _ = batch("text,start\nEspresso House,60.1712 24.9414\n", "--radius=400", "--top=1")
+    (row, free), _ = batch(
+        "text,start\nEspresso House,60.1712 24.9414\nAteneum,\n", "--radius=400", "--top=1"
+    )
+    assert free["lat"] == demo_locator.locate("Ateneum").lat
     assert as_json(demo_locator.locate("Espresso House", START, radius_m=400, top=1)).items() <= row.items()
 
 

@@ -106,7 +106,7 @@ def running(*arguments):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals and process groups")
 @pytest.mark.parametrize(("how", "workers"), [("kill", 1), ("kill", 2), ("Ctrl-C", 2)])
-def test_a_real_run_resumes(how, workers):
+def test_a_real_run_resumes(demo_locator, how, workers):
     count = 40 * CHUNK_ROWS
     write_calls(count)
     with running("in.csv", "-o", "out.csv", f"--workers={workers}") as process:
@@ -124,7 +124,7 @@ def test_a_real_run_resumes(how, workers):
     assert 0 < int(re.search(r"resuming after (\d+) of", err)[1]) < count
     rows = [row.values for row in read_table("out.csv")]
     assert [row.pop("id") for row in rows] == [f"{number:03}" for number in range(count)]
-    assert rows[0]["place_label"] == "Ateneum"
+    assert float(rows[0]["lat"]) == demo_locator.locate(TEXTS[0], start="60.1712 24.9414").lat
     assert rows == (rows[: len(TEXTS)] * count)[:count]
 
 

@@ -157,7 +157,7 @@ def test_a_long_array_is_read_across_blocks(read):
     ("line", "cause"),
     [
         ('{"text": "cut', "is not JSON"),
-        ("[1, 2]", "is not a JSON object"),
+        ("[{}]", "is not a JSON object"),
         ('{"a":' * 200 + "1" + "}" * 200, "is nested more than 100"),
         ("[" * 100_000, "is not JSON (nested too deeply)"),
     ],

@@ -60,7 +60,7 @@ def answer_of(query: Query, locate: Locate, *, radius_m: float | None, top: int)
     if query.problem is not None:
         return Answer("error", message=query.problem)
     try:
-        return locate(query.text, start=query.start, radius_m=radius_m, top=top)
+        return locate(query.text, start=query.start, radius_m=radius_m if query.start else None, top=top)
     except InputError as error:
         return Answer("error", message=str(error))
     except RendezvousError:

@@ -16,13 +16,14 @@ MAX_DEPTH = 100
 _BLOCK_CHARS = 65_536
 # An array of objects, or objects indented over several lines. Anything else is read a line at a time.
 _DOCUMENT = re.compile(r"\ufeff?\s*(?:(\[)\s*(?=[{\]])|(?=\{[ \t]*[\r\n]\s*\"))")
+_ARRAY_AMONG_LINES = re.compile(r"\s*+\[.*\]\r?\n\s*\{")
 _GAP = re.compile(r"[\s,]*")
 
 
 def read(request: Request) -> Source:
     with open_text(request) as file:
-        opening = _DOCUMENT.match(file.read(_BLOCK_CHARS))
-    if opening:
+        head = file.read(_BLOCK_CHARS)
+    if (opening := _DOCUMENT.match(head)) and not _ARRAY_AMONG_LINES.match(head):
         return Source(lambda: _document_rows(request, opening.end(), in_array=bool(opening[1])))
     return Source(lambda: _line_rows(request))
 

@@ -24,12 +24,15 @@ def spellings(name: str) -> set[str]:
 
 def find_column(columns: Collection[str], names: Iterable[str]) -> str | None:
     """The column that goes by the earliest of `names`, or None. Two that fit equally well are an error."""
+    by_spelling: dict[str, list[str]] = {}
+    for column in columns:
+        for spelling in spellings(column):
+            by_spelling.setdefault(spelling, []).append(column)
     for name in names:
         if name in columns:
             return name
-        wanted = fold(name)
-        fits = [column for column in columns if wanted and fold(column) == wanted]
-        fits = fits or [column for column in columns if wanted in spellings(column)]
+        fits = by_spelling.get(fold(name), [])
+        fits = [column for column in fits if fold(column) == fold(name)] or fits
         if len(fits) > 1:
             raise InputError(f"the columns {listed(fits)} could each be {name!r}")
         if fits:
