@@ -20,7 +20,7 @@ export class AnswerOverlay {
     const dot = element("div", { className: "start-marker" }, element("span", { className: "tag" }, "Start"));
     this.#start = new maplibregl.Marker({ element: dot, draggable: true });
     this.#start.on("dragend", () => onStartMoved(this.#start.getLngLat()));
-    map.addImage("blank", new ImageData(110, 30));
+    map.addImage("blank", new ImageData(90, 18));
     map.on("zoomend", () => this.#untangleTags());
   }
 
@@ -42,7 +42,7 @@ export class AnswerOverlay {
     const colour = PIN_COLOURS[answer.status];
     const ring = circle(answer, answer.radius_m);
     this.#map.addSource("radius", { type: "geojson", data: { type: "Polygon", coordinates: [ring] } });
-    this.#addLayer("radius", "fill", { "fill-color": colour, "fill-opacity": 0.1 }, { source: "radius" });
+    this.#addLayer("radius", "fill", { "fill-color": colour, "fill-opacity": 0.07 }, { source: "radius" });
     this.#addLayer("radius-edge", "line", { "line-color": colour, "line-width": 1.5 }, { source: "radius" });
 
     const head = element("span", { className: "head" }, element("span", {}, "A"));
@@ -74,7 +74,7 @@ export class AnswerOverlay {
       const filter = ["all", is("road", "path", "tunnel"), ["==", ["get", "name"], matched], isInReach];
       const paint = { "line-color": tint(colour), "line-width": roadWidth(4) };
       this.#addLayer(`match-${badge}`, "line", paint, { filter, layout: lineLayout });
-      this.#map.addLayer(streetNames(`match-${badge}-name`, filter, colour));
+      this.#map.addLayer(streetNames(`match-${badge}-name`, filter, colour, 110));
       this.#layers.push(`match-${badge}-name`);
     } else if (osmId) {
       const filter = ["==", ["get", "osm_id"], osmId];
@@ -89,7 +89,7 @@ export class AnswerOverlay {
   #clearNamesUnderMarkers(start) {
     const markers = start ? [...this.#markers, this.#start] : this.#markers;
     const data = { type: "MultiPoint", coordinates: markers.map((marker) => marker.getLngLat().toArray()) };
-    const layout = { "icon-image": "blank", "icon-offset": [40, -5], "icon-allow-overlap": true };
+    const layout = { "icon-image": "blank", "icon-offset": [45, -3], "icon-allow-overlap": true };
     this.#map.addSource("marks", { type: "geojson", data });
     this.#map.addLayer({ id: "marks", type: "symbol", source: "marks", layout });
     this.#layers.push("marks");

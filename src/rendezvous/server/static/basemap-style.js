@@ -54,10 +54,10 @@ const label = (id, filter, colour, layout, rest) =>
     },
   );
 
-export function streetNames(id, filter, colour) {
+export function streetNames(id, filter, colour, spacing = 280) {
   const layout = {
     "symbol-placement": "line",
-    "symbol-spacing": 280,
+    "symbol-spacing": spacing,
     "symbol-sort-key": ["-", ["get", "importance"]],
     "text-font": ["Medium"],
     "text-letter-spacing": 0.02,

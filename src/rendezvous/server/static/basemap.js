@@ -36,6 +36,7 @@ export async function createBasemap(container, info, options = {}) {
     localIdeographFontFamily: FONT,
     ...options,
   });
+  if (!options.center && !options.bounds) keepInside(map, info.bounds);
   map.touchZoomRotate.disableRotation();
   map.keyboard.disableRotation();
   useBrowserFonts(map);
@@ -50,6 +51,17 @@ export async function createBasemap(container, info, options = {}) {
   await map.once("style.load");
   followView(map, info.name, notice);
   return map;
+}
+
+/** Shift the view to show as little as possible of what is off the map. */
+function keepInside(map, [west, south, east, north]) {
+  const [{ lng, lat }, view] = [map.getCenter(), map.getBounds()];
+  const inside = (at, low, high, size) =>
+    high - low < size ? (low + high) / 2 : Math.min(Math.max(at, low + size / 2), high - size / 2);
+  map.setCenter([
+    west < east ? inside(lng, west, east, view.getEast() - view.getWest()) : lng,
+    inside(lat, south, north, view.getNorth() - view.getSouth()),
+  ]);
 }
 
 function addControl(map, node, corner) {
