@@ -1,7 +1,8 @@
 """Measure how `batch` scales: peak memory as rows grow, and two workers against one.
 
 Usage: python benchmarks/batch.py MAP DESCRIPTIONS.jsonl [--rows N]
-Both are ratios within this run. The second needs two idle cores. Needs Linux.
+Both are ratios within this run. The speed-up needs two idle cores; the ratio of processor time does not.
+Needs Linux.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import tempfile
 import time
 from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.tables import write_table
@@ -27,8 +29,15 @@ SPEEDUP_TARGET = 1.6
 # A child's peak counts its parent's memory at the fork, so a small process stands in between.
 PEAK_OF_CHILD = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+    "print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
 )
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
 
 
 def write_input(path, rows, count, located_one_in=1):
@@ -48,7 +57,7 @@ def write_input(path, rows, count, located_one_in=1):
 
 
 def run_batch(source, target, map_path, workers=1):
-    """The seconds and peak megabytes of one run in a new process."""
+    """What one run in a new process costs."""
     command = ["-m", "rendezvous", "batch", source, "-o", target, "--map", map_path, f"--workers={workers}"]
     began = time.perf_counter()
     done = subprocess.run(
@@ -56,7 +65,8 @@ def run_batch(source, target, map_path, workers=1):
     )
     if done.returncode:
         sys.exit(done.stderr.decode())
-    return time.perf_counter() - began, int(done.stdout) * 1024 / 1e6
+    cpu_seconds, peak_kib = map(float, done.stdout.split())
+    return Cost(time.perf_counter() - began, cpu_seconds, peak_kib * 1024 / 1e6)
 
 
 def measure_memory(folder, map_path, rows, count):
@@ -66,7 +76,7 @@ def measure_memory(folder, map_path, rows, count):
         for size in (count, GROWTH * count):
             # Both sizes locate the same descriptions, so that both read the same parts of the map.
             write_input(folder / f"in{read}", rows[: max(count // LOCATED_ONE_IN, 1)], size, LOCATED_ONE_IN)
-            peaks.append(run_batch(folder / f"in{read}", folder / f"out{written}", map_path)[1])
+            peaks.append(run_batch(folder / f"in{read}", folder / f"out{written}", map_path).peak_mb)
         small, large = peaks
         print(
             f"  {read:>8} to {written:<8} {small:6.0f} MB {large:6.0f} MB  ratio {large / small:.2f}",
@@ -76,13 +86,12 @@ def measure_memory(folder, map_path, rows, count):
 
 def measure_workers(folder, map_path, rows, count):
     write_input(folder / "in.csv", rows, count)
-    one, two = (run_batch(folder / "in.csv", folder / f"{n}.csv", map_path, n)[0] for n in (1, 2))
+    one, two = (run_batch(folder / "in.csv", folder / f"{n}.csv", map_path, n) for n in (1, 2))
     if (folder / "1.csv").read_bytes() != (folder / "2.csv").read_bytes():
         sys.exit("two workers gave other answers than one")
-    print(
-        f"{count:,} rows: 1 worker {one:.1f} s, 2 workers {two:.1f} s, speed-up {one / two:.2f} "
-        f"(target: over {SPEEDUP_TARGET}; {len(os.sched_getaffinity(0))} cores)"
-    )
+    print(f"2 workers against 1, on {count:,} rows and {len(os.sched_getaffinity(0))} cores")
+    print(f"  speed-up {one.seconds / two.seconds:.2f} (target: over {SPEEDUP_TARGET})")
+    print(f"  processor time, ratio {two.cpu_seconds / one.cpu_seconds:.2f}")
 
 
 def main():

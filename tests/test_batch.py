@@ -10,8 +10,8 @@ import pyogrio
 import pyproj
 import pytest
 from commands import refusal, run
-from rendezvous.locator import DEMO_MAP
 
+from rendezvous.locator import DEMO_MAP
 from rendezvous.tables import read_table, write_table
 
 START = (60.1712, 24.9414)

@@ -15,13 +15,13 @@ from pathlib import Path
 
 import pytest
 from commands import refusal, run
-from rendezvous.locator import DEMO_MAP
 
 from rendezvous.batch.columns import Columns
 from rendezvous.batch.job import Job
 from rendezvous.batch.journal import open_journal
 from rendezvous.batch.workers import CHUNK_ROWS, Recipe, local_pool
 from rendezvous.errors import InputError
+from rendezvous.locator import DEMO_MAP
 from rendezvous.tables import read_table
 
 TEXTS = ["Ateneum", "", "Savoy Theatre", "", "Kiasma", "", ""]
