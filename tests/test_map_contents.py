@@ -158,8 +158,8 @@ def test_a_multipolygon_keeps_its_hole_and_its_point_lies_on_it(tmp_path):
             for n, refs in enumerate(["123", "341", "56785"], 1)
         )
         + '<relation id="5"><member type="way" ref="1" role="outer"/>'
-        '<member type="way" ref="2" role="outer"/><member type="way" ref="3" role="inner"/><tag k="type" v="multipolygon"/>'
-        '<tag k="natural" v="water"/></relation></osm>'
+        '<member type="way" ref="2" role="outer"/><member type="way" ref="3" role="inner"/>'
+        '<tag k="type" v="multipolygon"/><tag k="natural" v="water"/></relation></osm>'
     )
     build_map(source, tmp_path / "lake.rvmap")
     (lake,) = MapFile(tmp_path / "lake.rvmap").places()

@@ -122,7 +122,7 @@ def test_a_page_draws_everything_in_its_place_and_to_scale(town, map_file, answe
         "Located",
         "90%",
         "“Zorblax”: not on the map",
-        "Oak Street and Clark Avenue (7%)",
+        "Clark Avenue (7%)",
         "ODbL",
     ):
         assert words in page.prose

@@ -72,6 +72,7 @@ def test_valid_areas_come_in_and_broken_ones_are_counted(grid, tmp_path):
     source.write_text(grid[0].read_text().replace('k="area" v="yes"', 'k="leisure" v="park"'))
     info = build_map(source, tmp_path / "grid.rvmap")
     found = {place.osm_id: place for place in MapFile(tmp_path / "grid.rvmap").places()}
+    assert len(found) == info.counts["places"]
     valid = skipped = 0
     for case in (case for case in cases if 700 <= case["test_id"] < 800):
         (area,) = case["areas"]["default"]
@@ -81,7 +82,7 @@ def test_valid_areas_come_in_and_broken_ones_are_counted(grid, tmp_path):
             assert place.geometry.equals(shapely.from_wkt(area["wkt"])), case["description"]
         elif place is None:
             skipped += 1
-        elif place.geometry.area:
+        else:
             repairs = [shapes[0]["wkt"] for key, shapes in case["areas"].items() if key != "default"]
             assert any(map(place.geometry.equals, shapely.from_wkt(repairs))), case["description"]
     assert valid == 50

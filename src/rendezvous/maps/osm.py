@@ -93,7 +93,7 @@ class OsmReader:
     def _read_way(self, way: Any, tags: dict[str, str]) -> Iterator[MapPlace | Way]:
         osm_id = f"way/{original_id(way.id)}"
         is_highway = _is_highway(tags)
-        is_area = len(way.nodes) > 3 and way.is_closed() and _is_area(tags)
+        is_area = _is_ring(way) and _is_area(tags)
         if is_area:
             self._note_area(osm_id)
         if not is_highway and (is_area or not _is_line_place(tags)):
@@ -112,6 +112,13 @@ class OsmReader:
         yield from ways
         if structure := _structure(ways[0], longest):
             yield MapPlace(osm_id, structure, longest)
+
+
+def _is_ring(way: Any) -> bool:
+    """Osmium also makes an area of a way whose two ends are different nodes in one spot."""
+    if len(way.nodes) <= 3:
+        return False
+    return bool(way.is_closed() or (way.nodes[0].location.valid() and way.ends_have_same_location()))
 
 
 def _is_highway(tags: dict[str, str]) -> bool:
