@@ -172,6 +172,7 @@ def test_a_name_that_the_output_cannot_encode_is_spelt_out(built):
         (["cafe", "--plot", "answer.doc"], r"\.png"),
         (["cafe", "--fetch"], "--start"),
         (["cafe", "--colour"], "--colour"),
+        (["-33.8712, 151.2112"], "after --"),
         (["the", "cafe"], "quotes"),
         ([], "TEXT"),
     ],

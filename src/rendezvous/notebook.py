@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from html import escape
 
 from rendezvous.answer import Answer, certainty, whereabouts
@@ -24,26 +25,30 @@ def as_html(answer: Answer) -> str:
         lines.append(f"{answer.lat:.6f}, {answer.lon:.6f}, confidence {certainty(answer.confidence)}{radius}")
     if answer.message:
         lines.append(escape(answer.message))
-    rows = [
+    evidence = _table(
         (str(number), "✓" if item.supports else "✗", f"“{item.phrase}”", item.matched or "", item.relation)
         for number, item in enumerate(answer.evidence, 1)
-    ] + [
+    )
+    rivals = _table(
         (
             _letter(index),
-            "or",
-            whereabouts(rival),
+            f"or {whereabouts(rival)}",
             f"{rival.lat:.6f}, {rival.lon:.6f}",
             certainty(rival.confidence),
         )
         for index, rival in enumerate(answer.alternatives)
-    ]
-    table = "".join(f"<tr>{''.join(f'<td {_LEFT}>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
+    )
     # The classes keep a notebook from typesetting text between two dollar signs.
     return (
         '<div class="tex2jax_ignore mathjax_ignore" '
         'style="display:flex;flex-wrap:wrap;align-items:flex-start;gap:16px;font-family:sans-serif">'
-        f"{sketch}<div><div>{'<br/>'.join(lines)}</div><table>{table}</table></div></div>"
+        f'{sketch}<div style="flex:1 1 320px"><div>{"<br/>".join(lines)}</div>{evidence}{rivals}</div></div>'
     )
+
+
+def _table(rows: Iterable[tuple[str, ...]]) -> str:
+    cells = ("".join(f"<td {_LEFT}>{escape(cell)}</td>" for cell in row) for row in rows)
+    return f'<table style="margin:8px 0 0">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>'
 
 
 def _sketch(answer: Answer, plane: Plane) -> str:
@@ -57,7 +62,9 @@ def _sketch(answer: Answer, plane: Plane) -> str:
         if item.lat is not None and item.lon is not None
     ]
     radius_m = answer.radius_m or 0
-    reach_m = max(_LEAST_REACH_M, radius_m, *(max(abs(at.real), abs(at.imag)) for at, _, _ in marks))
+    spread_m = max([_LEAST_REACH_M, *(max(abs(at.real), abs(at.imag)) for at, _, _ in marks)])
+    # A wide radius runs off the edge rather than crowd the marks together.
+    reach_m = max(spread_m, min(radius_m, 1.5 * spread_m))
     centre = _SIDE_PX / 2
     scale = (centre - _MARGIN_PX) / reach_m
     colour = _COLOURS[answer.status]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -58,13 +59,20 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     try:
         status = command.main(arguments, prog_name="rendezvous", standalone_mode=False)
     except typer.TyperException as error:
-        message = error.format_message()
-        _refuse(message + (": put quotes around anything with spaces" if "extra argument" in message else ""))
+        _refuse(_with_advice(error.format_message()))
     except RendezvousError as error:
         _refuse(str(error))
     except OSError as error:
         _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     sys.exit(status or 0)
+
+
+def _with_advice(message: str) -> str:
+    if "extra argument" in message:
+        return f"{message}: put quotes around anything with spaces"
+    if re.match(r"No such option: -[\d ]", message):
+        return 'a text that begins with "-" looks like an option: put it last, after --'
+    return message
 
 
 def _refuse(message: str) -> NoReturn:
