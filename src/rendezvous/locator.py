@@ -37,8 +37,8 @@ class Locator:
     ) -> Locator:
         """Open a map file, or an OpenStreetMap file, which is built once and cached.
 
-        `model` replaces the shipped weights. `progress` is called during a build with a stage's name, how much
-        of it is done, and its total if that is known.
+        `model` replaces the shipped weights. `progress` is called during a build with a stage's name,
+        how much of it is done, and its total if that is known.
         """
         scorer = Scorer(model or SHIPPED_MODEL)
         return cls(open_map(path, progress=progress), scorer)
@@ -77,7 +77,7 @@ class Locator:
     ) -> Any:
         """Answers for texts, (text, start) pairs or mappings, in order; or, for a DataFrame, a frame of them.
 
-        A bad row gives an answer with the status "error". `columns` names the rows' columns: see docs/tables.md.
+        A bad row gives an answer with the status "error". For `columns`, see docs/tables.md.
         """
         from rendezvous.batch.rows import locate_many
 
@@ -99,8 +99,8 @@ def start_on(map_file: MapFile, start: Point) -> Point:
         return start
     box = map_file.info.bounds
     message = (
-        f"the start {start.lat:.5f}, {start.lon:.5f} is off the map, which lies within latitudes {box.south:.3f} to "
-        f"{box.north:.3f} and longitudes {box.west:.3f} to {box.east:.3f}"
+        f"the start {start.lat:.5f}, {start.lon:.5f} is off the map, which lies within "
+        f"latitudes {box.south:.3f} to {box.north:.3f} and longitudes {box.west:.3f} to {box.east:.3f}"
     )
     if abs(start.lon) <= 90 and map_file.covers(Point(start.lon, start.lat)):
         message += f"; latitude and longitude look swapped: try {start.lon:.5f}, {start.lat:.5f}"

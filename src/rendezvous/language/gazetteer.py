@@ -42,6 +42,7 @@ CATEGORY_WORDS = frozenset(keys[0] for phrases in _CATEGORY_KEYS for keys in phr
 _KEYWORDS = frozenset(
     {key for phrases in _CATEGORY_KEYS for keys in phrases for key in keys}
     | {*v.SPELLINGS, *v.STREET_TYPES, *v.LANDMARK_CUES, *v.BETWEEN_WORDS, *v.METRES, *v.RELATION_WORDS}
+    | {*v.CARDINALS, *v.ORDINALS, *v.DIRECTIONS, "hundred"}
 )
 
 
@@ -105,7 +106,7 @@ class Gazetteer:
         return sets[0] if len(sets) == 1 else set().union(*sets)
 
     def _fits(self, options: tuple[Keys, ...], least: float) -> dict[int, float]:
-        """How well a run of tokens fits each name. A token's options are its key, then those it may be a typo of."""
+        """How well a run of tokens fits each name, given the keys that each token may stand for."""
         shared = set.intersection(*map(self.names_with, options))
         fits = {number: self._fit(options, self.names[number]) for number in shared}
         return {number: fit for number, fit in fits.items() if fit and fit >= least}
@@ -141,11 +142,12 @@ class Gazetteer:
                 qualities[row] = max(qualities.get(row, 0), fit * quality)
         return Meaning.from_qualities(qualities)
 
-    def _category_phrases(self) -> dict[Keys, tuple[Keys, Keys, int]]:
-        """For each phrase: the tags that it means, those that it loosely means, and its group."""
-        phrases: dict[Keys, tuple[Keys, Keys, int]] = {}
+    def _category_phrases(self) -> dict[Keys, tuple[Keys, Keys, int, Keys]]:
+        """For each phrase: the tags that it means, and loosely means; its group; and its word in names."""
+        phrases: dict[Keys, tuple[Keys, Keys, int, Keys]] = {}
         for category, spellings in zip(v.CATEGORIES, _CATEGORY_KEYS, strict=True):
-            entry = tuple(category.tags), tuple(category.loose), v.GROUPS.index(category.group)
+            word = spellings[0] if len(spellings[0]) == 1 else ()
+            entry = tuple(category.tags), tuple(category.loose), v.GROUPS.index(category.group), word
             phrases.update(dict.fromkeys(spellings, entry))
         listed = set(phrases)
         for kind in sorted(self.area.kinds):
@@ -158,15 +160,21 @@ class Gazetteer:
                 spellings.append(words)
             for spelling in spellings:
                 if spelling not in listed:
-                    phrases[spelling] = (*phrases.get(spelling, ((),))[0], kind), (), self._group_of(kind)
+                    phrases[spelling] = (*phrases.get(spelling, ((),))[0], kind), (), self._group_of(kind), ()
         return phrases
 
     @staticmethod
     def _group_of(kind: str) -> int:
         return _GROUP_OF.get(kind, _GROUP_OF.get(kind.split("=")[0] + "=*", -1))
 
-    def _category(self, tags: Keys, loose: Keys, group: int) -> Meaning:
+    def _category(self, tags: Keys, loose: Keys, group: int, words: Keys) -> Meaning:
         quality = np.zeros(len(self.area.sites), np.float32)
+        # "Pier 26" and "Marlowe Hotel" are likely a pier and a hotel, however they are tagged.
+        for word in words:
+            for name in (self.names[number] for number in self.with_key.get(word, ())):
+                is_numbered = name.keys[0] == word and name.keys[-1].isdigit()
+                if not name.is_street and (name.keys[-1] == word or is_numbered):
+                    quality[list(name.bearers)] = LOOSE_QUALITY
         for kinds, value in ((loose, LOOSE_QUALITY), (tags, 1)):
             for kind in self._expand(kinds):
                 quality[self.area.kinds[kind]] = value
@@ -220,7 +228,7 @@ class Gazetteer:
     @cached_property
     def _house_numbers(self) -> dict[int, list[tuple[int, int]]]:
         streets = {name.keys: name for name in self.names if name.is_street}
-        numbers = defaultdict(list)
+        numbers: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for row, number, street in self.area.addresses:
             if name := streets.get(name_keys(street)):
                 for street_row in name.bearers:

@@ -30,7 +30,7 @@ class Mention:
     meaning: Meaning | None = None
     position: complex | None = None
     fit: float = 1.0
-    """The share of the best-fitting name that was said. For an unmatched name, how surely it is a landmark."""
+    """The share of the best-fitting name that was said; if unmatched, how surely it is a landmark."""
     is_misspelt: bool = False
     is_plain: bool = False
     """Whether it is all common words in lower case, and so may be no name at all."""

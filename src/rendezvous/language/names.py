@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from rendezvous.language import vocabulary as v
 from rendezvous.language.gazetteer import CATEGORY_WORDS, MISSPELT_FIT, STREET_TRIMMINGS, Gazetteer, Keys
 from rendezvous.language.mentions import Kind, Mention
-from rendezvous.language.tokens import Token
+from rendezvous.language.tokens import Token, key_of
 
 LONGEST_NAME = 12
 # A part of a name that more names than this share singles out none of them.
@@ -36,7 +36,7 @@ def find_names(tokens: Sequence[Token], gazetteer: Gazetteer, taken: set[int]) -
             shared = shared & postings[stop - 1] if stop > first + 1 else shared
             letters += tokens[stop - 1].key
             whole = gazetteer.run_together.get(letters, [])
-            if not shared and stop > first + 3:
+            if (not shared and stop > first + 3) or (stop > first + 1 and _ends_name(tokens, stop - 1)):
                 break
             if not shared and not whole:
                 continue
@@ -58,6 +58,15 @@ def find_names(tokens: Sequence[Token], gazetteer: Gazetteer, taken: set[int]) -
                 yield from _mentions(tokens, first, stop, fits, gazetteer, is_misspelt and not whole)
 
 
+def _ends_name(tokens: Sequence[Token], index: int) -> bool:
+    """Whether the pause before a token parts two phrases, as in "7th Avenue, south of it"."""
+    return (
+        tokens[index].gap in ".,"
+        and (tokens[index].key in _GENERIC or tokens[index - 1].key in _GENERIC)
+        and not tokens[index].is_capital
+    )
+
+
 def _options(tokens: Sequence[Token], index: int, gazetteer: Gazetteer) -> Keys:
     """The keys that a token may stand for: its own, then those it may be a typo of."""
     token = tokens[index]
@@ -68,7 +77,7 @@ def _options(tokens: Sequence[Token], index: int, gazetteer: Gazetteer) -> Keys:
         before_type = index + 1 < len(tokens) and tokens[index + 1].key in v.STREET_TYPES
         if is_known or not (token.is_capital or before_type or not is_common(token)):
             return (token.key,)
-    return tuple(dict.fromkeys((token.key, *gazetteer.corrections(token.word))))
+    return tuple(dict.fromkeys((token.key, *map(key_of, gazetteer.corrections(token.word)))))
 
 
 def _mentions(
@@ -89,7 +98,7 @@ def _mentions(
             continue
         best = max(own.values())
         if kind == Kind.STREET:
-            least = max(0.35, best - (0.15 if best == 1 else 0.3))
+            least = max(0.35, best - 0.41)
             is_name = _could_be_street(tokens, first, stop, is_plain)
         else:
             least = (

@@ -29,7 +29,7 @@ def find_quantities(tokens: Sequence[Token]) -> list[Quantity]:
         if not in_blocks and token.key not in v.METRES:
             continue
         first, amount = _amount_before(tokens, index)
-        if amount and not (tokens[first].is_ordinal and token.word != "block"):
+        if amount and not (tokens[index - 1].is_ordinal and token.word != "block"):
             stop = index + 1
             if [t.word for t in tokens[stop : stop + 3]] == ["and", "a", "half"]:
                 stop, amount = stop + 3, amount + 0.5
@@ -46,9 +46,13 @@ def _amount_before(tokens: Sequence[Token], unit: int) -> tuple[int, float]:
     amount = tokens[at].number or v.AMOUNTS.get(tokens[at].word, 0)
     before = [token.word for token in tokens[max(at - 3, 0) : at]]
     if tokens[at].word in ("a", "an"):
-        for back in (1, 2):
-            if before[-back:] in (["half"], ["half", "of"], ["quarter"], ["quarter", "of"]):
-                return at - back, v.AMOUNTS[before[-back]]
+        # "Half a mile", "three quarters of a mile", "a tenth of a mile"
+        part = at - 1 - (before[-1:] == ["of"])
+        if part >= 0 and (share := v.FRACTIONS.get(tokens[part].word.removesuffix("s"))):
+            parts = tokens[part - 1].number if part and tokens[part].word.endswith("s") else None
+            return (part - 1, parts * share) if parts else (part, share)
+        if part >= 0 and 0 < (fraction := tokens[part].number or 0) < 1:
+            return part, fraction
     elif tokens[at].word == "half" and before[1:] == ["and", "a"] and (whole := tokens[at - 3].number):
         return at - 3, whole + 0.5
     elif tokens[at].number and at > 0:

@@ -14,7 +14,7 @@ from rendezvous.language.gazetteer import CATEGORY_WORDS, Gazetteer, Meaning
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.language.names import find_names, is_common, is_cued
 from rendezvous.language.quantities import Quantity, find_quantities
-from rendezvous.language.tokens import Token, key_of, tokenize
+from rendezvous.language.tokens import Token, respelt, tokenize
 
 MOST_LANDMARKS = 32
 MOST_DIRECTIONS = 16
@@ -61,11 +61,13 @@ class Reading:
 
 def read(text: str, gazetteer: Gazetteer) -> Reading:
     typed = tokenize(text)
-    tokens = [_corrected(token, gazetteer) for token in typed]
+    tokens = [
+        _corrected(token, typed[index - 1].number is not None, gazetteer) for index, token in enumerate(typed)
+    ]
     quantities = find_quantities(tokens)
     measured = {index for quantity in quantities for index in range(quantity.first, quantity.stop)}
     # Names see the words as typed: a word that looks like a misspelt keyword may be a misspelt name.
-    found = _settle([*find_names(typed, gazetteer, measured), *_categories(tokens, gazetteer)])
+    found = _settle([*find_names(typed, gazetteer, measured), *_categories(tokens, gazetteer)], tokens)
     named = {
         index
         for mention in found
@@ -95,14 +97,16 @@ def _word(tokens: Sequence[Token], index: int) -> str:
     return tokens[index].word if 0 <= index < len(tokens) else ""
 
 
-def _corrected(token: Token, gazetteer: Gazetteer) -> Token:
+def _corrected(token: Token, follows_number: bool, gazetteer: Gazetteer) -> Token:
     """The token, or the keyword that it is a typo of."""
     if is_common(token) or token.point or len(token.word) < 4:
         return token
     if len(gazetteer.with_key.get(token.key, ())) > (0 if token.is_capital else 2):
         return token
-    best = next((key for key in gazetteer.corrections(token.word) if key != token.key), "")
-    return replace(token, word=best, key=key_of(best)) if gazetteer.is_keyword(best) else token
+    options = [key for key in gazetteer.corrections(token.word) if key != token.key]
+    units = [key for key in options if follows_number and (key in v.METRES or key == "block")]
+    best = next(iter(units or options), "")
+    return respelt(token, best) if gazetteer.is_keyword(best) else token
 
 
 def _categories(tokens: Sequence[Token], gazetteer: Gazetteer) -> Iterator[Mention]:
@@ -116,21 +120,20 @@ def _categories(tokens: Sequence[Token], gazetteer: Gazetteer) -> Iterator[Menti
                 yield Mention(Kind.CATEGORY, first, first + len(keys), gazetteer.category(*entry))
 
 
-def _strength(mention: Mention) -> float:
+def _strength(mention: Mention, tokens: Sequence[Token]) -> float:
     if mention.kind == Kind.CATEGORY:
         return mention.length + 0.05
-    return (
-        mention.length * (0.5 + mention.fit / 2)
-        + 0.1 * (mention.kind == Kind.STREET)
-        - 0.1 * mention.is_plain
-    )
+    length = mention.length - (tokens[mention.first].key == "the")
+    if mention.kind == Kind.STREET:
+        return length * (0.5 + mention.fit / 2) + 0.1 * (not mention.is_plain)
+    return length * (0.5 + mention.fit / 2) + (-0.1 if mention.is_plain else 0.07 * (length > 1))
 
 
-def _settle(found: list[Mention]) -> list[Mention]:
+def _settle(found: list[Mention], tokens: Sequence[Token]) -> list[Mention]:
     """Choose the likeliest reading of each run of tokens, and keep the rivals that could add something."""
     kept: list[Mention] = []
     claims: dict[int, list[Mention]] = {}
-    for mention in sorted(found, key=_strength, reverse=True):
+    for mention in sorted(found, key=lambda mention: _strength(mention, tokens), reverse=True):
         others = [other for index in range(mention.first, mention.stop) for other in claims.get(index, ())]
         if not any(_is_redundant(mention, other) for other in others):
             mention = replace(mention, is_rival=any(not other.is_rival for other in others))
@@ -154,7 +157,7 @@ def _is_redundant(mention: Mention, stronger: Mention) -> bool:
         is_wider = mention.meaning and stronger.meaning and mention.meaning.group == stronger.meaning.group
         return not (is_head and is_wider) if mention.kind == Kind.CATEGORY else mention.fit < 0.9
     if mention.kind == Kind.CATEGORY:
-        return mention.stop != stronger.stop
+        return mention.stop != stronger.stop and not stronger.is_plain
     if mention.kind == Kind.STREET:
         return mention.length < stronger.length and mention.fit < 0.8
     return mention.fit < 0.9 or mention.is_plain or (mention.first != stronger.first and stronger.fit > 0.85)
@@ -226,7 +229,7 @@ def _unmatched(tokens: Sequence[Token], found: list[Mention], measured: set[int]
         token = tokens[index]
         if index in claimed or token.key in v.ORDINARY_WORDS or len(token.word) < 3:
             return False
-        before_type = (
+        before_type = token.word not in v.STREET_ADJECTIVES and (
             is_street_type(index + 1) and is_cued(tokens, index) and _word(tokens, index - 1) != "the"
         )
         return token.is_capital or not is_common(token) or before_type

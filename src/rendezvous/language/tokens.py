@@ -86,6 +86,10 @@ def _token(start: int, end: int, folded: str, gap: str = " ", is_capital: bool =
     return Token(start, end, word, key, gap, is_capital, number, is_ordinal)
 
 
+def respelt(token: Token, folded: str) -> Token:
+    return _token(token.start, token.end, folded, token.gap, token.is_capital)
+
+
 def tokenize(text: str) -> list[Token]:
     points = find_points(text)
     spans = [(start, end, "") for start, end, _ in points]

@@ -34,6 +34,7 @@ FUNCTION_WORDS = frozenset(_WORDS["function_words"])
 LANDMARK_CUES = frozenset(_WORDS["landmark_cues"])
 START_CUES = [tuple(cue.split()) for cue in _WORDS["start_cues"]]
 CLAUSE_OPENERS = frozenset(_WORDS["clause_openers"])
+STREET_ADJECTIVES = frozenset(_WORDS["street_adjectives"])
 HEADING_CUES = frozenset(_WORDS["heading_cues"])
 FOLLOWER_WORDS = frozenset(_WORDS["follower_words"])
 RELATION_WORDS = frozenset(_WORDS["relation_words"])
@@ -41,7 +42,8 @@ BETWEEN_WORDS = frozenset(_WORDS["between_words"])
 SPELLINGS: dict[str, list[str]] = _WORDS["spellings"]
 DIRECTIONS: dict[str, float] = _WORDS["directions"]
 METRES: dict[str, float] = _WORDS["metres"]
-AMOUNTS: dict[str, float] = _WORDS["amounts"]
+FRACTIONS: dict[str, float] = _WORDS["fractions"]
+AMOUNTS: dict[str, float] = _WORDS["amounts"] | FRACTIONS
 CARDINALS = {word: value for value, word in enumerate(_NUMBERS["cardinals"])} | {
     word: 10 * value for value, word in enumerate(_NUMBERS["tens"], 2)
 }

@@ -25,7 +25,7 @@ class Encoding:
     """By mention, then candidate: how well the candidate itself fits the mention."""
     words: list[str]
     arrays: dict[str, Array]
-    """The scorer's other inputs. `pairs` is by feature, referent and candidate; `own` by feature and candidate."""
+    """The other inputs. `pairs` is by feature, referent and candidate; `own` by feature and candidate."""
     names: dict[str, list[str]]
     """The names of the features in `tokens`, `phrases`, `pairs` and `own`."""
 

@@ -91,7 +91,7 @@ def evidence_for(
 
 
 def _telling(matches: dict[Mention, Evidence]) -> Iterator[Evidence]:
-    """Of the readings of each phrase, the one that supports the answer best; doubtful readings only if they do."""
+    """Each phrase's reading that best supports the answer. Doubtful readings are kept only if they do."""
 
     def preference(mention: Mention) -> tuple[bool, bool, bool]:
         evidence = matches[mention]

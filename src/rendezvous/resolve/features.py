@@ -11,7 +11,7 @@ from rendezvous.geo import Array, unit
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.maps.sheet import INTERSECTION, PLACE, SPOT, STREET
 from rendezvous.resolve.query import Query
-from rendezvous.resolve.reckoning import MIDPOINT, OFFSET, STATED
+from rendezvous.resolve.reckoning import GRID_OFFSET, MIDPOINT, OFFSET, STATED, TWO_LEGS
 from rendezvous.resolve.referents import Referents
 from rendezvous.resolve.shortlist import Candidates
 
@@ -47,7 +47,7 @@ def _block_size(sites: Array) -> Array:
 
 
 def _travel(query: Query, candidates: Candidates) -> tuple[Array, Array]:
-    """The unit offset from the start to each candidate, and the way one walks along its street to reach it."""
+    """The unit offset from the start to each candidate, and the way along its street to reach it."""
     route = candidates.at * 0 if query.start is None else unit(candidates.at - np.complex64(query.start))
     street = candidates.sites["street_direction"]
     return route, street * np.tanh(4 * (route * street.conj()).real)
@@ -74,7 +74,13 @@ def candidate_features(query: Query, candidates: Candidates, fits: Array) -> tup
     places, spots = query.scene.density(candidates.at)
     apart = np.abs(candidates.at[:, None] - candidates.at)
     kinds = {"place": PLACE, "intersection": INTERSECTION, "spot": SPOT}
-    kinds |= {"stated": STATED, "offset": OFFSET, "midpoint": MIDPOINT}
+    kinds |= {
+        "stated": STATED,
+        "offset": OFFSET,
+        "grid_offset": GRID_OFFSET,
+        "two_legs": TWO_LEGS,
+        "midpoint": MIDPOINT,
+    }
     features = {
         "present": np.ones(len(candidates)),
         **{f"is_{name}": kind == value for name, value in kinds.items()},

@@ -63,7 +63,7 @@ class Query:
         return bool(self.landmarks or is_offset)
 
     def positions(self, mention: Mention, most: int, near: complex | None = None) -> Array:
-        """The centres of a mention's best-fitting referents: those nearest the start, or the most prominent."""
+        """The centres of a mention's best referents: those nearest the start, or the most prominent."""
         if mention.meaning is None:
             return np.array([mention.position])
         return self.scene.area.at[self.best_rows(mention, most, near)]

@@ -8,16 +8,17 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from rendezvous.geo import unit
+from rendezvous.geo import as_xy, unit
 from rendezvous.language import vocabulary as v
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.language.quantities import Quantity
 from rendezvous.maps.sheet import STREET
 from rendezvous.resolve.query import PINPOINTS, Query
 
-# Kinds of candidate beyond the kinds of site. A stated point is a typed coordinate or an unmapped house number.
-STATED, OFFSET, MIDPOINT = range(STREET + 1, STREET + 4)
-MOST_OFFSETS, MOST_MIDPOINTS = 12, 6
+# Kinds of candidate beyond the kinds of site. A stated point is a typed coordinate or an unmapped house
+# number. An offset goes by the compass, by the street grid, or in two legs.
+STATED, OFFSET, GRID_OFFSET, TWO_LEGS, MIDPOINT = range(STREET + 1, STREET + 6)
+MOST_OFFSETS, MOST_MIDPOINTS = 14, 6
 # How many tokens may part a distance from its direction, and "between" from its landmarks.
 DIRECTION_GAP, BETWEEN_GAP = 8, 14
 FARTHEST_APART_M = 2500
@@ -40,41 +41,74 @@ def _gap(one: Mention | Quantity, other: Mention | Quantity) -> int:
     return max(one.first - other.stop, other.first - one.stop)
 
 
+def _legs(query: Query) -> list[tuple[Quantity, Mention]]:
+    """Each stated distance that has a direction, with that direction."""
+    directions = query.reading.of_kind(Kind.DIRECTION)
+    if len(directions) == len(query.reading.quantities):
+        legs = list(zip(query.reading.quantities, directions, strict=True))
+        if all(_gap(*leg) <= DIRECTION_GAP for leg in legs):
+            return legs
+    legs = []
+    for quantity in query.reading.quantities:
+        free = [m for m in directions if _gap(m, quantity) <= DIRECTION_GAP]
+        # A direction more often follows its distance, and seldom serves two.
+        costs = [
+            _gap(m, quantity) + (m.first < quantity.first) / 2 + 3 * any(m is d for _, d in legs)
+            for m in free
+        ]
+        if free:
+            legs.append((quantity, free[int(np.argmin(costs))]))
+    return legs
+
+
 def _offsets(query: Query) -> Iterator[Reckoned]:
-    reading = query.reading
-    directions = reading.of_kind(Kind.DIRECTION)
-    pinpoints = [mention for mention in query.landmarks if mention.kind in PINPOINTS]
+    legs = _legs(query)
+    if len(legs) == 2 and legs[0][1] is not legs[1][1]:
+        for anchor, origin in _origins(query, legs[1][1], 1):
+            yield Reckoned(origin + sum(_step(query, origin, *leg) for leg in legs), TWO_LEGS, (anchor,))
     # Stated metres are exact, and so come before blocks.
-    for quantity in sorted(reading.quantities, key=lambda quantity: not quantity.metres):
-        # A direction more often follows its distance.
-        direction = min(
-            directions, key=lambda m: _gap(m, quantity) + (m.first < quantity.first) / 2, default=None
-        )
-        if direction is None or _gap(direction, quantity) > DIRECTION_GAP:
-            continue
-        heading = reading.direction(direction)
-        nearby = sorted(pinpoints, key=lambda m: (m.is_rival, m.is_plain, _gap(m, direction)))[:2]
-        for anchor in nearby:
-            for origin in query.positions(anchor, 2):
-                step = _step(query, complex(origin), heading, quantity)
-                yield Reckoned(origin + step, OFFSET, (anchor,))
-                if anchor.first < direction.first:
-                    # "The bank is 200 m north of me"
-                    yield Reckoned(origin - step, OFFSET, (anchor,))
-        if query.start is not None:
-            yield Reckoned(query.start + _step(query, query.start, heading, quantity), OFFSET, (None,))
+    for quantity, direction in sorted(legs, key=lambda leg: not leg[0].metres):
+        for anchor, origin in _origins(query, direction, 2):
+            step, kind = _step(query, origin, quantity, direction), OFFSET if quantity.metres else GRID_OFFSET
+            yield Reckoned(origin + step, kind, (anchor,))
+            if anchor and anchor.kind == Kind.INTERSECTION and quantity.metres:
+                yield Reckoned(origin + step * _grid(query, origin)[0], GRID_OFFSET, (anchor,))
+            if anchor and anchor.first < direction.first:
+                # "The bank is 200 m north of me"
+                yield Reckoned(origin - step, kind, (anchor,))
 
 
-def _step(query: Query, origin: complex, heading: complex, quantity: Quantity) -> complex:
+def _origins(query: Query, direction: Mention, most: int) -> Iterator[tuple[Mention | None, complex]]:
+    """What a direction may be measured from: the landmarks named nearest it, a street, the start."""
+    pinpoints = [mention for mention in query.landmarks if mention.kind in PINPOINTS]
+    for anchor in sorted(pinpoints, key=lambda m: (m.is_rival, m.is_plain and m.fit < 1, _gap(m, direction)))[
+        :2
+    ]:
+        yield from ((anchor, complex(origin)) for origin in query.positions(anchor, most))
+    streets = [mention for mention in query.landmarks if mention.kind == Kind.STREET and not mention.is_rival]
+    if len(streets) == 1 and streets[0].meaning:
+        along = query.scene.shapes(streets[0].meaning)[0].pieces["middle"]
+        yield streets[0], complex(along[np.abs(along - along.mean()).argmin()])
+    if query.start is not None:
+        yield None, query.start
+
+
+def _step(query: Query, origin: complex, quantity: Quantity, direction: Mention) -> complex:
+    heading = query.reading.direction(direction)
     if quantity.metres:
         return heading * quantity.metres
-    area = query.scene.area
-    around = area.sites.take(area.sites_near(origin, 200))
-    if not len(around):
-        return 0
-    across = np.median(around["block_size"].real), np.median(around["block_size"].imag)
-    along_grid = complex(heading.real * across[0], heading.imag * across[1])
-    return complex(along_grid * quantity.blocks * unit(around["grid"].mean()))
+    turn, block = _grid(query, origin)
+    return complex(heading.real * block.real, heading.imag * block.imag) * quantity.blocks * turn
+
+
+def _grid(query: Query, position: complex) -> tuple[complex, complex]:
+    """How the street grid is turned around a position, and the size of its usual block."""
+    sites = query.scene.area.sites
+    rows = query.scene.area.sites_near(position, 150)
+    if not len(rows):
+        return 1, 0
+    sizes = np.sort(as_xy(sites["block_size"][rows]), axis=0)
+    return complex(unit(sites["grid"][rows].mean())), complex(*sizes[len(rows) // 2])
 
 
 def _midpoints(query: Query) -> Iterator[Reckoned]:

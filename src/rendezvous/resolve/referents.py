@@ -84,7 +84,7 @@ def find_referents(query: Query, mentions: list[Mention], candidates: Candidates
 def _search(
     query: Query, mentions: list[Mention], candidates: Candidates
 ) -> tuple[Array, list[tuple[int, int, int, int]]]:
-    """Pieces by search, candidate and nearness; and each referent's mention, search, rank in it and number."""
+    """Pieces by search, candidate and nearness; and each referent's mention, search, rank and number."""
     found: list[Array] = []
     referents: list[tuple[int, int, int, int]] = []
     xy = as_xy(candidates.at).astype(float)
@@ -109,7 +109,9 @@ def _search(
                     own = np.minimum(np.searchsorted(shapes.pieces["site"], candidates.rows), count - 1)
                     near[:, -1] = np.where(shapes.pieces["site"][own] == candidates.rows, own, near[:, -1])
                     found.append(shapes.pieces.take(near))
-            for rank in range(1 if tier else min(REFERENTS.get(mention.kind, 1), shapes.site_count)):
+            for rank in range(
+                1 if tier or mention.is_rival else min(REFERENTS.get(mention.kind, 1), shapes.site_count)
+            ):
                 referents.append((index, searched[shapes], rank, number))
                 number += 1
     pieces = np.empty((len(found), len(candidates), PIECES_SEARCHED), PIECE)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -16,7 +17,7 @@ from rendezvous.maps.sheet import PLACE, SPOT, STREET
 
 CELL_M = 40
 # Nearness falls off over NEAR_M, and ends at REACH_CELLS; for a common kind of place, at a third of that.
-NEAR_M, REACH_CELLS, COMMON_CELLS = 130, 18, 600
+NEAR_M, REACH_CELLS, COMMON_CELLS = 130, 18, 250
 STREET_NEAR_M, BESIDE_STREET = 70, 0.25
 # Added to the share of sites that are near a meaning, so that no one name outweighs all the others.
 RAREST = 0.002
@@ -33,13 +34,24 @@ class Shapes:
     """The outlines, lines and points of some sites, as PIECE records in order of site."""
 
     pieces: Array
-    site_count: int
-    tree: cKDTree
 
-    @classmethod
-    def from_pieces(cls, pieces: Array) -> Shapes:
-        tree = cKDTree(as_xy(pieces["middle"]), balanced_tree=False, compact_nodes=False)
-        return cls(pieces, 1 + np.count_nonzero(np.diff(pieces["site"])), tree)
+    @cached_property
+    def site_count(self) -> int:
+        return 1 + int(np.count_nonzero(np.diff(self.pieces["site"])))
+
+    @cached_property
+    def tree(self) -> cKDTree:
+        return cKDTree(as_xy(self.pieces["middle"]), balanced_tree=False, compact_nodes=False)
+
+
+@dataclass(frozen=True)
+class Nearness:
+    """The log odds that a site is the goal, given what is near the goal: partly by cell, partly by site."""
+
+    cells: Array
+    by_cell: Array
+    sites: Array
+    by_site: Array
 
 
 class Scene:
@@ -66,9 +78,15 @@ class Scene:
         width, height = (np.ptp(xy, axis=0) // CELL_M).astype(int) + 2 * margin + 1
         self._shape = int(height), int(width)
         self._cell = self._cells(self.at)
+        # Only the cells with sites in them are numbered. The others share the number after the last.
+        occupied, self._cell_number, crowd = np.unique(self._cell, return_inverse=True, return_counts=True)
+        self._crowd = crowd.astype(np.float32)
+        self._numbers = np.full(height * width, len(occupied))
+        self._numbers[occupied] = np.arange(len(occupied))
+        self._has_no_edges = np.bincount(area.edges["site"], minlength=len(area.sites)) == 0
         self._places, self._spots = (self._counts_around(self.kind == kind) for kind in (PLACE, SPOT))
         self.shapes = lru_cache(maxsize=1024)(self._shapes)
-        self.nearness = lru_cache(maxsize=max(16, 8_000_000 // (len(self.rows) + 1000)))(self._nearness)
+        self.nearness = lru_cache(maxsize=1024)(self._nearness)
 
     def _cells(self, at: Array, margin: int = 0) -> Array:
         """The raster cell of each position, or -1 within `margin` cells of the raster's edge or beyond it."""
@@ -91,50 +109,62 @@ class Scene:
     def _shapes(self, meaning: Meaning) -> tuple[Shapes, ...]:
         """The shapes of the referents that fit best, then of any others."""
         area = self.area
-        edges = area.edges.take(edge_rows := area.edges_of(meaning.rows))
-        points = np.setdiff1d(meaning.rows, edges["site"])
+        edge_rows = area.edges_of(meaning.rows)
+        edges, points = area.edges.take(edge_rows), meaning.rows[self._has_no_edges[meaning.rows]]
         pieces = np.zeros(len(edges) + len(points), PIECE)
         pieces["middle"] = np.concatenate([area.edge_at[edge_rows], area.at[points]])
         pieces["site"] = np.concatenate([edges["site"], points])
         for field in ("half", "is_outline"):
             pieces[field][: len(edges)] = edges[field]
         pieces["quality"] = meaning.quality[np.searchsorted(meaning.rows, pieces["site"])]
-        pieces = pieces[np.argsort(pieces["site"], kind="stable")]
+        pieces = pieces.take(np.argsort(pieces["site"], kind="stable"))
         is_best = pieces["quality"] >= BEST_FIT * meaning.quality.max(initial=0)
-        return tuple(Shapes.from_pieces(pieces[tier]) for tier in (is_best, ~is_best) if tier.any())
+        return tuple(Shapes(pieces.compress(tier)) for tier in (is_best, ~is_best) if tier.any())
 
-    def _nearness(self, meaning: Meaning) -> Array:
-        """By site: the evidence, as a log odds, that it is the goal, given that this meaning is near the goal."""
-        pieces = np.concatenate([shapes.pieces for shapes in self.shapes(meaning)])
-        if self.area.sites["kind"][meaning.rows[0]] == STREET:
-            near = BESIDE_STREET * self._spread(pieces["middle"], pieces["quality"], STREET_NEAR_M)
-            quality = np.zeros(len(self.area.sites) + 1, np.float32)
-            quality[meaning.rows] = meaning.quality
-            near += np.maximum(quality[self._street], quality[self._side_street])
-        else:
-            at = np.concatenate([pieces["middle"], self.area.at[meaning.rows]])
-            near = self._spread(at, np.concatenate([pieces["quality"], meaning.quality]) ** 2, NEAR_M)
-        return self._surprise(near)
+    def _nearness(self, meaning: Meaning) -> Nearness:
+        at, quality = (
+            np.concatenate([shapes.pieces[field] for shapes in self.shapes(meaning)])
+            for field in ("middle", "quality")
+        )
+        if self.area.sites["kind"][meaning.rows[0]] != STREET:
+            at, quality = np.append(at, self.area.at[meaning.rows]), np.append(quality, meaning.quality)
+            return self.nearness_to(at, quality**2)
+        cells, near = self._spread(at, BESIDE_STREET * quality, STREET_NEAR_M)
+        by_street = np.zeros(len(self.area.sites) + 1, np.float32)
+        by_street[meaning.rows] = meaning.quality
+        on_street = np.maximum(by_street[self._street], by_street[self._side_street])
+        sites = np.flatnonzero(on_street > 0)
+        usual = self._usual(cells, near) + len(sites) / max(len(self.rows), 1)
+        beside = BESIDE_STREET * on_street[sites]
+        return Nearness(cells, np.log1p(near / usual), sites, np.log1p(on_street[sites] / (usual + beside)))
 
-    def nearness_to(self, at: Array) -> Array:
-        """As `nearness`, for bare positions."""
-        return self._surprise(self._spread(at, np.ones(len(at), np.float32), NEAR_M))
+    def nearness_to(self, at: Array, weights: Array | None = None) -> Nearness:
+        cells, near = self._spread(at, np.ones(len(at), np.float32) if weights is None else weights, NEAR_M)
+        return Nearness(cells, np.log1p(near / self._usual(cells, near)), cells[:0], near[:0])
 
-    @staticmethod
-    def _surprise(near: Array) -> Array:
-        return np.asarray(np.log(1 + near * np.float32(1 / (near.sum() / max(len(near), 1) + RAREST))))
+    def total(self, weighted: Iterable[tuple[float, Nearness]]) -> Array:
+        """By site: the weighted sum of some nearnesses."""
+        by_cell, by_site = np.zeros(len(self._crowd), np.float32), np.zeros(len(self.rows), np.float32)
+        for weight, nearness in weighted:
+            by_cell[nearness.cells] += weight * nearness.by_cell
+            by_site[nearness.sites] += weight * nearness.by_site
+        return np.asarray(by_site + by_cell.take(self._cell_number))
 
-    def _spread(self, at: Array, weights: Array, scale_m: float) -> Array:
-        """By site: the greatest of the weights, each fading with distance from its position."""
+    def _usual(self, cells: Array, near: Array) -> float:
+        return float(self._crowd[cells] @ near) / max(len(self.rows), 1) + RAREST
+
+    def _spread(self, at: Array, weights: Array, scale_m: float) -> tuple[Array, Array]:
+        """The numbers of the cells in reach, and the greatest weight in each, fading with distance."""
         cells = self._cells(at, REACH_CELLS)
-        order = np.argsort(-weights[cells >= 0], kind="stable")
-        cells, first = np.unique(cells[keep := cells >= 0][order], return_index=True)
+        order = np.argsort(-weights[keep := cells >= 0], kind="stable")
+        cells, first = np.unique(cells[keep][order], return_index=True)
         reach = REACH_CELLS // 3 if len(cells) > COMMON_CELLS or scale_m < NEAR_M else REACH_CELLS
         dy, dx, fade = _stamp(reach, scale_m)
-        raster = np.zeros(self._shape[0] * self._shape[1], np.float32)
-        values = weights[keep][order][first, None] * fade
-        np.maximum.at(raster, (cells[:, None] + (dy * self._shape[1] + dx)).ravel(), values.ravel())
-        return raster.take(self._cell)
+        greatest = np.zeros(len(self._crowd) + 1, np.float32)
+        reached = self._numbers.take(cells[:, None] + (dy * self._shape[1] + dx))
+        np.maximum.at(greatest, reached.ravel(), (weights[keep][order][first, None] * fade).ravel())
+        numbers = np.flatnonzero(greatest[:-1] > 0)
+        return numbers, greatest[numbers]
 
 
 @lru_cache

@@ -6,16 +6,20 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from os import PathLike
+from os import PathLike, environ
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from rendezvous.errors import ModelError
 from rendezvous.geo import Array
 from rendezvous.resolve.choice import Calibration, softmax
 from rendezvous.resolve.encoding import Encoding
+
+# Otherwise onnxruntime reports its use to its makers, over the network.
+environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
 
 FORMAT_VERSION = 1
 METADATA_KEY = "rendezvous"
@@ -91,8 +95,8 @@ class Scorer:
             raise ModelError(f"{path} is truncated or is not a Rendezvous model") from error
         if about["format_version"] > FORMAT_VERSION:
             raise ModelError(
-                f"{path} is from a newer release (model format {about['format_version']}; this release reads up "
-                f"to {FORMAT_VERSION}): upgrade rendezvous-geo"
+                f"{path} is from a newer release (model format {about['format_version']}; this "
+                f"release reads up to {FORMAT_VERSION}): upgrade rendezvous-geo"
             )
         self.calibration = Calibration(**about["calibration"])
         self._ids = word_ids(about["vocabulary"])

@@ -12,21 +12,22 @@ from rendezvous.language.mentions import Kind
 from rendezvous.maps.sheet import PLACE
 from rendezvous.resolve.query import PINPOINTS, Query
 from rendezvous.resolve.reckoning import STATED, Reckoned, reckon
+from rendezvous.resolve.scene import Nearness
 
 SIZE = 96
-POOL = 2500
+POOL = 1500
 MOST_CERTAIN = 32
 
 # The rule's weights, tuned for recall on the training rows.
 WEIGHT = {
-    Kind.CATEGORY: 0.7,
+    Kind.CATEGORY: 1.0,
     Kind.NAME: 0.8,
-    Kind.STREET: 0.9,
+    Kind.STREET: 1.0,
     Kind.INTERSECTION: 0.3,
     Kind.ADDRESS: 0.8,
     Kind.COORDINATES: 1.5,
 }
-RIVAL, PLAIN, RECKONED = 0.3, 0.6, 0.25
+RIVAL, PLAIN, RECKONED, HEAD_NEARNESS = 0.3, 0.6, 0.2, 0.35
 HEAD_BONUS, MEMBER_BONUS, GROUP_BONUS, BARE_BONUS = 3.0, 1.0, 0.5, 0.6
 # Beyond USUAL_REACH_M from the start a site loses up to FAR_PENALTY, over the next FAR_RAMP_M.
 USUAL_REACH_M, FAR_RAMP_M, FAR_PENALTY = 1900, 500, 4.0
@@ -83,7 +84,8 @@ def shortlist(query: Query, size: int = SIZE) -> Candidates:
 def _rule_scores(query: Query, reckoned: list[Reckoned]) -> tuple[Array, Array]:
     """By site: its score, and whether it is itself one of the places mentioned."""
     scene = query.scene
-    score = np.where(scene.kind == PLACE, np.float32(0), np.float32(BARE_BONUS))
+    score = (scene.kind != PLACE) * np.float32(BARE_BONUS)
+    near: list[tuple[float, Nearness]] = []
     bonus = np.zeros(len(score), np.float32)
     head = next((m for m in query.reading.of_kind(Kind.CATEGORY, Kind.NAME) if not m.is_rival), None)
     seen = set()
@@ -95,20 +97,21 @@ def _rule_scores(query: Query, reckoned: list[Reckoned]) -> tuple[Array, Array]:
             WEIGHT[mention.kind] * (RIVAL if mention.is_rival else 1) * (PLAIN if mention.is_plain else 1)
         )
         if meaning is None:
-            score += weight * scene.nearness_to(np.array([mention.position]))
+            near.append((weight, scene.nearness_to(np.array([mention.position]))))
             continue
         seen.add(meaning)
         is_head = head is not None and mention.overlaps(head)
-        score += (weight / 2 if is_head and mention.kind == Kind.CATEGORY else weight) * scene.nearness(
-            meaning
-        )
+        if not (mention.is_rival and mention.kind == Kind.CATEGORY):
+            is_goal = is_head and mention.kind == Kind.CATEGORY
+            near.append((weight * HEAD_NEARNESS if is_goal else weight, scene.nearness(meaning)))
         members = scene.index_of[meaning.rows]
         quality, members = meaning.quality[members >= 0], members[members >= 0]
         bonus[members] = np.maximum(bonus[members], quality * (HEAD_BONUS if is_head else MEMBER_BONUS))
         if mention is head and meaning.group >= 0:
             score += np.float32(GROUP_BONUS) * (scene.groups == meaning.group)
     if computed := [point.at for point in reckoned if point.kind != STATED]:
-        score += RECKONED * scene.nearness_to(np.array(computed))
+        near.append((RECKONED, scene.nearness_to(np.array(computed))))
+    score += scene.total(near)
     if query.start is not None:
         offset = scene.at - np.complex64(query.start)
         distance = np.abs(offset)
@@ -128,7 +131,7 @@ def _heading(query: Query) -> complex:
 
 
 def _certain_rows(query: Query) -> Iterator[Array]:
-    """Sites that are listed whatever their score: the ones named, and the nearest of the first kinds named."""
+    """Sites listed whatever their score: the ones named, and the nearest of the first kinds named."""
     pinpoints = [m for m in query.landmarks if m.kind in PINPOINTS and not m.is_rival]
     is_brief = len(pinpoints) <= 2
     for mention in pinpoints:

@@ -1,4 +1,4 @@
-"""Which scenes to search. A city is one scene; a larger map is searched through windows a few kilometres wide."""
+"""Which scenes to search. A city is one scene; a larger map is seen through windows about 9 km wide."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class Windows:
             return self._scene(tiles)
 
     def named_in(self, text: str, start: Point | None) -> list[Point] | None:
-        """Where else the text's rarest words are found together; None if that is too many places to search."""
+        """Where else the text's rarest words are found together; None if that is too many places."""
         if self._is_city:
             return []
         tokens = tokenize(text)

@@ -90,7 +90,7 @@ def _word(token: Token) -> str:
 
 
 def phrases(query: Query, mentions: list[Mention]) -> tuple[Array, Array, Array]:
-    """For each mention and then each quantity: its first and last token, MENTION_FEATURES, and what it states.
+    """For each mention, then each quantity: its end tokens, MENTION_FEATURES, and what it states.
 
     What it states is a direction's east and north parts, the log of metres, and blocks.
     """
@@ -105,7 +105,7 @@ def phrases(query: Query, mentions: list[Mention]) -> tuple[Array, Array, Array]
         referents = len(meaning.rows) if meaning else int(mention.position is not None)
         near = referents
         if meaning and query.start is not None and mention.kind != Kind.STREET:
-            near = np.count_nonzero(np.abs(area.at[meaning.rows] - query.start) < 2200)
+            near = int(np.count_nonzero(np.abs(area.at[meaning.rows] - query.start) < 2200))
         values.append(
             {
                 f"is_{mention.kind.name.lower()}": 1,

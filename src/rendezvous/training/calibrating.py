@@ -14,7 +14,7 @@ from rendezvous.training.shards import Example
 RADIUS_SHARE = 0.9
 # With few examples the weights stay near those that take the scorer at its word.
 PRIOR_STRENGTH = 3.0
-# A street that is missing from the map costs at least this much of the log odds, however rare it was in training.
+# A street that is missing from the map costs at least this much of the log odds.
 MISSING_STREET = -0.5
 
 

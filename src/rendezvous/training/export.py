@@ -20,8 +20,8 @@ from rendezvous.training.network import INPUTS, OUTPUTS, Ensemble
 from rendezvous.training.shards import Example
 
 CREDITS = (
-    "The shipped weights are trained on the RVS data set (Paz-Argaman et al., Apache 2.0), which crowd workers "
-    "wrote and validated, and on maps © OpenStreetMap contributors (ODbL 1.0)."
+    "The shipped weights are trained on the RVS data set (Paz-Argaman et al., Apache 2.0), which crowd "
+    "workers wrote and validated, and on maps © OpenStreetMap contributors (ODbL 1.0)."
 )
 _VARYING = {
     **{name: {1: "tokens"} for name in ("words", "tokens")},

@@ -16,10 +16,13 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from rendezvous.geo import Array
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.scorer import UNKNOWN, batch_of, word_ids
+from rendezvous.resolve.shortlist import SIZE
 from rendezvous.training.network import ABSENT, INPUTS, Network, Shape
 from rendezvous.training.shards import Example
 
-CHECKS = 12
+CHECKS = 8
+# To be quicker, a step scores only some candidates. Each sampled one stands in for several.
+NEAREST, SURE, SAMPLED = 2, 26, 18
 # Texts are sorted by length in runs of this many batches, so that a batch needs little padding.
 SORTED_BATCHES = 40
 WARM_UP = 0.03
@@ -54,8 +57,9 @@ class Feeder:
     def network(self, names: Mapping[str, Sequence[str]], shape: Shape) -> Network:
         return Network(UNKNOWN + 1 + len(self.vocabulary), names, shape).to(self.device)
 
-    def batch(self, examples: Sequence[Example]) -> dict[str, Tensor]:
-        arrays = [example.arrays() for example in examples]
+    def batch(self, examples: Sequence[Example], rng: np.random.Generator | None = None) -> dict[str, Tensor]:
+        """Given `rng`, each example has only a sample of its candidates."""
+        arrays = [_sampled(example.arrays(), rng) if rng else example.arrays() for example in examples]
         batch = batch_of([[self._ids.get(word, UNKNOWN) for word in e.words] for e in examples], arrays)
         batch["error_m"] = np.linalg.norm([example["from_goal"] for example in arrays], axis=2)
         batch["has_goal"] = np.array([example.has_goal for example in examples])
@@ -79,8 +83,19 @@ class Feeder:
         return torch.cat(logits).cpu().numpy()[back], torch.cat(losses).cpu().numpy()[back]
 
 
+def _sampled(arrays: dict[str, Array], rng: np.random.Generator) -> dict[str, Array]:
+    """The candidates nearest the goal and first on the shortlist, and then a random few of the rest."""
+    order = np.arange(SIZE)
+    order[np.argsort(np.abs(arrays["from_goal"]).sum(1))[:NEAREST]] = -1
+    sure = np.argsort(order, kind="stable")[:SURE]
+    kept = np.concatenate([sure, rng.permutation(np.delete(np.arange(SIZE), sure))[:SAMPLED]])
+    return arrays | {
+        name: arrays[name].take(kept, axis) for name, axis in (("pairs", 2), ("own", 1), ("from_goal", 0))
+    }
+
+
 def _losses(logits: Tensor, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
-    """The negative log of the probability on the goal's nearest candidates, and of that within 100 m of it."""
+    """The negative log of the probability on the goal's nearest candidates, and of that within 100 m."""
     error, has_goal = batch["error_m"], batch["has_goal"][:, None]
     least = error.min(1, keepdim=True).values
     is_listed = has_goal & (least < RIGHT_M)
@@ -145,6 +160,9 @@ def fit(
         for name, part in parts.items():
             part.load_state_dict(saved[name])
 
+    stands_for = torch.tensor(
+        [1] * SURE + [(SIZE - SURE) / SAMPLED] * SAMPLED + [1, 1], device=feeder.device
+    ).log()
     batches = _batches(training, schedule.batch, seed)
     for step, examples in zip(range(steps), batches, strict=False):
         if step < done:
@@ -152,8 +170,8 @@ def fit(
         torch.manual_seed(seed * steps + step)
         progress = (step + 0.5) / steps
         optimiser.param_groups[0]["lr"] = schedule.rate * min(progress / WARM_UP, 1, 1.5 * (1 - progress))
-        batch = feeder.batch(examples)
-        exact, near = _losses(network.train()(*(batch[name] for name in INPUTS))[0], batch)
+        batch = feeder.batch(examples, np.random.default_rng([seed, step]))
+        exact, near = _losses(network.train()(*(batch[name] for name in INPUTS))[0] + stands_for, batch)
         optimiser.zero_grad()
         torch.autograd.backward((exact + schedule.near_weight * near).mean())
         nn.utils.clip_grad_norm_(network.parameters(), 2, foreach=True)

@@ -1,7 +1,7 @@
 """The scorer's network: the words around each mention set the weights of a small network over its geometry.
 
-It never learns which way north is. The text attaches its direction words to mentions, and the geometry's vectors
-reach it only as their agreement with those directions, so a clue learned for one direction holds for all.
+It never learns which way north is. The text attaches its direction words to mentions, and the geometry's
+vectors reach it only as their agreement with those, so a clue learned for one direction holds for all.
 Sizes in comments: B texts, T tokens, P phrases, R referents (of all the texts), C candidates.
 """
 
@@ -73,7 +73,7 @@ class Reader(nn.Module):
     def forward(
         self, words: Tensor, tokens: Tensor, spans: Tensor, phrases: Tensor, stated: Tensor
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The whole text's state [B, D], the phrases' [B, P, D], their directions [B, P, 2] and distances [B, P, 4]."""
+        """The text's state [B, D]; the phrases' [B, P, D], directions [B, P, 2] and distances [B, P, 4]."""
         is_word = words != PADDING
         if self.training:
             words = words.masked_fill(
@@ -166,11 +166,14 @@ class Network(nn.Module):
             direction.flatten(0, 1)[owners],
             distance.flatten(0, 1)[owners],
         )
-        layer = self.fixed(pairs[: self.pair_scalars].flatten(1).T) + self.agreed(agreed.flatten(1).T)
-        layer = functional.relu(layer.view(-1, pairs.shape[2], hidden) + first_bias[:, None])
-        layer = functional.relu(self.second(layer) + second_bias[:, None])
-        # The second agreement is that of the offset in the grid's frame. Adding it directly fixes the links' signs.
-        scores = (layer @ weights[..., None])[..., 0] + rest[:, :1] + (1 + rest[:, 1:]) * agreed[1]
+        layer = self.fixed(pairs[: self.pair_scalars].flatten(1).T)
+        layer = torch.addmm(layer, agreed.flatten(1).T, self.agreed.weight.T)
+        layer = (layer.view(-1, pairs.shape[2], hidden) + first_bias[:, None]).relu_()
+        layer = (self.second(layer) + second_bias[:, None]).relu_()
+        # The second agreement is the offset's in the grid's frame. Adding it fixes the links' signs.
+        scores = (
+            (weights[:, None] @ layer.transpose(1, 2))[:, 0] + rest[:, :1] + (1 + rest[:, 1:]) * agreed[1]
+        )
         scores = scores.clamp(max=40) + ABSENT * (1 - pairs[0])
 
         # Each phrase means one of its referents, or nothing.
@@ -191,7 +194,7 @@ class Network(nn.Module):
         return torch.cat([logits, nulls + self.expected(states.sum(1))], 1), terms, scores
 
     def _agreements(self, pairs: Tensor, own_vectors: Tensor, direction: Tensor, distance: Tensor) -> Tensor:
-        """[features, R, C]: how the geometry agrees with the direction and the distance said of each referent."""
+        """[features, R, C]: how the geometry agrees with what is said of each referent."""
         x, y = pairs[self.pair_scalars :].chunk(2)
         own_x, own_y = own_vectors.chunk(2)
         headings = self.pair_vectors - len(MEASURES)

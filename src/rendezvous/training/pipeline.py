@@ -77,8 +77,8 @@ def train(
     device: str = "cpu",
     progress: Progress = lambda *_: None,
 ) -> Trained:
-    """Write the model file `target`. What is finished stays in `work`, for a run with the same input to take up."""
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+    """Write the model file `target`. Finished work stays in `work`, for a like run to take up."""
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), set_up_worker) as pool:
         try:
             shards = encode_corpus(rows, rows_map, generating_maps, recipe, work, pool, progress)
             corpus = Corpus.from_shards(shards)
@@ -169,10 +169,13 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-def _fit_member(shards: Sequence[Path], recipe: Recipe, member: int, run: Path, device: str) -> None:
-    # One thread each: members in parallel are quicker than threads, and give the same weights on any core count.
+def set_up_worker() -> None:
+    # One thread each: members in parallel are quicker, and give the same weights on any number of cores.
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
+
+
+def _fit_member(shards: Sequence[Path], recipe: Recipe, member: int, run: Path, device: str) -> None:
     corpus = Corpus.from_shards(shards)
 
     def report(done: int) -> None:

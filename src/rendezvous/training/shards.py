@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from rendezvous.geo import Array, Point, as_xy
 from rendezvous.resolve.encoding import encode
@@ -30,6 +31,15 @@ class Case:
     is_held_out: bool = False
 
 
+def _halved(features: Array) -> Array:
+    """Features in half precision, padded to a full shortlist. Torch converts many times faster than NumPy."""
+    return (
+        torch.nn.functional.pad(torch.from_numpy(features).half(), (0, SIZE - features.shape[-1]))
+        .contiguous()
+        .numpy()
+    )
+
+
 def write_shard(folder: Path, scene: Scene, cases: Iterable[Case]) -> None:
     columns: dict[str, list[Array]] = {}
     about, names = [], {}
@@ -41,10 +51,7 @@ def write_shard(folder: Path, scene: Scene, cases: Iterable[Case]) -> None:
         encoding = encode(query, candidates)
         arrays, names = dict(encoding.arrays), encoding.names
         spare = SIZE - len(candidates)
-        arrays["pairs"] = np.pad(arrays["pairs"].swapaxes(0, 1), ((0, 0), (0, 0), (0, spare))).astype(
-            np.float16
-        )
-        arrays["own"] = np.pad(arrays["own"], ((0, 0), (0, spare))).astype(np.float16)
+        arrays["pairs"], arrays["own"] = _halved(arrays["pairs"].swapaxes(0, 1)), _halved(arrays["own"])
         goal = scene.area.plane.position(case.goal) if case.goal else 0
         from_goal = np.pad(candidates.at - goal, (0, spare), constant_values=NO_CANDIDATE_M)
         arrays["from_goal"] = as_xy(from_goal).astype(np.float32)
