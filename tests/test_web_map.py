@@ -240,6 +240,17 @@ def test_the_browsers_location_sets_the_start_and_picks_the_map(visit, far_town)
     assert page.evaluate("shown.hasImage('name:شارع النيل')")
 
 
+def test_a_slow_tile_does_not_hold_up_the_others(visit):
+    page, held = settled(visit()), []
+    page.route("**/farville/full/*", lambda route: held.append(route), times=1)
+    page.get_by_role("combobox").select_option("farville")
+
+    expect(page.locator(".map-notice")).to_have_text("Loading streets…")
+    page.wait_for_function("() => shown.querySourceFeatures('base').some(f => f.properties.layer === 'road')")
+    held[0].continue_()
+    expect(settled(page).locator(".map-notice")).to_be_empty()
+
+
 def test_a_refused_location_says_what_to_do(visit):
     page = settled(visit(permissions=[]))
     page.get_by_label("Use my location").click()

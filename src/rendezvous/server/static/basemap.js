@@ -12,6 +12,8 @@ import { request } from "./request.js";
 
 // More than the widest view needs.
 const KEPT_TILES = 180;
+// How long a slow view waits before it shows the tiles that have come so far.
+const PATIENCE_MS = 1500;
 
 export const listMaps = () => request("web/maps");
 
@@ -79,7 +81,12 @@ function followView(map, name, notice) {
     kept.delete(path);
     kept.set(path, features);
     if (kept.size > KEPT_TILES) kept.delete(kept.keys().next().value);
-    return features;
+  }
+
+  function show(paths) {
+    if (paths.join() === shown) return;
+    shown = paths.join();
+    map.getSource(SOURCE).setData({ type: "FeatureCollection", features: paths.flatMap((path) => kept.get(path)) });
   }
 
   async function refresh() {
@@ -92,10 +99,13 @@ function followView(map, name, notice) {
       const view = new URLSearchParams({ west, south, east, north });
       const paths = await request(`${mapPath(name)}/view?${view}`, { signal });
       if (paths.join() !== shown) {
-        const tiles = await Promise.all(paths.map((path) => load(path, signal)));
+        const meanwhile = setInterval(() => {
+          notice.textContent = "Loading streets…";
+          show(paths.filter((path) => kept.has(path)));
+        }, PATIENCE_MS);
+        await Promise.all(paths.map((path) => load(path, signal))).finally(() => clearInterval(meanwhile));
         if (signal.aborted) return;
-        map.getSource(SOURCE).setData({ type: "FeatureCollection", features: tiles.flat() });
-        shown = paths.join();
+        show(paths);
       }
       const isWide = north - south > 0.1;
       notice.textContent = paths.length ? "" : isWide ? "Zoom in to see streets" : "This area is off the map";
