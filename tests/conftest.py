@@ -13,6 +13,8 @@ settings.load_profile("seeded")
 def _private_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RENDEZVOUS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        # Port 0 takes no connection, so no test can reach the public server.
+        patch.setenv("RENDEZVOUS_OVERPASS_URL", "http://127.0.0.1:0/")
         patch.delenv("RENDEZVOUS_MAP", raising=False)
         yield
 

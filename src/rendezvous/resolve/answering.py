@@ -20,6 +20,8 @@ LEAST_CONFIDENCE = 0.01
 # A rival with this share of the answer's confidence is named as the reason for doubt.
 RIVAL_SHARE = 0.25
 LIKELY_NOWHERE = 0.6
+# Common words in lower case count as a name when they are this much of one.
+NEARLY_WHOLE = 0.85
 
 
 def answer_query(text: str, query: Query, scorer: Scorer, labels: Labels, *, top: int) -> Answer:
@@ -31,7 +33,7 @@ def answer_query(text: str, query: Query, scorer: Scorer, labels: Labels, *, top
     encoding = encode(query, candidates)
     scores = scorer.score(encoding)
     best, *others = choose(candidates.at, scores.probability, max(top, 1) + 1)
-    if scores.nowhere > LIKELY_NOWHERE or best.mass < LEAST_CONFIDENCE:
+    if best.mass < LEAST_CONFIDENCE or (scores.nowhere > LIKELY_NOWHERE and not _has_known_name(query)):
         return _not_found(text, query)
 
     found = signals(candidates.at, scores.probability, best, encoding.arrays["phrases"])
@@ -63,7 +65,7 @@ def answer_query(text: str, query: Query, scorer: Scorer, labels: Labels, *, top
         evidence_for(best.candidate, text, query, candidates, encoding, scores, labels),
         tuple(option(candidate, chance) for candidate, chance in rivals if chance >= LEAST_CONFIDENCE),
     )
-    if _has_only_unknown_names(query):
+    if query.unknown_names and not _has_known_name(query):
         answer = replace(
             answer, status="ambiguous", message=f"{_missing(text, query)}, so this is only a guess"
         )
@@ -82,11 +84,12 @@ def judged(answer: Answer, top: int, missing: str = "") -> Answer:
 
 
 def _not_found(text: str, query: Query) -> Answer:
-    message = _missing(text, query) or "the description names no place on this map"
+    verb = "fits" if query.landmarks else "names"
+    message = "; ".join(filter(None, (f"the description {verb} no place on this map", _missing(text, query))))
     if query.limit and query.points_somewhere:
         message = "nothing within the radius fits the description"
-    elif query.start is None and query.landmarks:
-        message += ": give a start, or name a street or a landmark"
+    elif query.start is None and query.landmarks and not _has_known_name(query):
+        message += "; give a start, or name a street or a landmark"
     return Answer("not_found", evidence=tuple(unmatched_evidence(text, query)), message=message)
 
 
@@ -97,6 +100,6 @@ def _missing(text: str, query: Query) -> str:
     return f"the map has no {' or '.join(names)}" if names else ""
 
 
-def _has_only_unknown_names(query: Query) -> bool:
+def _has_known_name(query: Query) -> bool:
     named = query.reading.of_kind(Kind.STREET, *PINPOINTS)
-    return bool(query.unknown_names) and all(mention.is_plain and mention.fit < 0.9 for mention in named)
+    return any(not mention.is_plain or mention.fit >= NEARLY_WHOLE for mention in named)

@@ -21,6 +21,8 @@ from rendezvous.resolve.shortlist import Candidates
 SUPPORT_MARGIN = 2.5
 SUPPORT_REACH_M = {Kind.STREET: 250, Kind.CATEGORY: 300, Kind.INTERSECTION: 100}
 USUAL_REACH_M = 600
+# Of the referents that would serve, the one that fits the phrase best is shown.
+FIT_BONUS = 10
 HERE_M, ON_STREET_M = 5, 40
 # The cosine of the widest angle between a stated heading and the true one that still agrees.
 HEADING_AGREES = 0.4
@@ -51,7 +53,7 @@ def evidence_for(
         rows = np.flatnonzero(referents.mention == index)
         if mention.kind in (Kind.START, Kind.DIRECTION) or not len(rows):
             continue
-        row = rows[scores.referent_scores[rows, candidate].argmax()]
+        row = rows[(scores.referent_scores + FIT_BONUS * referents.quality)[rows, candidate].argmax()]
         site, nearest = int(referents.site[row, candidate]), complex(referents.nearest[row, candidate])
         is_itself = site == candidates.rows[candidate] and site >= 0
         is_street = site >= 0 and query.scene.area.sites["kind"][site] == STREET
