@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rendezvous.evaluation.datasets import read_rows
+from rendezvous.maps.cache import open_map
 from rendezvous.tables import write_table
 
 FORMATS = [(".csv", ".geojson"), (".jsonl", ".jsonl"), (".json", ".csv"), (".parquet",) * 2, (".xlsx",) * 2]
@@ -103,11 +104,13 @@ def main():
     parser.add_argument("--only", choices=["memory", "workers"])
     options = parser.parse_args()
     rows = [row for row in read_rows(options.data) if row.start]
+    # Built here if it is an OSM file, so that no run below pays for that.
+    map_path = open_map(options.map).path
     with tempfile.TemporaryDirectory() as folder:
         if options.only != "workers":
-            measure_memory(Path(folder), options.map, rows, options.rows)
+            measure_memory(Path(folder), map_path, rows, options.rows)
         if options.only != "memory":
-            measure_workers(Path(folder), options.map, rows, options.timed_rows)
+            measure_workers(Path(folder), map_path, rows, options.timed_rows)
 
 
 if __name__ == "__main__":
