@@ -87,8 +87,8 @@ class Plane:
         return complex(self.project(point.lat, point.lon))
 
     def point(self, position: complex) -> Point:
-        lat, lon = self.unproject(position)
-        return Point(round(float(lat), 7), round(float(lon), 7))
+        lon = (self.origin.lon + float(position.real) / self._metres_per_lon + 180) % 360 - 180
+        return Point(round(self.origin.lat + float(position.imag) / METRES_PER_DEGREE, 7), round(lon, 7))
 
 
 def wrap_lon(lon_deg: ArrayLike) -> Array:

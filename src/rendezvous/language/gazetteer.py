@@ -86,6 +86,7 @@ class Gazetteer:
                 with_key[key].add(number)
         self.with_key, self.run_together = dict(with_key), dict(run_together)
         self.phrases = self._category_phrases()
+        self.phrase_starts = {keys[0] for keys in self.phrases}
         # Meanings are shared between descriptions, so that what is worked out for one can be kept.
         self.category = lru_cache(maxsize=None)(self._category)
         self.named = lru_cache(maxsize=2048)(self._named)

@@ -29,6 +29,7 @@ def find_names(tokens: Sequence[Token], gazetteer: Gazetteer, taken: set[int]) -
     """Every run that fits a name. Tokens in `taken` are in one only when it is said whole."""
     options = [_options(tokens, index, gazetteer) for index in range(len(tokens))]
     postings = [gazetteer.names_with(keys) for keys in options]
+    doubted = {index for index, keys in enumerate(options) if len(keys) > 1}
     for first in range(len(tokens)):
         shared = postings[first]
         letters = ""
@@ -42,14 +43,14 @@ def find_names(tokens: Sequence[Token], gazetteer: Gazetteer, taken: set[int]) -
                 continue
             run = tokens[first:stop]
             in_part = (
-                0 < len(shared) <= MOST_NAMES
-                and taken.isdisjoint(range(first, stop))
-                and run[0].key not in v.FUNCTION_WORDS
+                run[0].key not in v.FUNCTION_WORDS
                 and run[-1].key not in v.FUNCTION_WORDS
+                and 0 < len(shared) <= MOST_NAMES
+                and taken.isdisjoint(range(first, stop))
                 and not any(token.follows_pause for token in run[1:])
                 and any(token.key not in _GENERIC for token in run)
             )
-            is_misspelt = any(len(keys) > 1 for keys in options[first:stop])
+            is_misspelt = not doubted.isdisjoint(range(first, stop))
             fits = {}
             if in_part or (is_misspelt and len(shared) <= MOST_NAMES):
                 fits = gazetteer.fits(tuple(options[first:stop]), 0 if in_part else MISSPELT_FIT)

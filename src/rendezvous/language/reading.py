@@ -116,6 +116,8 @@ def _categories(tokens: Sequence[Token], gazetteer: Gazetteer) -> Iterator[Menti
             if keys and token.follows_pause:
                 break
             keys += (token.key,)
+            if keys[0] not in gazetteer.phrase_starts:
+                break
             if entry := gazetteer.phrases.get(keys):
                 yield Mention(Kind.CATEGORY, first, first + len(keys), gazetteer.category(*entry))
 

@@ -93,7 +93,8 @@ def respelt(token: Token, folded: str) -> Token:
 def tokenize(text: str) -> list[Token]:
     points = find_points(text)
     spans = [(start, end, "") for start, end, _ in points]
-    spans += [word for word in find_words(text) if not any(a <= word[0] < b for a, b, _ in points)]
+    covered = {index for start, end, _ in points for index in range(start, end)}
+    spans += [word for word in find_words(text) if word[0] not in covered]
     typed = {start: point for start, _, point in points}
     has_case = not text.isupper()
     tokens: list[Token] = []
@@ -109,6 +110,8 @@ def tokenize(text: str) -> list[Token]:
 
 
 def _gap(between: str, before: str, after: str) -> str:
+    if between == " ":
+        return between
     if "." in between and (before in _FULL_WORD or len(before) == 1) and after not in v.FUNCTION_WORDS:
         between = between.replace(".", "")
     for gap, marks in ((".", ".!?\n。"), (",", ",;:()–—、，"), ("/", "/@+×\\")):

@@ -37,10 +37,10 @@ def softmax(logits: Array) -> Array:
 
 def choose(at: Array, probability: Array, most: int) -> list[Choice]:
     """The best answer, then the next distinct ones."""
-    apart = np.abs(at[:, None] - at)
+    apart = np.abs(at[:, None] - at).astype(np.float32)
     covers = 0.5 + 0.5 * np.tanh((RIGHT_M - apart) / (2 * RIGHT_SOFTNESS_M))
-    worth = covers + SPOT_BONUS * np.exp(-apart / SPOT_M)
-    left, is_open = probability.copy(), np.ones(len(at), bool)
+    worth = covers + SPOT_BONUS * np.exp(-np.minimum(apart / SPOT_M, 20))
+    left, is_open = np.where(probability > 1e-9, probability, 0).astype(np.float32), np.ones(len(at), bool)
     choices: list[Choice] = []
     while len(choices) < most and is_open.any():
         best = int(np.argmax(np.where(is_open, worth @ left, -1)))

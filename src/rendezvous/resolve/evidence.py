@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,12 +28,23 @@ HERE_M, ON_STREET_M = 5, 40
 HEADING_AGREES = 0.4
 
 
+@dataclass(frozen=True)
+class _Match:
+    """The referent of a mention that bears most on the answer, and its offset from the answer."""
+
+    mention: Mention
+    site: int
+    offset: complex
+    relation: str
+    supports: bool
+
+
 def unmatched_evidence(text: str, query: Query) -> list[Evidence]:
     """The names, and the kinds of place, that the map lacks."""
     return [
         _blank(text, query, mention, "not on the map")
         for mention in query.reading.of_kind(Kind.UNMATCHED, Kind.CATEGORY)
-        if not mention.is_rival and mention not in query.landmarks
+        if not mention.is_rival and not (mention.meaning and len(mention.meaning.rows))
     ]
 
 
@@ -48,12 +59,13 @@ def evidence_for(
 ) -> tuple[Evidence, ...]:
     at, referents = complex(candidates.at[candidate]), encoding.referents
     reckoned = candidates.reckoned[candidate].anchors if candidate < len(candidates.reckoned) else ()
-    matches: dict[Mention, Evidence] = {}
+    worth = scores.referent_scores[:, candidate] + FIT_BONUS * referents.quality[:, candidate]
+    matches = []
     for index, mention in enumerate(encoding.mentions):
         rows = np.flatnonzero(referents.mention == index)
         if mention.kind in (Kind.START, Kind.DIRECTION) or not len(rows):
             continue
-        row = rows[(scores.referent_scores + FIT_BONUS * referents.quality)[rows, candidate].argmax()]
+        row = rows[worth[rows].argmax()]
         site, nearest = int(referents.site[row, candidate]), complex(referents.nearest[row, candidate])
         is_itself = site == candidates.rows[candidate] and site >= 0
         is_street = site >= 0 and query.scene.area.sites["kind"][site] == STREET
@@ -69,51 +81,50 @@ def evidence_for(
             relation = "the answer's street"
         else:
             relation = _in_words(nearest - at)
-        point = query.scene.area.plane.point(nearest)
-        blank = _blank(
-            text, query, mention, relation + (", the start" if mention is query.start_mention else "")
-        )
-        place = labels.place(site)
-        matches[mention] = replace(
-            blank,
-            matched=place.label if place else labels.street_or_corner(site) or blank.phrase,
-            supports=bool(is_itself or is_reckoned or is_near or distance < ON_STREET_M),
-            osm_id=place.osm_id if place else None,
-            lat=point.lat,
-            lon=point.lon,
-            distance_m=round(distance, 1),
-            bearing_deg=round(bearing_deg(nearest - at)) % 360 if distance else None,
-        )
+        relation += ", the start" if mention is query.start_mention else ""
+        supports = bool(is_itself or is_reckoned or is_near or distance < ON_STREET_M)
+        matches.append(_Match(mention, site, nearest - at, relation, supports))
     found = [
-        *_telling(matches),
+        *(_labelled(match, text, query, at, labels) for match in _telling(matches)),
         *unmatched_evidence(text, query),
         *_headings(text, query, candidates, candidate),
     ]
     return tuple(sorted(found, key=lambda evidence: evidence.span))
 
 
-def _telling(matches: dict[Mention, Evidence]) -> Iterator[Evidence]:
+def _telling(matches: list[_Match]) -> Iterator[_Match]:
     """Each phrase's reading that best supports the answer. Doubtful readings are kept only if they do."""
 
-    def preference(mention: Mention) -> tuple[bool, bool, bool]:
-        evidence = matches[mention]
-        is_joined = mention.kind in (Kind.INTERSECTION, Kind.ADDRESS)
-        return (
-            not evidence.supports,
-            mention.is_rival,
-            not (is_joined and (evidence.distance_m or 0) < HERE_M),
-        )
+    def preference(match: _Match) -> tuple[bool, bool, bool]:
+        is_joined = match.mention.kind in (Kind.INTERSECTION, Kind.ADDRESS)
+        return not match.supports, match.mention.is_rival, not (is_joined and abs(match.offset) < HERE_M)
 
     kept: list[Mention] = []
-    for mention in sorted(matches, key=preference):
-        is_doubtful = (
-            mention.is_rival or mention.kind == Kind.INTERSECTION or (mention.is_plain and mention.fit < 1)
-        )
-        if mention.kind == Kind.INTERSECTION and (matches[mention].distance_m or 0) >= HERE_M:
+    for match in sorted(matches, key=preference):
+        mention = match.mention
+        is_doubtful = mention.is_rival or (mention.is_plain and mention.fit < 1)
+        if mention.kind == Kind.INTERSECTION and abs(match.offset) >= HERE_M:
             continue
-        if (matches[mention].supports or not is_doubtful) and not any(map(mention.overlaps, kept)):
+        if (match.supports or not is_doubtful) and not any(map(mention.overlaps, kept)):
             kept.append(mention)
-            yield matches[mention]
+            yield match
+
+
+def _labelled(match: _Match, text: str, query: Query, at: complex, labels: Labels) -> Evidence:
+    start, end = query.reading.span(match.mention)
+    place = labels.place(match.site)
+    return Evidence(
+        text[start:end],
+        (start, end),
+        match.mention.kind.name.lower(),
+        place.label if place else labels.street_or_corner(match.site) or text[start:end],
+        match.relation,
+        match.supports,
+        place.osm_id if place else None,
+        *query.scene.area.plane.point(at + match.offset),
+        round(abs(match.offset), 1),
+        round(bearing_deg(match.offset)) % 360 if match.offset else None,
+    )
 
 
 def _headings(text: str, query: Query, candidates: Candidates, candidate: int) -> Iterator[Evidence]:

@@ -23,7 +23,8 @@ BLOCK_RANGE_M = (50, 320)
 
 
 def _near(distance: Array, scale_m: float) -> Array:
-    return np.asarray(1 / (1 + (distance * np.float32(1 / scale_m)) ** 2))
+    square = np.float32(scale_m * scale_m)
+    return np.asarray(square / (square + distance * distance))
 
 
 def _heading(offset: Array, slack_m: float) -> Array:

@@ -75,8 +75,8 @@ class Query:
         if origin is None:
             cost = -np.log(quality) - 0.05 * area.sites["prominence"][rows]
         else:
-            cost = -6 * np.log(quality) + np.log(30 + np.abs(area.at[rows] - origin))
-        return np.asarray(rows[np.argsort(cost, kind="stable")[:most]])
+            cost = (30 + np.abs(area.at.take(rows) - origin)) / (quality * quality * quality) ** 2
+        return np.asarray(rows[[cost.argmin()] if most == 1 else np.argsort(cost, kind="stable")[:most]])
 
     def allows(self, at: Array) -> Array:
         """Which of the positions may be an answer."""

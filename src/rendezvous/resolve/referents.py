@@ -16,6 +16,8 @@ PIECES_SEARCHED = 8
 # How many of the best-fitting referents a mention has. It has one more if others fit less well.
 REFERENTS = {Kind.CATEGORY: 3, Kind.NAME: 2}
 MOST_REFERENTS = 4
+_NTH = np.arange(PIECES_SEARCHED, dtype=np.int8)[:, None, None]
+_IS_EARLIER = _NTH < _NTH[:, None]
 
 
 @dataclass(frozen=True)
@@ -42,49 +44,54 @@ class Referents:
 
 def find_referents(query: Query, mentions: list[Mention], candidates: Candidates) -> Referents:
     pieces, referents = _search(query, mentions, candidates)
-    at = candidates.at[:, None]
-    middle, half, site = pieces["middle"], pieces["half"], pieces["site"]
+    at = candidates.at
+    middle, half, site = (np.ascontiguousarray(pieces[field]) for field in ("middle", "half", "site"))
     relative = (at - middle) * half.conj()
     nearest = middle + half * np.clip(relative.real / (np.abs(half) ** 2 + 1e-6), -1, 1)
-    is_self = (site == candidates.rows[:, None]) & (site >= 0)
-    distance = np.where(is_self, -1, np.abs(at - nearest))
+    is_self = (site == candidates.rows.astype(site.dtype)) & (site >= 0)
+    offset = at - nearest
+    distance = np.where(is_self, np.float32(-1), np.abs(offset))
 
-    order = np.argsort(distance, axis=2, kind="stable")
-    flat = order + PIECES_SEARCHED * np.arange(order[..., 0].size).reshape(*order.shape[:2], 1)
-    site = np.ascontiguousarray(site).take(flat)
-    is_first = np.ones(site.shape, bool)
-    for back in range(1, PIECES_SEARCHED):
-        is_first[..., back:] &= site[..., back:] != site[..., :-back]
-    distance = distance.take(flat)
-    is_other = is_first & (distance >= 0)
-    block = candidates.sites["block"][:, None]
-    away = (at - nearest.take(flat)) / (distance + 5) * (is_other / (1 + (distance / 100) ** 2))
+    # A site's nearest piece stands for it. Comparing all pairs of so few pieces is quicker than sorting them.
+    is_nearer = np.where(_IS_EARLIER, distance <= distance[:, None], distance < distance[:, None])
+    is_first = ~(is_nearer & (site == site[:, None])).any(axis=1)
+    ranks = (is_nearer & is_first).sum(axis=1, dtype=np.int8)
+    is_other = is_first & ~is_self
+    block = candidates.sites["block"].copy()
+    on_block = (query.scene.blocks.take(site) == block) & (block != 0)
+    away = offset * (is_other / ((distance + 5) * (1 + (distance / 100) ** 2)))
 
     mention, search, rank, number = np.array(referents, np.intp).reshape(-1, 4).T
-    is_wanted = (np.cumsum(is_first, axis=2) * is_first)[search] == rank[:, None, None] + 1
-    chosen = np.take_along_axis(flat[search], is_wanted.argmax(axis=2)[..., None], axis=2)[..., 0]
+    is_wanted = is_first[:, search] & (ranks[:, search] == rank[:, None].astype(np.int8))
+    is_present = is_wanted.any(axis=0)
+    nth = (np.where(is_present, is_wanted, ranks[:, search] == 0) * _NTH).sum(axis=0, dtype=np.int8)
+    chosen = (nth.astype(np.intp) * site.shape[1] + search[:, None]) * len(at) + np.arange(len(at))
     piece = pieces.take(chosen)
     is_inside = piece["is_outline"] & (relative.take(chosen).imag > 0)
+    within_60m, within_150m, sharing_block = (
+        (is_other & counted).sum(axis=0, dtype=np.int8)[search]
+        for counted in (distance < 60, distance < 150, on_block)
+    )
     return Referents(
         mention,
         number,
-        is_wanted.any(axis=2),
-        piece["site"],
-        np.where(is_inside | is_self.take(chosen), candidates.at, nearest.take(chosen)),
-        piece["half"] / (np.abs(piece["half"]) + 1e-3),
+        is_present,
+        site.take(chosen),
+        np.where(is_inside | is_self.take(chosen), at, nearest.take(chosen)),
+        piece["half"] * (1 / (np.abs(piece["half"]) + np.float32(1e-3))),
         piece["quality"],
         is_inside,
-        (is_other & (distance < 60)).sum(axis=2)[search],
-        (is_other & (distance < 150)).sum(axis=2)[search],
-        (is_other & (query.scene.area.sites["block"][site] == block) & (block != 0)).sum(axis=2)[search],
-        away.sum(axis=2)[search],
+        within_60m,
+        within_150m,
+        sharing_block,
+        away.sum(axis=0)[search],
     )
 
 
 def _search(
     query: Query, mentions: list[Mention], candidates: Candidates
 ) -> tuple[Array, list[tuple[int, int, int, int]]]:
-    """Pieces by search, candidate and nearness; and each referent's mention, search, rank and number."""
+    """Pieces by nearness, search and candidate; and each referent's mention, search, rank and number."""
     found: list[Array] = []
     referents: list[tuple[int, int, int, int]] = []
     xy = as_xy(candidates.at).astype(float)
@@ -102,19 +109,20 @@ def _search(
                 searched[shapes] = len(found)
                 count = len(shapes.pieces)
                 if count <= PIECES_SEARCHED:
-                    found.append(shapes.pieces.take(np.arange(PIECES_SEARCHED), mode="clip"))
+                    found.append(shapes.pieces.take(_NTH[:, 0], mode="clip"))
                 else:
                     near = shapes.tree.query(xy, k=PIECES_SEARCHED)[1]
                     # The outline of a large place may be far from its own centre.
-                    own = np.minimum(np.searchsorted(shapes.pieces["site"], candidates.rows), count - 1)
-                    near[:, -1] = np.where(shapes.pieces["site"][own] == candidates.rows, own, near[:, -1])
-                    found.append(shapes.pieces.take(near))
+                    own = np.minimum(shapes.sites.searchsorted(candidates.rows), count - 1)
+                    near[:, -1] = np.where(shapes.sites[own] == candidates.rows, own, near[:, -1])
+                    found.append(shapes.pieces.take(near.T))
             for rank in range(
                 1 if tier or mention.is_rival else min(REFERENTS.get(mention.kind, 1), shapes.site_count)
             ):
                 referents.append((index, searched[shapes], rank, number))
                 number += 1
-    pieces = np.empty((len(found), len(candidates), PIECES_SEARCHED), PIECE)
+    pieces = np.empty((PIECES_SEARCHED, len(found), len(candidates)), f"V{PIECE.itemsize}")
     for search, some in enumerate(found):
-        pieces[search] = some
-    return pieces, referents
+        # As plain bytes, records are copied whole and not field by field.
+        pieces[:, search] = some.view(pieces.dtype)
+    return pieces.view(PIECE), referents

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy import ndimage
 from scipy.spatial import cKDTree
 
 from rendezvous.geo import Array, as_xy
@@ -36,8 +35,12 @@ class Shapes:
     pieces: Array
 
     @cached_property
+    def sites(self) -> Array:
+        return self.pieces["site"].astype(np.intp)
+
+    @cached_property
     def site_count(self) -> int:
-        return 1 + int(np.count_nonzero(np.diff(self.pieces["site"])))
+        return 1 + int(np.count_nonzero(np.diff(self.sites)))
 
     @cached_property
     def tree(self) -> cKDTree:
@@ -62,6 +65,7 @@ class Scene:
         self.gazetteer = Gazetteer(area)
         self.rows = area.standing
         self.at = area.at[self.rows]
+        self.east, self.north = self.at.real.copy(), self.at.imag.copy()
         sites = area.sites.take(self.rows)
         self.kind = sites["kind"].copy()
         self.groups = self.gazetteer.groups[self.rows]
@@ -69,6 +73,7 @@ class Scene:
         self._side_street = np.where(np.abs(sites["to_corner"]) < 45, sites["cross_street"], -1).astype(
             np.intp
         )
+        self.blocks = area.sites["block"].copy()
         self.index_of = np.full(len(area.sites), -1)
         self.index_of[self.rows] = np.arange(len(self.rows))
 
@@ -81,7 +86,7 @@ class Scene:
         # Only the cells with sites in them are numbered. The others share the number after the last.
         occupied, self._cell_number, crowd = np.unique(self._cell, return_inverse=True, return_counts=True)
         self._crowd = crowd.astype(np.float32)
-        self._numbers = np.full(height * width, len(occupied))
+        self._numbers = np.full(height * width, len(occupied), np.int32)
         self._numbers[occupied] = np.arange(len(occupied))
         self._has_no_edges = np.bincount(area.edges["site"], minlength=len(area.sites)) == 0
         self._places, self._spots = (self._counts_around(self.kind == kind) for kind in (PLACE, SPOT))
@@ -98,8 +103,9 @@ class Scene:
 
     def _counts_around(self, chosen: Array) -> Array:
         counts = np.bincount(self._cell[chosen], minlength=self._shape[0] * self._shape[1])
-        spread = ndimage.uniform_filter(counts.reshape(self._shape).astype(np.float32), 11) * 11**2
-        return np.asarray(np.maximum(spread, 0).ravel())
+        sums = np.pad(counts.reshape(self._shape), (6, 5)).cumsum(axis=0).cumsum(axis=1)
+        within = sums[11:, 11:] - sums[:-11, 11:] - sums[11:, :-11] + sums[:-11, :-11]
+        return np.asarray(within.ravel(), np.float32)
 
     def density(self, at: Array) -> tuple[Array, Array]:
         """How many places, and how many spots, lie within about 200 m of each position."""
@@ -146,8 +152,8 @@ class Scene:
         """By site: the weighted sum of some nearnesses."""
         by_cell, by_site = np.zeros(len(self._crowd), np.float32), np.zeros(len(self.rows), np.float32)
         for weight, nearness in weighted:
-            by_cell[nearness.cells] += weight * nearness.by_cell
-            by_site[nearness.sites] += weight * nearness.by_site
+            np.add.at(by_cell, nearness.cells, weight * nearness.by_cell)
+            np.add.at(by_site, nearness.sites, weight * nearness.by_site)
         return np.asarray(by_site + by_cell.take(self._cell_number))
 
     def _usual(self, cells: Array, near: Array) -> float:

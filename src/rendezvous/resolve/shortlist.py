@@ -70,12 +70,15 @@ def shortlist(query: Query, size: int = SIZE) -> Candidates:
     chosen = chosen[np.sort(np.unique(chosen, return_index=True)[1])]
     chosen = chosen[np.isfinite(score[chosen])][: max(size - len(reckoned), 0)]
 
-    bare = scene.area.bare_sites(reckoned_at, STATED)
-    bare["kind"] = [point.kind for point in reckoned]
+    rows = np.concatenate([np.full(len(reckoned), -1), scene.rows[chosen]])
+    sites = scene.area.sites.take(rows)
+    if reckoned:
+        sites[: len(reckoned)] = scene.area.bare_sites(reckoned_at, STATED)
+        sites["kind"][: len(reckoned)] = [point.kind for point in reckoned]
     return Candidates(
         np.concatenate([reckoned_at, scene.at[chosen]]),
-        np.concatenate([np.full(len(reckoned), -1), scene.rows[chosen]]),
-        np.concatenate([bare, scene.area.sites.take(scene.rows[chosen])]),
+        rows,
+        sites,
         np.concatenate([np.zeros(len(reckoned)), score[chosen] - score[chosen].max(initial=-1e3)]),
         reckoned,
     )
@@ -113,11 +116,13 @@ def _rule_scores(query: Query, reckoned: list[Reckoned]) -> tuple[Array, Array]:
         near.append((RECKONED, scene.nearness_to(np.array(computed))))
     score += scene.total(near)
     if query.start is not None:
-        offset = scene.at - np.complex64(query.start)
-        distance = np.abs(offset)
-        score -= FAR_PENALTY * np.clip((distance - USUAL_REACH_M) / FAR_RAMP_M, 0, 1) + distance / 10_000
+        east, north = scene.east - np.float32(query.start.real), scene.north - np.float32(query.start.imag)
+        distance = np.sqrt(east * east + north * north)
+        score -= FAR_PENALTY / FAR_RAMP_M * np.clip(distance - USUAL_REACH_M, 0, FAR_RAMP_M) + distance * 1e-4
         if heading := _heading(query):
-            score += HEADING_BONUS * np.minimum((offset * heading.conjugate()).real / (distance + 1), 0.7)
+            score += HEADING_BONUS * np.minimum(
+                (east * heading.real + north * heading.imag) / (distance + 1), 0.7
+            )
     if query.limit:
         score[~query.allows(scene.at)] = -np.inf
     return score + bonus, bonus > 0
@@ -148,5 +153,6 @@ def _earlier_with_same(keys: Array) -> Array:
     """For each key, how many earlier ones equal it."""
     order = np.argsort(keys, kind="stable")
     ranks = np.empty(len(keys), np.float32)
-    ranks[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    index = np.arange(len(keys))
+    ranks[order] = index - np.maximum.accumulate(index * (np.diff(keys[order], prepend=0) != 0))
     return ranks
