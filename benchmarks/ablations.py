@@ -21,7 +21,8 @@ from rendezvous.training.fitting import Feeder, Schedule, fit, vocabulary_of
 from rendezvous.training.pipeline import Corpus, Recipe, encode_corpus, set_up_worker
 from rendezvous.training.shards import Case, Shard
 
-RECIPE = Recipe(variants=4, generated=20_000, schedule=Schedule(epochs=1))
+# The shipped model's corpus, so that its features are shared, and a fraction of its steps.
+RECIPE = Recipe(schedule=Schedule(epochs=0.4))
 # Each column's descriptions, maps, and whether the start is given.
 COLUMNS = {
     "Manhattan": ("data/rvs/manhattan_dev.json", ["manhattan"], True),

@@ -22,9 +22,9 @@ def train(
         typer.Option(metavar="MAP", help="Another map to generate text on. May be repeated."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=10**6, help="The same seed gives the same model.")] = 0,
-    variants: Annotated[int, typer.Option(min=1, help="On how many states of the map each row is seen.")] = 8,
-    generated: Annotated[int, typer.Option(min=0, help="How many texts to generate.")] = 60_000,
-    epochs: Annotated[float, typer.Option(min=0.01, help="Passes over all of those.")] = 2,
+    variants: Annotated[int, typer.Option(min=1, help="On how many states of the map each row is seen.")] = 6,
+    generated: Annotated[int, typer.Option(min=0, help="How many texts to generate.")] = 30_000,
+    epochs: Annotated[float, typer.Option(min=0.01, help="Passes over all of those.")] = 3,
     members: Annotated[int, typer.Option(min=1, help="How many networks to train and average.")] = 2,
     workers: Annotated[int, typer.Option(min=1, help="How many processes to use.")] = min(
         os.cpu_count() or 1, 8

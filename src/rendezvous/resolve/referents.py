@@ -17,7 +17,7 @@ PIECES_SEARCHED = 8
 REFERENTS = {Kind.CATEGORY: 3, Kind.NAME: 2}
 MOST_REFERENTS = 4
 _NTH = np.arange(PIECES_SEARCHED, dtype=np.int8)[:, None, None]
-_IS_EARLIER = _NTH < _NTH[:, None]
+_IS_EARLIER = _NTH[:, None] > _NTH
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ AVERAGED_EVERY, AVERAGED_SHARE = 4, 0.06
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: float = 2
+    epochs: float = 3
     batch: int = 32
     rate: float = 3e-3
     decay: float = 0.1

@@ -34,9 +34,9 @@ GENERATED_WEIGHT = 0.3
 @dataclass(frozen=True)
 class Recipe:
     seed: int = 0
-    variants: int = 8
+    variants: int = 6
     """On how many states of its map each row is seen."""
-    generated: int = 60_000
+    generated: int = 30_000
     members: int = 2
     schedule: Schedule = field(default_factory=Schedule)
 
