@@ -37,12 +37,12 @@ COLUMNS = ["Adams Avenue", "5th Avenue", "Clark Avenue", "Dover Avenue", "Essex 
 PLACES = {
     "b": {"amenity": "bank", "name": "Harlow Savings"},
     "c": {"amenity": "cafe"},
-    "f": {"shop": "florist"},
     "w": {"amenity": "place_of_worship", "religion": "christian"},
     "p": {"amenity": "pharmacy"},
     "k": {"shop": "books", "name": "Quillon Books"},
     "z": {"amenity": "theatre", "name": "Théâtre Zéphyr", "name:ru": "Театр Зефир", "name:ja": "西風劇場"},
     "G": {"leisure": "park", "name": "Wexford Park"},
+    "f": {"shop": "florist", "name": "Werner"},
     "t": {"amenity": "toilets"},
     "4": {"building": "yes", "addr:housenumber": "14", "addr:street": "S Street"},
     "8": {"building": "yes", "addr:housenumber": "22", "addr:street": "S Street"},
@@ -79,6 +79,7 @@ def error_m(answer, goal):
         ("西風劇場", 3, 42),
         ("14 S Street", 13, 2),
         ("18 S Street", 13, 6),
+        ("S Street n. 22", 13, 10),
         ("the cafe opp. Harlow Savings", 3, 18),
         ("the cafe next to the church", 5, 40),
         ("the florist behind Harlow Savings", 7, 18),
@@ -148,13 +149,42 @@ def test_two_equally_good_places_are_ambiguous(town, locator):
         "the florist on Zorblax Street",
         "corner of Vexley Road and Drumple Lane",
         "200 m north of the Vexley Tower",
+        "thanks, talk to Werner tomorrow",
+        "Hi this is Werner, I need an ambulance",
+        "I'm not at Quillon Books",
+        "nowhere near Quillon Books",
+        "Werner airport",
     ],
 )
-def test_text_without_a_mapped_name_is_never_located(text, town, locator):
+def test_text_that_gives_no_mapped_place_is_never_located(text, town, locator):
     for start in (None, town.at("S")):
         answer = locator.locate(text, start)
         assert answer.status != "located"
         assert answer.message
+
+
+@pytest.mark.parametrize("text", ["Werner", "I'm at Werner now", "take me to Werner", "not far from Werner"])
+def test_a_name_given_as_a_place_is_located(text, town, locator):
+    answer = locator.locate(text, town.at("S"))
+    assert answer.status == "located"
+    assert error_m(answer, town.at("f")) < 100
+
+
+@pytest.mark.parametrize("text", ["Quillon Books", "14 S Street"])
+@pytest.mark.parametrize("radius_m", [50, 100])
+def test_a_match_outside_the_radius_is_not_found(text, radius_m, town, locator):
+    answer = locator.locate(text, town.at("E"), radius_m=radius_m)
+    assert (answer.status, answer.message) == ("not_found", "nothing within the radius fits the description")
+
+
+def test_a_street_is_known_by_its_surname(tmp_path):
+    town = draw_town(
+        tmp_path / "town.osm",
+        TOWN,
+        rows=["Via Ugo Brambilla", *ROWS],
+        columns=["Viale Ada Zanetti", *COLUMNS],
+    )
+    assert error_m(Locator.from_file(town.path).locate("Brambilla/Zanetti"), town.point(0, 0)) < 5
 
 
 def test_a_missing_street_lowers_confidence_and_shows(town, locator):

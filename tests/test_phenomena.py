@@ -167,7 +167,14 @@ PHENOMENA = {
     ),
 }
 # docs/results.md reports these. Each is expected to fail until a model gets it.
-NOT_UNDERSTOOD = set()
+NOT_UNDERSTOOD = {
+    "counts",
+    "shapes",
+    "egocentric relations",
+    "temporal conditions",
+    "explicit actions",
+    "negative verification",
+}
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from rendezvous.maps.sheet import INTERSECTION, STREET
 
 Keys = tuple[str, ...]
 
-LOOSE_QUALITY, MISSPELT_FIT = 0.5, 0.9
+LOOSE_QUALITY, MISSPELT_FIT, SURNAME_FIT = 0.5, 0.9, 0.55
 # The words of a street's name that people leave out.
 STREET_TRIMMINGS = v.STREET_TYPES | v.DIRECTIONS.keys() | v.FUNCTION_WORDS
 # By the sort of name: a place's own, another of its names, its brand or operator.
@@ -128,7 +128,10 @@ class Gazetteer:
             return 0 if name.is_street or fit < 0.8 else 0.8 * fit
         if name.is_street and not STREET_TRIMMINGS.issuperset(left.values()):
             # "Powell Boulevard" can be a street with a longer name. "Powell" alone hardly is.
-            fit *= 0.8 if any(keys[0] in v.STREET_TYPES for keys in options) else 0.3
+            # "Amendola" can be Via Giovanni Amendola.
+            is_surname = order[-1] == len(name.keys) - 1 and name.keys[-1] not in v.ENGLISH
+            has_type = any(keys[0] in v.STREET_TYPES for keys in options)
+            fit = max(0.8 * fit, SURNAME_FIT) if is_surname else fit * (0.8 if has_type else 0.3)
         elif name.is_street:
             fit = max(fit, 0.6)
         if misspelt and left and fit < 0.5:

@@ -23,6 +23,8 @@ LONGEST_CATEGORY = 4
 INTERSECTION_GAP = 7
 # A house number that is not mapped is placed between mapped ones this close in number and in space.
 NUMBER_REACH, NUMBER_REACH_M = 60, 400
+# "Nr" and "n." have been spelt out as "near" and "north".
+_NUMBER_SIGNS = ("no", "number", "near", "north")
 
 
 @dataclass(frozen=True)
@@ -181,7 +183,7 @@ def _addresses(
 ) -> Iterator[Mention]:
     for street in streets:
         before = street.first - 1 - (_word(tokens, street.first - 1) in ("a", "b", "c", "bis"))
-        after = street.stop + (_word(tokens, street.stop) in ("no", "number", "near"))
+        after = street.stop + (_word(tokens, street.stop) in _NUMBER_SIGNS)
         for index in (before, after):
             if not 0 <= index < len(tokens) or index in measured or street.meaning is None:
                 continue

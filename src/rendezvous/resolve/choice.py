@@ -56,7 +56,7 @@ def signals(at: Array, probability: Array, choice: Choice, phrases: Array) -> Ar
     order = np.argsort(distance)
     reached = np.searchsorted(np.cumsum(probability[order]), (0.5, 0.8, 0.9))
     spreads = np.log(np.append(distance[order], ELSEWHERE_M)[reached] + RADIUS_RANGE_M[0]) - np.log(RIGHT_M)
-    column = {name: phrases[:, MENTION_FEATURES.index(name)] for name in ("is_unmatched", "fit", "has_start")}
+    column = dict(zip(MENTION_FEATURES, phrases.T, strict=True))
     missing = column["is_unmatched"] * column["fit"]
     log_odds = np.log((choice.mass + 1e-3) / (1 - choice.mass + 1e-3))
     return np.array(
@@ -72,11 +72,15 @@ def signals(at: Array, probability: Array, choice: Choice, phrases: Array) -> Ar
 class Calibration:
     """The weight of each of SIGNALS in the log odds of being right, and in the log of the radius."""
 
-    confidence_weights: list[float]
-    radius_weights: list[float]
+    confidence_weights: dict[str, float]
+    radius_weights: dict[str, float]
 
     def confidence(self, signals: Array) -> float:
-        return float(1 / (1 + np.exp(-signals @ self.confidence_weights)))
+        return float(1 / (1 + np.exp(-_weighed(signals, self.confidence_weights))))
 
     def radius_m(self, signals: Array) -> float:
-        return float(np.clip(np.exp(signals @ self.radius_weights), *RADIUS_RANGE_M))
+        return float(np.clip(np.exp(_weighed(signals, self.radius_weights)), *RADIUS_RANGE_M))
+
+
+def _weighed(signals: Array, weights: dict[str, float]) -> float:
+    return float(signals @ [weights.get(name, 0) for name in SIGNALS])

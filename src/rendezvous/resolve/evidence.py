@@ -21,6 +21,8 @@ from rendezvous.resolve.shortlist import Candidates
 SUPPORT_MARGIN = 2.5
 SUPPORT_REACH_M = {Kind.STREET: 250, Kind.CATEGORY: 300, Kind.INTERSECTION: 100}
 USUAL_REACH_M = 600
+# A loose match, such as part of a name or one common word, counts only from close by.
+LOOSE_QUALITY, LOOSE_REACH_M = 0.55, 80
 # Of the referents that would serve, the one that fits the phrase best is shown.
 FIT_BONUS = 10
 HERE_M, ON_STREET_M = 5, 40
@@ -63,7 +65,11 @@ def evidence_for(
     matches = []
     for index, mention in enumerate(encoding.mentions):
         rows = np.flatnonzero(referents.mention == index)
-        if mention.kind in (Kind.START, Kind.DIRECTION) or not len(rows):
+        # The "Tower" of an unknown "Zorblax Tower" is not any other tower.
+        ends_unknown = mention.kind == Kind.CATEGORY and any(
+            m.stop == mention.first for m in query.unknown_names
+        )
+        if mention.kind in (Kind.START, Kind.DIRECTION) or not len(rows) or ends_unknown:
             continue
         row = rows[worth[rows].argmax()]
         site, nearest = int(referents.site[row, candidate]), complex(referents.nearest[row, candidate])
@@ -71,7 +77,10 @@ def evidence_for(
         is_street = site >= 0 and query.scene.area.sites["kind"][site] == STREET
         distance, terms = abs(nearest - at), scores.terms[index]
         is_reckoned = mention in reckoned or mention is query.start_mention
-        reach_m = SUPPORT_REACH_M.get(mention.kind, USUAL_REACH_M)
+        is_loose = referents.quality[row, candidate] < LOOSE_QUALITY or (
+            mention.is_plain and mention.length == 1
+        )
+        reach_m = LOOSE_REACH_M if is_loose else SUPPORT_REACH_M.get(mention.kind, USUAL_REACH_M)
         is_near = distance <= reach_m and terms[candidate] >= terms.max() - SUPPORT_MARGIN
         if is_itself or (site < 0 and distance < HERE_M):
             relation = "the answer itself"
@@ -102,7 +111,7 @@ def _telling(matches: list[_Match]) -> Iterator[_Match]:
     kept: list[Mention] = []
     for match in sorted(matches, key=preference):
         mention = match.mention
-        is_doubtful = mention.is_rival or (mention.is_plain and mention.fit < 1)
+        is_doubtful = mention.is_rival or (mention.is_plain and (mention.fit < 1 or mention.length == 1))
         if mention.kind == Kind.INTERSECTION and abs(match.offset) >= HERE_M:
             continue
         if (match.supports or not is_doubtful) and not any(map(mention.overlaps, kept)):
@@ -113,11 +122,14 @@ def _telling(matches: list[_Match]) -> Iterator[_Match]:
 def _labelled(match: _Match, text: str, query: Query, at: complex, labels: Labels) -> Evidence:
     start, end = query.reading.span(match.mention)
     place = labels.place(match.site)
+    label = place.label if place else labels.street_or_corner(match.site)
+    if match.mention.kind == Kind.ADDRESS and place:
+        label = labels.address(match.site)
     return Evidence(
         text[start:end],
         (start, end),
         match.mention.kind.name.lower(),
-        place.label if place else labels.street_or_corner(match.site) or text[start:end],
+        label or text[start:end],
         match.relation,
         match.supports,
         place.osm_id if place else None,

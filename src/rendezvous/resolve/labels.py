@@ -27,6 +27,12 @@ class Labels:
         place = self.map_file.place(int(self.area.sites["id"][row]))
         return Place(place.label, place.category, place.osm_id)
 
+    def address(self, row: int) -> str:
+        tags = self.map_file.place(int(self.area.sites["id"][row])).tags
+        return " ".join(
+            filter(None, (tags.get("addr:housenumber"), tags.get("addr:street") or tags.get("addr:place")))
+        )
+
     def street_or_corner(self, row: int) -> str | None:
         if row >= 0 and self.area.sites["kind"][row] == INTERSECTION:
             return " and ".join(filter(None, self.streets(self.area.sites[row])))

@@ -30,6 +30,8 @@ class Reckoned:
     kind: int
     anchors: tuple[Mention | None, ...]
     """The mentions that it is measured from. None is the start."""
+    length_m: float = 0
+    """How far it is from them."""
 
 
 def reckon(query: Query) -> list[Reckoned]:
@@ -65,17 +67,18 @@ def _offsets(query: Query) -> Iterator[Reckoned]:
     legs = _legs(query)
     if len(legs) == 2 and legs[0][1] is not legs[1][1]:
         for anchor, origin in _origins(query, legs[1][1], 1):
-            yield Reckoned(origin + sum(_step(query, origin, *leg) for leg in legs), TWO_LEGS, (anchor,))
+            step = sum((_step(query, origin, *leg) for leg in legs), 0j)
+            yield Reckoned(origin + step, TWO_LEGS, (anchor,), abs(step))
     # Stated metres are exact, and so come before blocks.
     for quantity, direction in sorted(legs, key=lambda leg: not leg[0].metres):
         for anchor, origin in _origins(query, direction, 2):
             step, kind = _step(query, origin, quantity, direction), OFFSET if quantity.metres else GRID_OFFSET
-            yield Reckoned(origin + step, kind, (anchor,))
+            yield Reckoned(origin + step, kind, (anchor,), abs(step))
             if anchor and anchor.kind == Kind.INTERSECTION and quantity.metres:
-                yield Reckoned(origin + step * _grid(query, origin)[0], GRID_OFFSET, (anchor,))
+                yield Reckoned(origin + step * _grid(query, origin)[0], GRID_OFFSET, (anchor,), abs(step))
             if anchor and anchor.first < direction.first:
                 # "The bank is 200 m north of me"
-                yield Reckoned(origin - step, kind, (anchor,))
+                yield Reckoned(origin - step, kind, (anchor,), abs(step))
 
 
 def _origins(query: Query, direction: Mention, most: int) -> Iterator[tuple[Mention | None, complex]]:
@@ -126,4 +129,4 @@ def _midpoints(query: Query) -> Iterator[Reckoned]:
         pairs = [(a, query.positions(other, 1, near=a)[0]) for a in query.positions(one, 6)]
         for a, b in sorted(pairs, key=lambda pair: abs(pair[0] - pair[1]))[:2]:
             if 0 < abs(a - b) < FARTHEST_APART_M:
-                yield Reckoned(complex(a + b) / 2, MIDPOINT, (one, other))
+                yield Reckoned(complex(a + b) / 2, MIDPOINT, (one, other), abs(a - b) / 2)

@@ -55,6 +55,10 @@ def shortlist(query: Query, size: int = SIZE) -> Candidates:
     reckoned = [point for point in reckon(query) if query.allows(np.array([point.at]))[0]]
     reckoned_at = np.array([point.at for point in reckoned], np.complex64)
     score, is_member = _rule_scores(query, reckoned)
+    # Measured from the best site anywhere, so that a limit does not make a poor site look good.
+    score -= score.max(initial=-1e3)
+    if query.limit:
+        score[~query.allows(scene.at)] = -np.inf
 
     pool = np.argpartition(-score, POOL)[:POOL] if len(score) > POOL else np.arange(len(score))
     pool = pool[np.lexsort((pool, -score[pool]))]
@@ -79,7 +83,7 @@ def shortlist(query: Query, size: int = SIZE) -> Candidates:
         np.concatenate([reckoned_at, scene.at[chosen]]),
         rows,
         sites,
-        np.concatenate([np.zeros(len(reckoned)), score[chosen] - score[chosen].max(initial=-1e3)]),
+        np.concatenate([np.zeros(len(reckoned)), score[chosen]]),
         reckoned,
     )
 
@@ -123,8 +127,6 @@ def _rule_scores(query: Query, reckoned: list[Reckoned]) -> tuple[Array, Array]:
             score += HEADING_BONUS * np.minimum(
                 (east * heading.real + north * heading.imag) / (distance + 1), 0.7
             )
-    if query.limit:
-        score[~query.allows(scene.at)] = -np.inf
     return score + bonus, bonus > 0
 
 

@@ -12,10 +12,28 @@ from rendezvous.resolve.choice import RADIUS_RANGE_M, RIGHT_M, SIGNALS, Calibrat
 from rendezvous.training.shards import Example
 
 RADIUS_SHARE = 0.9
+# A row counts for more than a generated text, because a person wrote it.
+GENERATED_WEIGHT = 0.3
+# Rows are seen on twice as many damaged maps as intact ones. This makes the two count alike.
+DAMAGED_WEIGHT = 0.5
+# A row's goal is taken to be wrong when, on the intact map, no candidate at all is this near it.
+MISLABELLED_M = 200
 # With few examples the weights stay near those that take the scorer at its word.
 PRIOR_STRENGTH = 3.0
 # A street that is missing from the map costs at least this much of the log odds.
 MISSING_STREET = -0.5
+
+
+def weights_of(examples: Sequence[Example]) -> Array:
+    """How much each example counts: nothing, for a row whose goal is nowhere near what it describes."""
+    mislabelled = {
+        example.row
+        for example in examples
+        if example.shard.name.startswith("rows-intact-0-")
+        and np.abs(as_positions(example.arrays()["from_goal"])).min() > MISLABELLED_M
+    }
+    by_source = [GENERATED_WEIGHT if e.row is None else e.row not in mislabelled for e in examples]
+    return np.where(["-intact-" in example.shard.name for example in examples], 1, DAMAGED_WEIGHT) * by_source
 
 
 def outcomes(examples: Sequence[Example], logits: Array) -> tuple[Array, Array]:
@@ -51,6 +69,5 @@ def calibrate(found: Array, errors_m: Array, weights: Array) -> Calibration:
         return float(weights @ smooth + PRIOR_STRENGTH * np.sum((w - spread) ** 2))
 
     bounds = [(None, MISSING_STREET if name == "missing_street" else None) for name in SIGNALS]
-    return Calibration(
-        minimize(surprise, trusting, bounds=bounds).x.tolist(), minimize(pinball, spread).x.tolist()
-    )
+    fitted = minimize(surprise, trusting, bounds=bounds), minimize(pinball, spread)
+    return Calibration(*(dict(zip(SIGNALS, result.x.tolist(), strict=True)) for result in fitted))

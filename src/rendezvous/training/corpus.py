@@ -51,7 +51,10 @@ def lots(
     seed: int,
 ) -> Iterator[Lot]:
     """Half of the generated texts are written on the rows' map, and half on the others in turn."""
-    cases = [Case(row.text, row.start, row.goal, is_held_out=_is_held_out(row, seed)) for row in rows]
+    cases = [
+        Case(row.text, row.start, row.goal, 0, _is_held_out(row, seed), number)
+        for number, row in enumerate(rows)
+    ]
     for number, state in enumerate(islice(cycle(ROW_STATES), variants)):
         varied = cases if number == 0 else _varied(cases, np.random.default_rng([seed, 0, number]))
         for part, first in enumerate(range(0, len(cases), SHARD_SIZE)):

@@ -19,7 +19,7 @@ from rendezvous.locator import check_text, start_on
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.windows import is_city
-from rendezvous.training.calibrating import calibrate, outcomes
+from rendezvous.training.calibrating import calibrate, outcomes, weights_of
 from rendezvous.training.corpus import encode_lot, lots
 from rendezvous.training.export import export
 from rendezvous.training.fitting import Feeder, Schedule, fit, step_count, vocabulary_of
@@ -27,8 +27,6 @@ from rendezvous.training.network import Ensemble
 from rendezvous.training.shards import Example, Shard
 
 Progress = Callable[[str, int, int | None], None]
-# In calibration a held-out row counts for more than a generated text, because a person wrote it.
-GENERATED_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -92,16 +90,21 @@ def train(
                 child.terminate()
             raise
     progress("Calibrating", 0, None)
+    return _finish(corpus, recipe, run, target)
+
+
+def _finish(corpus: Corpus, recipe: Recipe, run: Path, target: Path) -> Trained:
+    """Join the fitted members, calibrate them and export them."""
     feeder = Feeder(vocabulary_of(corpus.training))
-    networks = [feeder.network(corpus.training[0].shard.names, recipe.schedule.shape) for _ in members]
+    networks = [
+        feeder.network(corpus.training[0].shard.names, recipe.schedule.shape) for _ in range(recipe.members)
+    ]
     for member, network in enumerate(networks):
         network.load_state_dict(torch.load(run / f"{member}.pt", map_location="cpu")["best"])
     ensemble = Ensemble(networks)
     found, errors_m = outcomes(corpus.held_out, feeder.judge(ensemble, corpus.held_out)[0])
     sources = np.array([" ".join(example.shard.name.split("-")[:2]) for example in corpus.held_out])
-    calibration = calibrate(
-        found, errors_m, np.where(np.char.startswith(sources, "rows"), 1, GENERATED_WEIGHT)
-    )
+    calibration = calibrate(found, errors_m, weights_of(corpus.held_out))
     export(target, ensemble, feeder, corpus.training[0], calibration, asdict(recipe))
     has_goal = np.array([example.has_goal for example in corpus.held_out])
     accuracy = {

@@ -29,6 +29,8 @@ class Case:
     tolerance_m: float = 0
     """How exactly the text fixes the goal."""
     is_held_out: bool = False
+    row: int | None = None
+    """The number of the row that it is a copy of, unless it is generated."""
 
 
 def _halved(features: Array) -> Array:
@@ -57,7 +59,7 @@ def write_shard(folder: Path, scene: Scene, cases: Iterable[Case]) -> None:
         arrays["from_goal"] = as_xy(from_goal).astype(np.float32)
         for name, array in arrays.items():
             columns.setdefault(name, []).append(array)
-        about.append([encoding.words, case.goal is not None, case.tolerance_m, case.is_held_out])
+        about.append([encoding.words, case.goal is not None, case.tolerance_m, case.is_held_out, case.row])
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch) / "shard"
         draft.mkdir()
@@ -76,6 +78,7 @@ class Example:
     has_goal: bool
     tolerance_m: float
     is_held_out: bool
+    row: int | None
 
     def arrays(self) -> dict[str, Array]:
         """The encoding's arrays, and `from_goal`: each candidate's offset from the goal."""
