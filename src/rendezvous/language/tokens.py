@@ -61,6 +61,7 @@ def _singular(word: str) -> str:
     return word[:-2] if word.endswith(("ches", "shes", "xes", "sses")) else word[:-1]
 
 
+@lru_cache(maxsize=1 << 17)
 def key_of(folded: str) -> str:
     return _read_word(folded)[1]
 
@@ -75,9 +76,8 @@ def spellings_of(token: Token) -> set[str]:
 def name_keys(folded: str) -> tuple[str, ...]:
     """The keys of a folded name, as `tokenize` would give them for that name in a description."""
     words = folded.split()
-    keys = tuple(_read_word(word)[1] for word in words)
     if _JOINABLE.isdisjoint(words[:-1]):
-        return keys
+        return tuple(map(key_of, words))
     return tuple(token.key for token in _joined([_token(0, 0, word) for word in words], ""))
 
 

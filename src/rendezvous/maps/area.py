@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from rendezvous.geo import Array, Plane, as_xy
+from rendezvous.geo import Array, Plane
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.maps.nearest import Nearest
 from rendezvous.maps.sheet import OFFSET_FIELDS, STREET, STREET_FIELDS
 from rendezvous.maps.tiles import tile_bounds
 
@@ -84,8 +84,13 @@ class Area:
         return np.flatnonzero((self.sites["kind"] != STREET) & self.sites["is_home"])
 
     @cached_property
-    def _standing_tree(self) -> cKDTree:
-        return cKDTree(as_xy(self.at[self.standing]), balanced_tree=False, compact_nodes=False)
+    def _nearest(self) -> Nearest:
+        return Nearest(self.at[self.standing])
+
+    @cached_property
+    def _from_west(self) -> tuple[Array, Array]:
+        rows = self.standing[np.argsort(self.at[self.standing].real)]
+        return rows, self.at[rows].real.copy()
 
     @cached_property
     def _edge_ranges(self) -> Array:
@@ -99,16 +104,17 @@ class Area:
 
     def sites_near(self, position: complex, radius_m: float) -> Array:
         """The rows of the standing sites within a circle."""
-        near = self._standing_tree.query_ball_point(
-            (position.real, position.imag), radius_m, return_sorted=True
+        rows, east = self._from_west
+        first, stop = east.searchsorted(
+            np.array([position.real - radius_m, position.real + radius_m], east.dtype)
         )
-        return self.standing.take(np.array(near, dtype=int))
+        return np.sort(rows[first:stop][np.abs(self.at[rows[first:stop]] - position) <= radius_m])
 
     def bare_sites(self, positions: Array, kind: int) -> Array:
         """Site records for points that are no mapped thing, each with the setting of the nearest site."""
-        if not len(self.standing):
+        if not len(self.standing) or not len(positions):
             return np.zeros(len(positions), dtype=self.sites.dtype)
-        rows = self.standing[self._standing_tree.query(as_xy(positions))[1]]
+        rows = self.standing[self._nearest.to(positions)[:, 0]]
         sites: Array = self.sites.take(rows)
         shift = self.at[rows] - positions
         for field in OFFSET_FIELDS:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rendezvous.geo import Array, as_xy
+from rendezvous.geo import Array
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scene import PIECE
@@ -94,7 +94,6 @@ def _search(
     """Pieces by nearness, search and candidate; and each referent's mention, search, rank and number."""
     found: list[Array] = []
     referents: list[tuple[int, int, int, int]] = []
-    xy = as_xy(candidates.at).astype(float)
     searched: dict[object, int] = {}
     for index, mention in enumerate(mentions):
         position = query.start if mention.kind in (Kind.START, Kind.DIRECTION) else mention.position
@@ -111,7 +110,7 @@ def _search(
                 if count <= PIECES_SEARCHED:
                     found.append(shapes.pieces.take(_NTH[:, 0], mode="clip"))
                 else:
-                    near = shapes.tree.query(xy, k=PIECES_SEARCHED)[1]
+                    near = shapes.nearest.to(candidates.at, PIECES_SEARCHED)
                     # The outline of a large place may be far from its own centre.
                     own = np.minimum(shapes.sites.searchsorted(candidates.rows), count - 1)
                     near[:, -1] = np.where(shapes.sites[own] == candidates.rows, own, near[:, -1])

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from rendezvous.geo import Array, as_xy
 from rendezvous.language.gazetteer import Gazetteer, Meaning
 from rendezvous.maps.area import Area
+from rendezvous.maps.nearest import Nearest
 from rendezvous.maps.sheet import PLACE, SPOT, STREET
 
 CELL_M = 40
@@ -43,8 +43,8 @@ class Shapes:
         return 1 + int(np.count_nonzero(np.diff(self.sites)))
 
     @cached_property
-    def tree(self) -> cKDTree:
-        return cKDTree(as_xy(self.pieces["middle"]), balanced_tree=False, compact_nodes=False)
+    def nearest(self) -> Nearest:
+        return Nearest(self.pieces["middle"])
 
 
 @dataclass(frozen=True)
