@@ -58,9 +58,9 @@ def trained(folder):
 def test_the_exported_model_scores_as_the_trained_one_does(folder, trained):
     scene, scorer = Scene(Area.from_map(MapFile(DEMO_MAP))), Scorer(folder / "model.onnx")
     ids = word_ids(trained.feeder.vocabulary)
-    for margin, row in enumerate(read_rows(folder / "rows.json")[:10], 1):
+    for size, row in enumerate(read_rows(folder / "rows.json")[:10], 90):
         query = Query.from_text(scene, row.text, row.start)
-        encoding = encode(query, shortlist(query, margin=margin))
+        encoding = encode(query, shortlist(query, size))
         batch = batch_of([[ids.get(word, 1) for word in encoding.words]], [encoding.arrays])
         logits = trained.network(*(torch.from_numpy(batch[name]) for name in INPUTS))[0].detach().numpy()
         assert scorer.score(encoding).probability == pytest.approx(softmax(logits[0])[:-2], abs=1e-4)

@@ -14,8 +14,6 @@ from rendezvous.resolve.query import Query
 from rendezvous.resolve.scorer import Scorer
 from rendezvous.resolve.shortlist import shortlist
 
-# Training sees whole shortlists. This nearly halves them, and costs about 0.1 points on the held-out rows.
-SHORTLIST_MARGIN = 4.0
 LOCATED_CONFIDENCE = 0.8
 # Below this there is no guess worth giving, and no alternative worth listing.
 LEAST_CONFIDENCE = 0.01
@@ -32,7 +30,7 @@ DOUBTFUL_CONFIDENCE = 0.4
 def answer_query(text: str, query: Query, scorer: Scorer, labels: Labels, *, top: int) -> Answer:
     if not query.points_somewhere:
         return _not_found(text, query)
-    candidates = shortlist(query, margin=SHORTLIST_MARGIN)
+    candidates = shortlist(query)
     if not len(candidates):
         return Answer("not_found", message="nothing is mapped within the radius")
     encoding = encode(query, candidates)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,7 +16,7 @@ from rendezvous.resolve.scene import Nearness
 
 SIZE = 96
 POOL = 1500
-MOST_CERTAIN, ALWAYS_KEPT = 32, 20
+MOST_CERTAIN = 32
 
 # The rule's weights, tuned for recall on the training rows.
 WEIGHT = {
@@ -51,8 +50,7 @@ class Candidates:
         return len(self.at)
 
 
-def shortlist(query: Query, *, margin: float = math.inf) -> Candidates:
-    """Past the first few, a site is left out if it scores more than `margin` below the best."""
+def shortlist(query: Query, size: int = SIZE) -> Candidates:
     scene = query.scene
     reckoned = [point for point in reckon(query) if query.allows(np.array([point.at]))[0]]
     reckoned_at = np.array([point.at for point in reckoned], np.complex64)
@@ -71,13 +69,11 @@ def shortlist(query: Query, *, margin: float = math.inf) -> Candidates:
         varied = varied - penalty * _earlier_with_same(2 * key + is_member[pool])
     certain = scene.index_of[np.concatenate([np.zeros(0, int), *_certain_rows(query)])]
     chosen = np.concatenate(
-        [certain[certain >= 0][:MOST_CERTAIN], pool[np.argsort(-varied, kind="stable")[:SIZE]]]
+        [certain[certain >= 0][:MOST_CERTAIN], pool[np.argsort(-varied, kind="stable")[:size]]]
     )
     chosen = chosen[np.sort(np.unique(chosen, return_index=True)[1])]
-    chosen = chosen[np.isfinite(score[chosen])][: max(SIZE - len(reckoned), 0)]
+    chosen = chosen[np.isfinite(score[chosen])][: max(size - len(reckoned), 0)]
 
-    is_early = np.arange(len(chosen)) < max(ALWAYS_KEPT - len(reckoned), len(certain))
-    chosen = chosen[is_early | (score[chosen] > -margin)]
     rows = np.concatenate([np.full(len(reckoned), -1), scene.rows[chosen]])
     sites = scene.area.sites.take(rows)
     if reckoned:
