@@ -10,9 +10,12 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_settings(tmp_path_factory):
+def _private_settings(tmp_path_factory, worker_id):
+    # The workers of one run share a cache, so that each real map is built once.
+    folder = tmp_path_factory.getbasetemp()
+    cache = (folder if worker_id == "master" else folder.parent) / "cache"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RENDEZVOUS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("RENDEZVOUS_CACHE", str(cache))
         # Port 0 takes no connection, so no test can reach the public server.
         patch.setenv("RENDEZVOUS_OVERPASS_URL", "http://127.0.0.1:0/")
         patch.delenv("RENDEZVOUS_MAP", raising=False)
