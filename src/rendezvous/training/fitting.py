@@ -146,13 +146,17 @@ def fit(
     torch.manual_seed(seed)
     network = feeder.network(training[0].shard.names, schedule.shape)
     steps = step_count(training, schedule)
-    average = AveragedModel(
-        network, multi_avg_fn=get_ema_multi_avg_fn(1 - min(1, AVERAGED_EVERY / (AVERAGED_SHARE * steps)))
-    )
+    memory = 1 - min(1, AVERAGED_EVERY / (AVERAGED_SHARE * steps))
+    blend = get_ema_multi_avg_fn(memory)  # type: ignore[no-untyped-call, unused-ignore]
+    average = AveragedModel(network, multi_avg_fn=blend)
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.98), weight_decay=schedule.decay, fused=True
     )
-    parts = {"network": network, "average": average, "optimiser": optimiser}
+    parts: dict[str, nn.Module | torch.optim.Optimizer] = {
+        "network": network,
+        "average": average,
+        "optimiser": optimiser,
+    }
     done, best_loss, best = 0, math.inf, network.state_dict()
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=feeder.device)
