@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from rendezvous.cli import batch, build, demo, evaluate, fetch, info, locate, serve, train
+from rendezvous.cli import batch, build, demo, evaluate, fetch, info, locate, paper, serve, train
 from rendezvous.cli.terminal import note, say
 from rendezvous.errors import RendezvousError
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 map_app = typer.Typer(help="Build, download and inspect map files.")
 app.add_typer(map_app, name="map")
+app.add_typer(paper.app, name="paper")
 app.command()(demo.demo)
 app.command()(locate.locate)
 app.command()(batch.batch)
@@ -48,6 +49,7 @@ def _root(
 
 
 @map_app.callback(invoke_without_command=True)
+@paper.app.callback(invoke_without_command=True)
 def _help_if_bare(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())
