@@ -7,8 +7,9 @@ import cmath
 import numpy as np
 
 from rendezvous.describe.atlas import along
-from rendezvous.describe.clues import RELATIONS, Clue
+from rendezvous.describe.clues import Clue
 from rendezvous.describe.directory import SAME_PLACE_M, Reference
+from rendezvous.describe.relations import RELATIONS
 from rendezvous.describe.stage import WIDEST_GOAL_M, Scene, Stage, need
 from rendezvous.describe.templates import GRAMMAR, Piece, Text
 

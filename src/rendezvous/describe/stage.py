@@ -14,8 +14,9 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from rendezvous.describe.atlas import Index, Site
-from rendezvous.describe.clues import RELATIONS, Clue, fitting, true_clues
+from rendezvous.describe.clues import Clue, fitting, true_clues
 from rendezvous.describe.directory import Directory, Reference
+from rendezvous.describe.relations import RELATIONS
 from rendezvous.describe.templates import WORDS, Text
 from rendezvous.describe.wording import Wording
 from rendezvous.geo import Array, as_xy

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from rendezvous.describe.clues import RELATIONS, Clue
+from rendezvous.describe.clues import Clue
 from rendezvous.describe.directory import Reference
+from rendezvous.describe.relations import RELATIONS
 from rendezvous.describe.stage import Scene, Stage, need
 from rendezvous.describe.templates import WORDS, Piece, Text
 from rendezvous.describe.wording import has_phrase

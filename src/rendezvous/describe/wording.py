@@ -6,7 +6,8 @@ import re
 from random import Random
 from typing import Literal, NamedTuple
 
-from rendezvous.describe.clues import Clue, shape_of
+from rendezvous.describe.atlas import Site
+from rendezvous.describe.clues import Clue
 from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.templates import GRAMMAR, WORDS, Piece, Slots, Text
 from rendezvous.geo import COMPASS, Point
@@ -69,6 +70,19 @@ def plural(word: str) -> str:
     return word if word.endswith("s") else word + ("es" if word.endswith(("ch", "sh", "x")) else "s")
 
 
+def _shape_of(site: Site) -> str | None:
+    """A word for the outline of an area, when it has a plain one."""
+    if site.size_m < 12:
+        return None
+    if site.stretch > 3.5:
+        return "narrow"
+    if 0.45 < site.fill < 0.6:
+        return "triangular"
+    if site.fill > 0.9:
+        return "square" if site.stretch < 1.25 else "rectangular"
+    return None
+
+
 def render(text: Text, *, capitals: bool = True) -> str:
     """The pieces as one tidy string, with `capitals` at the start of each sentence."""
     joined = " ".join("".join(piece.text for piece in text).split()).replace("( ", "(")
@@ -126,7 +140,7 @@ class Wording:
         if reference.category is None:
             return self._named(site.row, article)
         word = self.category(reference.category, site.row)
-        if article and (shape := shape_of(site)) and self.random.random() < 0.3:
+        if article and (shape := _shape_of(site)) and self.random.random() < 0.3:
             is_open_ground = self.directory.categories[reference.category].group in ("green", "sport", "car")
             word = f"{GRAMMAR.say(f'shape.{shape}', self.random)} {word}" if is_open_ground else word
         if article == "a":
