@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from typing import Any, TypeVar
 
+from rendezvous import tables
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
 from rendezvous.tables import as_text, find_column, is_blank, parse_number, read_table
 
+T = TypeVar("T")
+
 # Nothing else is read, so the published `landmarks` and `rvs_path` cannot give the answer away.
-_COLUMNS = {
+COLUMNS = {
     "text": ("text", "content", "description"),
     "start": ("start", "rvs_start_point"),
     "goal": ("goal", "rvs_goal_point"),
@@ -42,45 +47,64 @@ def read_rows(
     path: str | PathLike[str], *, sheet: str | None = None, encoding: str | None = None
 ) -> list[Row]:
     """Read an RVS file, or a table with `text`, `start` and `goal` (whole, or as `_lat` and `_lon`)."""
-    table = read_table(path, sheet=sheet, encoding=encoding, expect=_COLUMNS["text"])
+    table = read_table(path, sheet=sheet, encoding=encoding, expect=COLUMNS["text"])
     if not table.row_count:
         raise InputError(f"{path} has no rows")
-    columns = {
-        field: found for field, names in _COLUMNS.items() if (found := find_column(table.columns, names))
-    }
+    columns = find_columns(table.columns, COLUMNS)
     if "text" not in columns:
         raise InputError(f'{path} has no column of descriptions: call it "text"')
     if columns.keys().isdisjoint(("goal", "goal_lat")):
         raise InputError(f'{path} has no column of goals: give "goal", or "goal_lat" and "goal_lon"')
-    rows = []
-    for number, line in enumerate(table, 1):
+    return parse_lines(path, table, columns, _row)
+
+
+def find_columns(columns: Collection[str], names: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """The column that holds each field, for the fields that go by one of their `names`."""
+    return {field: found for field, usual in names.items() if (found := find_column(columns, usual))}
+
+
+def parse_lines(
+    path: str | PathLike[str],
+    lines: Iterable[tables.Row],
+    columns: Mapping[str, str],
+    parse: Callable[[dict[str, Any], int], T],
+) -> list[T]:
+    """Call `parse` with each line's fields that are not blank, and its number. An error names its line."""
+    parsed = []
+    for number, line in enumerate(lines, 1):
         if line.problem:
             raise InputError(f"{path}: {line.problem}")
+        cells = {field: line.values.get(name) for field, name in columns.items()}
         try:
-            rows.append(_row({field: line.values.get(name) for field, name in columns.items()}, number))
+            parsed.append(parse({field: cell for field, cell in cells.items() if not is_blank(cell)}, number))
         except InputError as error:
             raise InputError(f"{path}, {line.where}: {error}") from error
-    return rows
+    return parsed
 
 
-def _row(cells: dict[str, Any], number: int) -> Row:
-    fields = {name: cell for name, cell in cells.items() if not is_blank(cell)}
+def plain_key(key: object) -> str:
+    """A key without what a spreadsheet adds to it: an apostrophe before it, or ".0" after a number."""
+    return re.sub(r"^'|(?<=\d)[.,]0+$", "", as_text(key).strip())
+
+
+def _row(fields: dict[str, Any], number: int) -> Row:
     if fields.keys().isdisjoint(("text", "goal", "goal_lat")):
         raise InputError("it has neither a description nor a goal")
     key, text, kind, map_name = (as_text(fields.get(name)).strip() for name in ("key", "text", "kind", "map"))
     within_m = parse_number(fields.get("within_m"))
     if "within_m" in fields and (within_m is None or within_m <= 0):
         raise InputError('"within_m" must be a positive number of metres')
-    start, goal = _point(fields, "start"), _point(fields, "goal")
+    start, goal = point_in(fields, "start"), point_in(fields, "goal")
     return Row(key or str(number), text, start, goal, kind.lower() or None, map_name or None, within_m)
 
 
-def _point(fields: dict[str, Any], role: str) -> Point | None:
+def point_in(fields: dict[str, Any], role: str) -> Point | None:
+    """The point in the field `role`, or in its `_lat` and `_lon`."""
     halves = [fields[name] for name in (f"{role}_lat", f"{role}_lon") if name in fields]
     numbers = [parse_number(half) for half in halves]
     try:
         if role in fields:
-            return parse_point(fields[role])
+            return parsepoint_in(fields[role])
         if len(halves) == 1:
             raise InputError("it needs both a latitude and a longitude")
         # Halves that are not plain numbers may have degree signs or hemispheres.
