@@ -104,7 +104,7 @@ def point_in(fields: dict[str, Any], role: str) -> Point | None:
     numbers = [parse_number(half) for half in halves]
     try:
         if role in fields:
-            return parsepoint_in(fields[role])
+            return parse_point(fields[role])
         if len(halves) == 1:
             raise InputError("it needs both a latitude and a longitude")
         # Halves that are not plain numbers may have degree signs or hemispheres.
