@@ -1,14 +1,16 @@
-"""The public way in: open a map, and locate descriptions on it."""
+"""The public way in: open a map, locate descriptions on it, and describe its points."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rendezvous.answer import Answer
+from rendezvous.describe.description import Description
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.maps.cache import open_map
@@ -16,6 +18,9 @@ from rendezvous.maps.mapfile import MapFile
 from rendezvous.points import parse_point
 from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
 from rendezvous.resolve.search import Search
+
+if TYPE_CHECKING:
+    from rendezvous.describe.describer import Describer
 
 DEMO_MAP = Path(__file__).parent / "data" / "helsinki.rvmap"
 LONGEST_TEXT = 5000
@@ -83,6 +88,24 @@ class Locator:
 
         return locate_many(self.locate, rows, radius_m=radius_m, top=top, progress=progress, **columns)
 
+    def describe(
+        self, point: tuple[float, float] | str, start: tuple[float, float] | str | None = None
+    ) -> Description:
+        """A point in words, for someone at `start`. The status says whether the words lead back to it.
+
+        Both are (lat, lon), or a point as people paste it. One that is off the map raises InputError.
+        """
+        goal = start_on(self._map, parse_point(point), role="point")
+        origin = None if start is None else start_on(self._map, parse_point(start))
+        return self._describer.describe(goal, origin, lambda text: self._search.answer(text, origin, None, 3))
+
+    @cached_property
+    def _describer(self) -> Describer:
+        # The grammar and SciPy would slow the start of every other command.
+        from rendezvous.describe.describer import Describer
+
+        return Describer(self._map)
+
 
 def check_text(text: str) -> None:
     if not isinstance(text, str):
@@ -93,13 +116,13 @@ def check_text(text: str) -> None:
         raise InputError(f"the description has {len(text):,} characters; the limit is {LONGEST_TEXT:,}")
 
 
-def start_on(map_file: MapFile, start: Point) -> Point:
-    """The start, if the map covers it."""
+def start_on(map_file: MapFile, start: Point, *, role: str = "start") -> Point:
+    """The start, or a point in another role, if the map covers it."""
     if map_file.covers(start):
         return start
     box = map_file.info.bounds
     message = (
-        f"the start {start.lat:.5f}, {start.lon:.5f} is off the map, which lies within "
+        f"the {role} {start.lat:.5f}, {start.lon:.5f} is off the map, which lies within "
         f"latitudes {box.south:.3f} to {box.north:.3f} and longitudes {box.west:.3f} to {box.east:.3f}"
     )
     if abs(start.lon) <= 90 and map_file.covers(Point(start.lon, start.lat)):

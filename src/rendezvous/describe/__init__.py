@@ -1,1 +1,4 @@
-"""A point to words: true `clues`, their `wording`, and a `writer` of descriptions to train on."""
+"""A point to words. One grammar of `relations`, `clues` and `wording` serves two authors.
+
+The `describer` words a given point plainly, for a person. The `writer` makes up varied texts to train on.
+"""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import shapely
@@ -81,14 +81,16 @@ class Index:
 
 
 class Atlas:
-    def __init__(self, map_file: MapFile, area: Area) -> None:
+    """It holds the places in `rows`, or else all that are centred in the area."""
+
+    def __init__(self, map_file: MapFile, area: Area, rows: Array | None = None) -> None:
         self.area = area
         sites = area.sites
         self._records = sites[[field.name for field in fields(Site)[2:]]]
         self._sites: dict[int, Site] = {}
         self._standing = cKDTree(as_xy(area.at[area.standing]))
 
-        rows = area.standing[sites["kind"][area.standing] == PLACE]
+        rows = area.standing[sites["kind"][area.standing] == PLACE] if rows is None else rows
         self.places = {row: map_file.place(int(sites["id"][row])) for row in rows.tolist()}
         shapes = to_plane(np.array([p.geometry for p in self.places.values()], dtype=object), area.plane)
         box = shapely.bounds(shapes).reshape(-1, 4)
@@ -97,6 +99,8 @@ class Atlas:
         is_wide = self.extent_m[rows] > POINT_LIKE_M
         self._shapes = dict(zip(rows[is_wide].tolist(), shapely.simplify(shapes[is_wide], 1), strict=True))
         self._wide_rows, self._wide = rows[is_wide], shapely.STRtree(shapes[is_wide])
+        edges = area.edges_of(rows)
+        self._place_of_edge, self._place_edge_at = area.edges["site"][edges], area.edge_at[edges]
 
         self.corners: list[int] = np.flatnonzero(sites["kind"] == INTERSECTION).tolist()
         self.corners_on: dict[int, list[int]] = defaultdict(list)
@@ -109,6 +113,7 @@ class Atlas:
         self.roads = frozenset(fronted[fronted >= 0].tolist())
         is_road = np.isin(area.edges["site"], fronted)
         self._road_at, self._road_half = area.edge_at[is_road], area.edges["half"][is_road]
+        self._road_street = area.edges["site"][is_road]
         self._road_tree = cKDTree(as_xy(self._road_at))
 
     def site(self, row: int) -> Site:
@@ -118,6 +123,20 @@ class Atlas:
 
     def nearest_site(self, at: complex) -> Site:
         return self.site(int(self.area.standing[self._standing.query((at.real, at.imag))[1]]))
+
+    def sites_nearest(self, at: complex, count: int) -> list[Site]:
+        found = self._standing.query((at.real, at.imag), range(1, min(count, self._standing.n) + 1))[1]
+        return [self.site(row) for row in self.area.standing[found].tolist()]
+
+    def places_nearest(self, at: complex, count: int) -> list[int]:
+        """The places whose nearest part is roughly the nearest."""
+        order = np.argsort(np.abs(self._place_edge_at - at))[: 20 * count]
+        return list(dict.fromkeys(self._place_of_edge[order].tolist()))[:count]
+
+    def facing(self, site: Site, street: int) -> Site:
+        """The site, with a street of one's choice as its own."""
+        foot, direction = self.foot_on(street, site.at)
+        return replace(site, street=street, to_street=foot - site.at, street_direction=direction)
 
     def places_around(self, at: complex) -> list[int]:
         """The areas that hold a position."""
@@ -159,6 +178,17 @@ class Atlas:
             if least_m <= distance <= most_m and (not found or distance - found[-1] > SAME_CROSSING_M):
                 found.append(distance)
         return found
+
+    def roads_between(self, at: complex, other: complex) -> list[int]:
+        """The streets that a straight line between two positions crosses, once for each crossing."""
+        middle, reach = (at + other) / 2, (other - at) / 2
+        near = self._road_tree.query_ball_point((middle.real, middle.imag), abs(reach) + 15)
+        centre, half = self._road_at[near] - middle, self._road_half[near]
+        # Two segments cross where each has its ends on opposite sides of the other.
+        spread = np.abs((half * reach.conjugate()).imag)
+        crosses = np.abs((centre * reach.conjugate()).imag) < spread
+        crosses &= np.abs((centre * half.conj()).imag) < spread
+        return list(self._road_street[near][crosses].tolist())
 
     def blocks_to_m(self, at: complex, direction: complex, blocks: float) -> float | None:
         """How far one goes to reach the same part of a later block, or None where blocks are too uneven."""

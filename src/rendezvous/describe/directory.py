@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -91,6 +93,7 @@ class Directory:
             if STREET not in area.sites["kind"][namesakes]:
                 self.names[row], self._namesakes[row] = name, namesakes
         self.unique = frozenset(row for row in self.names if self._are_together(row, self._namesakes[row]))
+        self.is_sayable_corner = cache(self._is_sayable_corner)
 
     @staticmethod
     def _is_generic(name: str) -> bool:
@@ -116,7 +119,7 @@ class Directory:
             return np.array(sorted(shared))
         return self._namesakes.get(site.row, np.array([site.row]))
 
-    def is_sayable_corner(self, site: Site) -> bool:
+    def _is_sayable_corner(self, site: Site) -> bool:
         """Whether two really different streets meet there, and nowhere else."""
         names = [self.streets.get(street) for street in (site.street, site.cross_street)]
         cores = [set(fold(name or "").split()) - ORDINARY_WORDS for name in names]
@@ -126,6 +129,19 @@ class Directory:
             and not is_one_street
             and self._are_together(site.row, self.look_alikes(Reference(site)))
         )
+
+    def corners_near(self, site: Site, most: int) -> list[Site]:
+        """The sayable corners of a site's street, the nearest first."""
+        corners = map(self.atlas.site, self.atlas.corners_on.get(site.street, []))
+        by_distance = sorted(corners, key=lambda corner: abs(corner.at - site.at))
+        return list(islice(filter(self.is_sayable_corner, by_distance), most))
+
+    def cross_streets(self, site: Site, most: int = 4) -> list[Reference]:
+        """The streets that meet a site's own, the nearest first."""
+        return [
+            Reference(corner, street=corner.street + corner.cross_street - site.street)
+            for corner in self.corners_near(site, most)
+        ]
 
     def other_names(self, row: int) -> list[str]:
         """A place's names in other languages and scripts, and its short and old names."""

@@ -61,7 +61,7 @@ def inside(stage: Stage) -> Scene:
 def between(stage: Stage) -> Scene:
     goal = stage.goal(named=0.15)
     if stage.chance(0.4):
-        crossings = stage.cross_streets(goal.site)
+        crossings = stage.directory.cross_streets(goal.site)
         sides = [along(mark.site.at - goal.site.at, goal.site.street_direction) > 0 for mark in crossings]
         need(True in sides and False in sides)
         ends = stage.random.sample([crossings[sides.index(side)] for side in (True, False)], 2)
@@ -77,7 +77,7 @@ def between(stage: Stage) -> Scene:
 
 def on_street(stage: Stage) -> Scene:
     goal = stage.goal(named=0.5)
-    crossing = stage.clue("near", goal, stage.cross_streets(goal.site)[:1])
+    crossing = stage.clue("near", goal, stage.directory.cross_streets(goal.site)[:1])
     return _related(stage, goal, stage.clue("on_street", goal), crossing)
 
 

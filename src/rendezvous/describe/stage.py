@@ -210,20 +210,8 @@ class Stage:
         return Reference(self.atlas.site(max(rows, key=self.cast.fame.__getitem__))) if rows else None
 
     def corner_near(self, site: Site) -> Reference | None:
-        corners = self._corners_by_distance(site)
+        corners = self.directory.corners_near(site, 1)
         return Reference(corners[0]) if corners else None
-
-    def _corners_by_distance(self, site: Site) -> list[Site]:
-        rows = self.atlas.corners_on.get(site.street, [])
-        corners = [self.atlas.site(row) for row in rows if row in self.cast.sayable_corners]
-        return sorted(corners, key=lambda corner: abs(corner.at - site.at))
-
-    def cross_streets(self, site: Site) -> list[Reference]:
-        """The streets that meet a site's own, the nearest first."""
-        return [
-            Reference(corner, street=corner.street + corner.cross_street - site.street)
-            for corner in self._corners_by_distance(site)[:4]
-        ]
 
     def landmarks(self, goal: Reference, at: complex, radius_m: float, *, named: bool) -> list[Reference]:
         """A few landmarks within a circle, in random order, the better known the likelier."""

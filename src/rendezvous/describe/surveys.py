@@ -43,7 +43,7 @@ def _clue(
     if relation == "between":
         return stage.clue(relation, goal, stage.either_side(goal, named=named))
     if relation in _BY_CROSS_STREET and stage.chance(0.15):
-        crossings = stage.cross_streets(site)[:3]
+        crossings = stage.directory.cross_streets(site)[:3]
         return stage.clue(relation, goal, stage.random.sample(crossings, len(crossings)))
     if relation == "on_the_way":
         around, named = (site.at + need(stage.start)) / 2, True

@@ -4,7 +4,8 @@
     [a|b]   one of them or none   {slot}        a value from the caller
     3* a    three times as likely \\(            the character itself
 
-An alternative that needs a slot which the caller did not give is never chosen.
+An alternative that needs a slot which the caller did not give is never chosen. The first alternative
+that can be chosen is the plain one, and leaves out what is optional: descriptions for people use only that.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ class Piece(NamedTuple):
     """A stretch of text and what it is. `row` is the site that a name or a street stands for."""
 
     text: str
-    role: Literal["words", "name", "street", "number", "coordinate"] = "words"
+    role: Literal["words", "name", "category", "street", "number", "coordinate"] = "words"
     row: int = -1
 
 
@@ -54,7 +55,7 @@ def _parse(tokens: Iterator[str], table: str, known: set[str]) -> list[_Alternat
             branches.append([])
         elif token in "([":
             inner = _parse(tokens, table, known)
-            branches[-1].append(inner + [_Alternative((), frozenset())] * len(inner) * (token == "["))
+            branches[-1].append([_Alternative((), frozenset())] * len(inner) * (token == "[") + inner)
         elif token[0] == "<":
             name = token[1:-1]
             branches[-1].append(next(n for n in (f"{table}.{name}", name, f"common.{name}") if n in known))
@@ -92,7 +93,8 @@ class Grammar:
     def __contains__(self, rule: str) -> bool:
         return rule in self._rules
 
-    def expand(self, rule: str, slots: Slots, random: Random) -> Text:
+    def expand(self, rule: str, slots: Slots, random: Random | None) -> Text:
+        """Any of the rule's wordings or, with no `random`, the plain one."""
         text: Text = []
         self._expand(self._rules[rule], slots, frozenset(slots), random, text)
         return text
@@ -102,11 +104,17 @@ class Grammar:
         return "".join(piece.text for piece in self.expand(rule, slots, random))
 
     def _expand(
-        self, choice: list[_Alternative], slots: Slots, given: frozenset[str], random: Random, text: Text
+        self,
+        choice: list[_Alternative],
+        slots: Slots,
+        given: frozenset[str],
+        random: Random | None,
+        text: Text,
     ) -> None:
-        chosen = choice[int(random.random() * len(choice))]
+        chosen = choice[int(random.random() * len(choice)) if random else 0]
         if not chosen.needs <= given:
-            chosen = random.choice([other for other in choice if other.needs <= given])
+            possible = [other for other in choice if other.needs <= given]
+            chosen = random.choice(possible) if random else possible[0]
         for part in chosen.parts:
             if isinstance(part, Piece):
                 text.append(part)
@@ -121,3 +129,4 @@ class Grammar:
 
 GRAMMAR = Grammar("common", "clues", "everyday", "chat", "nowhere")
 WORDS = read_data("words")
+PLAIN = read_data("plain")

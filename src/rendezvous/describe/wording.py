@@ -70,6 +70,11 @@ def plural(word: str) -> str:
     return word if word.endswith("s") else word + ("es" if word.endswith(("ch", "sh", "x")) else "s")
 
 
+def indefinite_article(word: str) -> str:
+    is_vowel = re.match("[aeio]|u(?!ni|kr)|AED|EV", word, re.IGNORECASE)
+    return "the" if re.search("[^s]s$", word) else "an" if is_vowel else "a"
+
+
 def _shape_of(site: Site) -> str | None:
     """A word for the outline of an area, when it has a plain one."""
     if site.size_m < 12:
@@ -143,10 +148,7 @@ class Wording:
         if article and (shape := _shape_of(site)) and self.random.random() < 0.3:
             is_open_ground = self.directory.categories[reference.category].group in ("green", "sport", "car")
             word = f"{GRAMMAR.say(f'shape.{shape}', self.random)} {word}" if is_open_ground else word
-        if article == "a":
-            is_vowel = re.match("[aeio]|u(?!ni|kr)|AED|EV", word, re.IGNORECASE)
-            return [Piece(f"{'the' if word.endswith('s') else 'an' if is_vowel else 'a'} {word}")]
-        return [Piece(f"{article} {word}".strip())]
+        return [Piece(f"{indefinite_article(word) if article == 'a' else article} {word}".strip())]
 
     def _either_way(self, first: int, second: int) -> tuple[int, int]:
         return (first, second) if self.random.random() < 0.5 else (second, first)
@@ -182,6 +184,9 @@ class Wording:
         ):
             return self.say(idiom)
         return self.say(f"{unit}.any", n=self.number(amount), digits=[Piece(f"{amount:g}", "number")])
+
+    def distance(self, metres: float) -> Text:
+        return self.length(round_length(metres, self.random))
 
     def coordinate(self, point: Point) -> Text:
         places = self.random.choice([4, 5, 5, 5, 6, 6, 7])
@@ -236,7 +241,11 @@ class Wording:
         if detail.category is not None:
             slots["things"] = self._several(detail.category)
         if detail.distance_m:
-            slots["distance"] = self.length(round_length(detail.distance_m, self.random))
+            slots["distance"] = self.distance(detail.distance_m)
+        if legs := detail.legs:
+            slots |= {"distance": self.distance(abs(legs.imag)), "dir": self.direction(4 * (legs.imag < 0))}
+            slots["second_distance"] = self.distance(abs(legs.real))
+            slots["second_dir"] = self.direction(2 + 4 * (legs.real < 0))
         return slots
 
     def _several(self, category: int) -> str:

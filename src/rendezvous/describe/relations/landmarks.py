@@ -24,6 +24,10 @@ def _is_across(view: View) -> bool:
     return along(-view.offset, toward(to_street)) > abs(to_street) + 2
 
 
+def _roads_between(view: View) -> list[int]:
+    return view.atlas.roads_between(view.here.at, view.here.at - view.offset)
+
+
 @relation(1, 90)
 def near(view: View) -> Details:
     return only_if(abs(view.offset) < 90 * view.slack and (view.loose or view.offset != 0))
@@ -38,7 +42,7 @@ def around(view: View) -> Details:
 def next_to(view: View) -> Details:
     if view.loose:
         return only_if(abs(view.offset) < 50 + view.here.size_m)
-    return only_if(view.offset != 0 and not _is_across(view) and view.here.block == view.marks[0].block)
+    return only_if(view.offset != 0 and not _roads_between(view))
 
 
 @relation(1, 35)
@@ -48,14 +52,15 @@ def outside(view: View) -> Details:
     if view.loose:
         return only_if(0 < abs(view.offset) < 55)
     is_nearer_street = here.street == mark.street and abs(here.to_street) < min(15, abs(mark.to_street))
-    return only_if(view.offset != 0 and is_nearer_street and not _is_across(view))
+    return only_if(view.offset != 0 and is_nearer_street and not _roads_between(view))
 
 
 @relation(1, 65)
 def opposite(view: View) -> Details:
     aside_m = abs(along(view.offset, view.here.street_direction))
     is_facing = aside_m < 22 * view.slack**2 and abs(view.offset) < 65 * view.slack
-    return only_if(view.fronts_street and is_facing and _is_across(view))
+    if view.fronts_street and is_facing and _is_across(view):
+        yield from only_if(view.loose or {*_roads_between(view)} == {view.here.street})
 
 
 @relation(1, 65)
@@ -74,6 +79,13 @@ def behind(view: View) -> Details:
 @relation(1, 1)
 def inside(view: View) -> Details:
     return only_if(abs(view.offset) < 1e-6 and view.marks[0].size_m > max(12, 1.5 * view.here.size_m))
+
+
+@relation(1, 1)
+def middle(view: View) -> Details:
+    mark = view.marks[0]
+    if abs(view.here.at - mark.at) < 0.25 * mark.size_m * view.slack:
+        yield from inside.holds(view)
 
 
 @relation(1, 45)
@@ -113,7 +125,7 @@ def direction(view: View) -> Details:
     return (Detail(point) for point in _directions(view))
 
 
-@relation(1, 600)
+@relation(1, 3000)
 def distance(view: View) -> Details:
     """By true north, and from a landmark small enough to measure from."""
     if view.loose:
@@ -122,6 +134,14 @@ def distance(view: View) -> Details:
         eighths = bearing_deg(view.offset) / 45
         if abs(eighths - round(eighths)) < 0.3:
             yield Detail(round(eighths) % 8, distance_m=abs(view.here.at - view.marks[0].at))
+
+
+@relation(1, 3000)
+def two_legs(view: View) -> Details:
+    """So far north or south, and so far east or west, of a small landmark."""
+    legs = view.here.at - view.marks[0].at
+    if min(abs(legs.real), abs(legs.imag)) > max(25, view.atlas.extent_m[view.marks[0].row]):
+        yield Detail(legs=legs)
 
 
 @relation(1, 450)

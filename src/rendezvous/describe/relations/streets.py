@@ -37,6 +37,22 @@ def side(view: View) -> Details:
 
 
 @relation()
+def street_side(view: View) -> Details:
+    """As `side`, with the street named."""
+    for street in on_street.holds(view):
+        yield from (street._replace(direction=detail.direction) for detail in side.holds(view))
+
+
+@relation()
+def off_street(view: View) -> Details:
+    """Too far back to be on it."""
+    here = view.here
+    is_off = FRONTAGE_M <= abs(here.to_street) - here.size_m < 2 * FRONTAGE_M
+    if view.loose or (is_off and here.street in view.directory.streets):
+        yield Detail(street=here.street)
+
+
+@relation()
 def corner(view: View) -> Details:
     return only_if(abs(view.here.to_corner) < CORNER_M * view.slack)
 

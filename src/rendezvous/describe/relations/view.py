@@ -28,6 +28,8 @@ class Detail(NamedTuple):
     word: str = ""
     street: int | None = None
     category: int | None = None
+    legs: complex = 0
+    """Metres east and north."""
     distance_m: float = 0
 
 

@@ -1,0 +1,155 @@
+"""Describe a point: draft a text, have it followed, and add or swap clues until it leads back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from rendezvous.answer import Alternative, Answer, Place
+from rendezvous.describe.choices import Choices
+from rendezvous.describe.clues import Clue, fitting
+from rendezvous.describe.description import Description
+from rendezvous.describe.directory import Directory, Reference
+from rendezvous.describe.draft import Draft
+from rendezvous.describe.surroundings import Surroundings
+from rendezvous.geo import Array, Point, distance_m
+from rendezvous.maps.mapfile import MapFile
+
+LEADS_BACK_M = 100
+MOST_WORDS = 50
+# A text that leads this close ends the search. After PATIENCE tries, any that leads back does.
+ARRIVED_M = 45
+PATIENCE, MOST_TRIES = 5, 20
+# Landmarks are sought this far around, and then, in empty country, that far.
+REACHES_M = 500, 3000
+LEADS = 8
+
+Follow = Callable[[str], Answer]
+
+
+class Describer:
+    """It may be shared between threads."""
+
+    def __init__(self, map_file: MapFile) -> None:
+        self._surroundings = Surroundings(map_file)
+
+    def describe(self, point: Point, start: Point | None, follow: Follow) -> Description:
+        """`follow` answers a text as someone at the start would."""
+        tried: dict[str, Description] = {}
+        for directory, draft in self._drafts(point, start):
+            text, evidence = draft.worded(directory)
+            if text in tried or len(text.split()) > MOST_WORDS:
+                continue
+            place, street, cross_street = _labels(directory, draft.goal)
+            said = Description("ambiguous", *point, 0, None, place, street, cross_street, evidence, text=text)
+            tried[text] = _judged(said, point, follow(text))
+            best = min(tried.values(), key=_fault)
+            is_enough = best.status == "located" and (not any(_fault(best)) or len(tried) >= PATIENCE)
+            if is_enough or len(tried) == MOST_TRIES:
+                break
+        if not tried:
+            return Description("not_found", message="the map has no street or landmark near the point")
+        return min(tried.values(), key=_fault)
+
+    def _drafts(self, point: Point, start: Point | None) -> Iterator[tuple[Directory, Draft]]:
+        for reach_m in REACHES_M:
+            if directory := self._surroundings.of(point, reach_m):
+                plane = directory.atlas.area.plane
+                choices = Choices(directory, plane.position(point), start and plane.position(start))
+                yield from ((directory, draft) for draft in _drafts(choices) if draft.clues)
+                if len(choices.landmarks(choices.goals[-1])) >= LEADS // 2:
+                    return
+
+
+def _drafts(choices: Choices) -> Iterator[Draft]:
+    """The ways to call the goal take turns, but the best has a start on the others."""
+    first, *others = (_drafts_of(choices, goal) for goal in choices.goals)
+    yield from islice(first, 3)
+    for _ in range(LEADS):
+        for drafts in (*others, first):
+            yield from islice(drafts, 2)
+
+
+def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
+    """Each good landmark in turn: first as briefly as tells the goal from its look-alikes, then more fully."""
+    street, marks, journeys = choices.street(goal), choices.landmarks(goal), choices.journey(goal)
+    base = Draft(goal, street, inside=choices.inside(goal))
+    if base.inside and street and street.relation == "off_street":
+        base = replace(base, street=None)
+    crossing = choices.crossing(goal) if base.street and base.street.relation != "at_corner" else None
+    for number, lead in enumerate(marks[:LEADS] or [None]):
+        journey = journeys[number % len(journeys)] if journeys else None
+        brief = replace(base, landmarks=(lead,) if lead else (), journey=journey)
+        fuller = [replace(brief, crossing=crossing)] if crossing else []
+        fuller += [
+            replace(brief, landmarks=(lead, mark))
+            for mark in marks[number + 1 :]
+            if lead and _go_well(lead, mark)
+        ][:3]
+        rivals = _rivals(choices, brief)
+        fuller.sort(key=lambda draft: len(_rivals(choices, draft, rivals)))
+        if not fuller or len(_rivals(choices, fuller[0], rivals)) == len(rivals):
+            yield brief
+        yield from fuller[:1]
+
+
+def _go_well(first: Clue, second: Clue) -> bool:
+    """Two landmarks of one kind, or two lots of arithmetic, would make a text hard to follow."""
+    kinds = [clue.landmarks[0].category for clue in (first, second)]
+    return (kinds[0] is None or kinds[0] != kinds[1]) and "two_legs" not in (first.relation, second.relation)
+
+
+def _rivals(choices: Choices, draft: Draft, among: Array | None = None) -> Array:
+    """The look-alikes that a person might take the draft to mean."""
+    directory, goal = choices.directory, draft.goal
+    if among is None:
+        among = directory.look_alikes(goal) if goal.site.row >= 0 else np.zeros(0, dtype=int)
+        among = among[np.abs(directory.atlas.area.at[among] - goal.site.at) > ARRIVED_M]
+    for clue in draft.clues:
+        if len(among) and clue is not draft.journey:
+            among = fitting(directory, clue, among, goal.category, None)
+    return among
+
+
+def _labels(directory: Directory, goal: Reference) -> tuple[Place | None, str | None, str | None]:
+    site, place = goal.site, directory.atlas.places.get(goal.site.row)
+    street = directory.streets.get(site.street) if abs(site.to_street) < 150 + site.size_m else None
+    crossings = directory.cross_streets(site, 1) if street else []
+    cross = next((mark.street for mark in crossings if abs(mark.site.at - site.at) < 300), None)
+    return (
+        place and Place(place.label, place.category, place.osm_id),
+        street,
+        None if cross is None else directory.streets[cross],
+    )
+
+
+def _judged(said: Description, point: Point, answer: Answer) -> Description:
+    """The description with the locator's verdict on it."""
+    if answer.lat is None or answer.lon is None:
+        return replace(said, message="no description leads back: the locator finds nothing for this one")
+    guess = Alternative(
+        answer.lat, answer.lon, answer.confidence, answer.place, answer.street, answer.cross_street
+    )
+    here, elsewhere = [], []
+    for option in (guess, *answer.alternatives):
+        is_here = distance_m(point, (option.lat, option.lon)) <= LEADS_BACK_M
+        (here if is_here else elsewhere).append(option)
+    error_m = round(distance_m(point, (guess.lat, guess.lon)), 1)
+    confidence = here[0].confidence if here else 0.0
+    said = replace(said, confidence=confidence, alternatives=tuple(elsewhere), error_m=error_m)
+    if guess not in here:
+        return replace(said, message=f"no description leads back: this one leads {error_m:,.0f} m away")
+    said = replace(said, status=answer.status, radius_m=answer.radius_m)
+    if answer.status != "located":
+        return replace(said, message=f"no description is unambiguous: for this one, {answer.message}")
+    return said
+
+
+def _fault(description: Description) -> tuple[bool, bool, float]:
+    """The least is the best: located before ambiguous, and of those that arrive, the first."""
+    if description.status == "located":
+        return False, False, max((description.error_m or 0) - ARRIVED_M, 0)
+    return True, description.radius_m is None, -description.confidence

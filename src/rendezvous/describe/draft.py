@@ -1,0 +1,83 @@
+"""One choice of clues as a finished text, with what each of its phrases stands for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rendezvous.answer import Evidence
+from rendezvous.describe.atlas import Atlas
+from rendezvous.describe.clues import Clue
+from rendezvous.describe.directory import Directory, Reference
+from rendezvous.describe.plain import PlainWording
+from rendezvous.describe.templates import Piece, Text
+from rendezvous.geo import bearing_deg, compass_word
+
+HERE_M = 5
+
+
+@dataclass(frozen=True)
+class Draft:
+    """ "Meet me at `goal` `street` `crossing`, `inside`, `landmarks`. It's `journey`." """
+
+    goal: Reference
+    street: Clue | None = None
+    crossing: Clue | None = None
+    inside: Clue | None = None
+    landmarks: tuple[Clue, ...] = ()
+    journey: Clue | None = None
+
+    @property
+    def clues(self) -> list[Clue]:
+        return list(filter(None, (*self.landmarks, self.inside, self.street, self.crossing, self.journey)))
+
+    def worded(self, directory: Directory) -> tuple[str, tuple[Evidence, ...]]:
+        text, evidence = "", []
+        for piece in self._pieces(PlainWording(directory)):
+            words = piece.text
+            if piece.role == "words" and text[-1:] in ("", " "):
+                words = words.lstrip()
+            if piece.role == "words" and text[-1:] in (".", "!", "?"):
+                words = words.removeprefix(".")
+            if piece.row >= 0:
+                evidence.append(_evidence(directory.atlas, piece, len(text), self.goal.site.at))
+            text += words
+        return text.rstrip(), tuple(evidence)
+
+    def _pieces(self, words: PlainWording) -> Text:
+        phrases: Text = []
+        for clue in filter(None, (self.street, self.crossing, self.inside, *self.landmarks)):
+            is_second = len(self.landmarks) > 1 and clue is self.landmarks[-1]
+            joint = " and " if is_second else ", " if phrases and clue is not self.crossing else " "
+            phrases += [Piece(joint), *words.phrase(clue)]
+        if self.goal.site.row < 0:
+            sentences = [words.say("survey.spot", phrases=phrases)]
+        else:
+            sentences = [words.say("survey.goal", goal=words.goal(self.goal), phrases=phrases)]
+        if self.journey:
+            sentences.append(words.say("common.statement", phrase=words.phrase(self.journey)))
+        return [
+            piece
+            for first, *rest in sentences
+            for piece in (Piece(first.text.capitalize()), *rest, Piece(". "))
+        ]
+
+
+def _evidence(atlas: Atlas, piece: Piece, begin: int, at: complex) -> Evidence:
+    if piece.role == "street":
+        label, osm_id, position = piece.text, None, atlas.foot_on(piece.row, at)[0]
+    else:
+        place = atlas.places[piece.row]
+        label, osm_id, position = place.label, place.osm_id, atlas.nearest_point(atlas.site(piece.row), at)
+    length_m, bearing = round(abs(position - at)), bearing_deg(position - at)
+    return Evidence(
+        piece.text,
+        (begin, begin + len(piece.text)),
+        piece.role,
+        label,
+        "here" if length_m < HERE_M else f"{length_m} m {compass_word(bearing)}",
+        True,
+        osm_id,
+        *atlas.area.plane.point(position),
+        length_m,
+        round(bearing) % 360,
+    )

@@ -1,0 +1,73 @@
+"""The part of a map around a point, read when it is first needed, and what stands at the point."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from rendezvous.describe.atlas import Atlas, Site
+from rendezvous.describe.directory import Directory
+from rendezvous.geo import Bounds, Point, distance_m
+from rendezvous.maps.area import Area
+from rendezvous.maps.mapfile import MapFile
+from rendezvous.maps.sheet import PLACE, SPOT
+from rendezvous.maps.tiles import tile_at, tile_bounds
+
+KEPT = 16
+# A place this large is kept wherever its centre is, since it may reach the point.
+WIDE_M = 50
+# A point stands for a place whose centre is this close, or for a small area that holds it.
+AT_PLACE_M = 8
+WIDEST_GOAL_M = 75
+
+
+class Surroundings:
+    """Points in one quarter of a tile share their surroundings. It may be shared between threads."""
+
+    def __init__(self, map_file: MapFile) -> None:
+        self._map, self._lock = map_file, threading.Lock()
+        self._cached = lru_cache(KEPT)(self._read)
+
+    def of(self, point: Point, reach_m: float) -> Directory | None:
+        """At least what lies within reach of the point; None if that is nothing."""
+        tile = tile_bounds(tile_at(point))
+        lat, lon = tile.centre
+        west, east = (tile.west, lon) if point.lon < lon else (lon, tile.east)
+        south, north = (tile.south, lat) if point.lat < lat else (lat, tile.north)
+        with self._lock:
+            return self._cached(Bounds(west, south, east, north).padded(reach_m))
+
+    def _read(self, box: Bounds) -> Directory | None:
+        if not (tiles := self._map.tiles(box)):
+            return None
+        area = Area.from_map(self._map, tiles)
+        if not len(area.standing):
+            return None
+        half_m = distance_m((box.south, 0), (box.north, 0)) / 2
+        offsets = area.edge_at - area.plane.position(box.centre)
+        is_kept = area.sites["size_m"] > WIDE_M
+        is_kept[area.edges["site"][np.maximum(np.abs(offsets.real), np.abs(offsets.imag)) < half_m]] = True
+        return Directory(Atlas(self._map, area, np.flatnonzero(is_kept & (area.sites["kind"] == PLACE))))
+
+
+def places_at(atlas: Atlas, at: complex) -> list[Site]:
+    """The places that a position may stand for, the likeliest first."""
+    near = [site for site in atlas.sites_nearest(at, 6) if abs(site.at - at) < AT_PLACE_M]
+    around = sorted(map(atlas.site, atlas.places_around(at)), key=lambda site: site.size_m)
+    return [
+        site
+        for site in (*near, *around)
+        if site.row in atlas.places and atlas.extent_m[site.row] < WIDEST_GOAL_M
+    ]
+
+
+def bare_site(atlas: Atlas, at: complex) -> Site:
+    """A position as a site of no size, on the nearest street, and in no particular block."""
+    nearest = atlas.sites_nearest(at, 8)
+    site = replace(nearest[0], row=-1, at=at, kind=SPOT, size_m=0, block=0, street=-1, address_street=-1)
+    streets = sorted({other.street for other in nearest} & atlas.roads)
+    options = [atlas.facing(site, street) for street in streets]
+    return min(options, key=lambda option: abs(option.to_street), default=site)
