@@ -53,8 +53,7 @@ def add_to(app: FastAPI, atlas: Atlas) -> None:
     def drawing(name: str, tile: int, detail: str) -> bytes:
         if tile not in coverage(name):
             raise HTTPException(404, "the map has no such tile")
-        features = draw_tile(locator(name)._map, tile, in_full=detail == "full")
-        return gzip.compress(json.dumps(features, separators=(",", ":")).encode(), compresslevel=5)
+        return pack_tile(draw_tile(locator(name)._map, tile, in_full=detail == "full"))
 
     @router.api_route("/", methods=["GET", "HEAD"])
     async def page() -> FileResponse:
@@ -81,11 +80,23 @@ def add_to(app: FastAPI, atlas: Atlas) -> None:
     async def get_tile(
         name: str, detail: Literal["full", "outline"], tile: int, request: Request
     ) -> Response:
-        packed = await workers.run(lambda: drawing(name, tile, detail))
-        if "gzip" in request.headers.get("accept-encoding", ""):
-            return Response(packed, media_type="application/json", headers={"Content-Encoding": "gzip"})
-        return Response(gzip.decompress(packed), media_type="application/json")
+        return tile_response(await workers.run(lambda: drawing(name, tile, detail)), request)
 
     app.include_router(router)
+    mount_files(app)
+
+
+def pack_tile(features: list[dict[str, Any]]) -> bytes:
+    return gzip.compress(json.dumps(features, separators=(",", ":")).encode(), compresslevel=5)
+
+
+def tile_response(packed: bytes, request: Request) -> Response:
+    if "gzip" in request.headers.get("accept-encoding", ""):
+        return Response(packed, media_type="application/json", headers={"Content-Encoding": "gzip"})
+    return Response(gzip.decompress(packed), media_type="application/json")
+
+
+def mount_files(app: FastAPI) -> None:
+    """Serve the scripts and styles, for any page that shows a base map."""
     app.mount("/web/static", StaticFiles(directory=PAGES))
     app.mount("/web/maplibre", StaticFiles(directory=MAPLIBRE, follow_symlink=True))
