@@ -1,0 +1,1 @@
+"""The paper's analyses of data and predictions, one module for each table. None of them needs PyTorch."""
