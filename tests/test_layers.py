@@ -12,7 +12,9 @@ PACKAGE = Path(rendezvous.__file__).parent
 LAYERS = """
     __main__
     cli
+    study
     server
+    paper
     training
     evaluation
     __init__
@@ -53,8 +55,9 @@ def test_imports_point_down():
     assert upward == []
 
 
-def test_only_training_imports_torch():
-    assert {part for _, part, module in imports() if module.partition(".")[0] == "torch"} == {"training"}
+def test_only_training_and_the_papers_models_import_torch():
+    users = {part for _, part, module in imports() if module.partition(".")[0] == "torch"}
+    assert users == {"training", "paper"}
 
 
 def test_locating_on_a_built_map_loads_no_library_of_another_command():

@@ -1,0 +1,1 @@
+"""The RVS paper's own systems and analyses."""
