@@ -9,7 +9,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from rendezvous.cli import batch, build, demo, evaluate, fetch, info, locate, paper, serve, train
+from rendezvous.cli import (
+    batch,
+    build,
+    demo,
+    describe,
+    evaluate,
+    fetch,
+    graph,
+    info,
+    locate,
+    paper,
+    serve,
+    study,
+    train,
+)
 from rendezvous.cli.terminal import note, say
 from rendezvous.errors import RendezvousError
 
@@ -23,14 +37,17 @@ app = typer.Typer(
 map_app = typer.Typer(help="Build, download and inspect map files.")
 app.add_typer(map_app, name="map")
 app.add_typer(paper.app, name="paper")
+app.add_typer(study.app, name="study")
 app.command()(demo.demo)
 app.command()(locate.locate)
+app.command()(describe.describe)
 app.command()(batch.batch)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
 app.command()(serve.serve)
 map_app.command()(build.build)
 map_app.command()(fetch.fetch)
+map_app.command()(graph.graph)
 map_app.command()(info.info)
 
 

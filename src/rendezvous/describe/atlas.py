@@ -14,13 +14,17 @@ from rendezvous.geo import Array, as_xy
 from rendezvous.maps.area import Area
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.segments import nearest_on_segment, to_plane
-from rendezvous.maps.sheet import INTERSECTION, PLACE, STREET
+from rendezvous.maps.sheet import INTERSECTION, PLACE, SPOT
 
 # A place that reaches no farther than this from its centre is taken as a point.
 POINT_LIKE_M = 10
 # The two carriageways of a divided street count as one crossing.
 SAME_CROSSING_M = 35
 REGULAR_GRID = 0.75
+# The importance of an alley or a driveway is less than this.
+ALLEY = 0.15
+# Along a road in the open, some site faces it at least this often.
+FRONTED_M = 25
 
 
 def along(offset: complex, direction: complex) -> float:
@@ -35,6 +39,11 @@ def leftward(offset: complex, direction: complex) -> float:
 
 def toward(offset: complex) -> complex:
     return offset / max(abs(offset), 1e-6)
+
+
+def _by_street(at: Array, streets: Array) -> Array:
+    """Positions with a third axis, along which different streets lie far apart."""
+    return np.column_stack([as_xy(at), 1000.0 * streets])
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,12 +117,17 @@ class Atlas:
             self.corners_on[int(sites["street"][row])].append(row)
             self.corners_on[int(sites["cross_street"][row])].append(row)
 
-        # Only a road is ever a site's nearest street, which tells roads from named paths and tunnels.
-        fronted = sites["street"][(sites["kind"] != INTERSECTION) & (sites["kind"] != STREET)]
-        self.roads = frozenset(fronted[fronted >= 0].tolist())
+        # Only a road in the open is ever a site's nearest street, which tells it from a path or a tunnel.
+        fronting = np.flatnonzero(np.isin(sites["kind"], (PLACE, SPOT)) & (sites["street"] >= 0))
+        fronted = sites["street"][fronting]
+        self.roads = frozenset(fronted.tolist())
+        self.through_roads = frozenset(fronted[sites["street_importance"][fronting] > ALLEY].tolist())
+        feet = cKDTree(_by_street(area.at[fronting] + sites["to_street"][fronting], fronted))
         is_road = np.isin(area.edges["site"], fronted)
+        on_roads = _by_street(area.edge_at[is_road], area.edges["site"][is_road])
+        is_road[is_road] = np.isfinite(feet.query(on_roads, distance_upper_bound=FRONTED_M)[0])
+        self._is_road, self._road_street = is_road, area.edges["site"][is_road]
         self._road_at, self._road_half = area.edge_at[is_road], area.edges["half"][is_road]
-        self._road_street = area.edges["site"][is_road]
         self._road_tree = cKDTree(as_xy(self._road_at))
 
     def site(self, row: int) -> Site:
@@ -154,6 +168,8 @@ class Atlas:
         edges = self.area.edges_of(np.array([street]))
         if not len(edges):
             return complex(np.inf), 1
+        if self._is_road[edges].any():
+            edges = edges[self._is_road[edges]]
         half = self.area.edges["half"][edges]
         feet = nearest_on_segment(np.array(at), self.area.edge_at[edges], half)
         best = np.abs(feet - at).argmin()

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import cmath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rendezvous.describe.atlas import Site, along
+from rendezvous.describe.atlas import Site, along, toward
 from rendezvous.describe.clues import Clue, true_clues
 from rendezvous.describe.directory import Directory, Reference
-from rendezvous.describe.plain import category_of, has_plain_name, kinds_of
+from rendezvous.describe.plain import category_of, has_plain_name, is_on_the_road, kinds_of
+from rendezvous.describe.relations.streets import SET_BACK_M
 from rendezvous.describe.relations.view import FRONTAGE_M
-from rendezvous.describe.surroundings import bare_site, places_at
+from rendezvous.describe.surroundings import bare_site, frontages, places_at
 from rendezvous.describe.templates import PLAIN
 from rendezvous.maps.prominence import PROMINENT_KEYS, prominence_rank
+from rendezvous.maps.words import fold
 
 # How welcome each relation to a landmark is, and how far off that landmark may be.
 WELCOME = {
@@ -28,12 +31,15 @@ WELCOME = {
 # A landmark loses as much by being this far off as it gains by being famous.
 FAME_M = 150
 NAMED_FAME, UNSEEN_FAME, LARGE_M = 0.45, -0.7, 80
+CLUMSY_FAME = 0.3
+_CLUMSY = re.compile(r" [-–•@+] |[,:#]|\b(?:Inc|LLC|Ltd)\b|[A-Z]{5,}|\d$")
 LANDMARKS_TRIED = 14
-ON_CORNER_M, NEAR_CORNER_M, LONGEST_BLOCK_M = 22, 60, 300
-# A bare point is on a street only this close to its middle.
-ON_STREET_M = 20
+ON_CORNER_M, NEAR_CORNER_M = 22, 60
+# An alley is a place's street only if it is this much nearer than any other.
+ALLEY_M = 20
 # Blocks are counted "north" only where the streets run within this many radians of north.
 MOST_GRID_TURN = 0.45
+TWIN_M = 12
 FARTHEST_START_M = 20_000
 
 
@@ -43,7 +49,7 @@ class Choices:
     def __init__(self, directory: Directory, at: complex, start: complex | None) -> None:
         self.directory, self._start = directory, start
         atlas = directory.atlas
-        ways = (list(self._references(self._on_its_street(site))) for site in places_at(atlas, at))
+        ways = (self._ways_to_call(site) for site in places_at(atlas, at))
         self.goals = [*next(filter(None, ways), []), Reference(bare_site(atlas, at))]
 
     def _references(self, site: Site) -> Iterator[Reference]:
@@ -52,13 +58,23 @@ class Choices:
         if (category := category_of(self.directory, site.row)) is not None:
             yield Reference(site, category)
 
+    def _ways_to_call(self, site: Site) -> list[Reference]:
+        """By its name, its kind and its address. An address goes by its street."""
+        ways = list(self._references(self._on_its_street(site)))
+        if self._clue("address", Reference(site)):
+            ways.append(Reference(site, street=site.address_street))
+        return ways
+
     def _on_its_street(self, site: Site) -> Site:
-        """A place is on the street of its address, if that passes it, even when another is nearer."""
-        if site.address_street in (-1, site.street):
-            return site
-        addressed = self.directory.atlas.facing(site, site.address_street)
-        is_passed = abs(addressed.to_street) < FRONTAGE_M + site.size_m
-        return addressed if is_passed else replace(site, address_street=-1)
+        """Of the streets that pass a place, that of its address is its own; else any but an alley."""
+        atlas = self.directory.atlas
+        passing = [one for one in frontages(atlas, site) if abs(one.to_street) < FRONTAGE_M + site.size_m]
+
+        def cost_m(one: Site) -> float:
+            is_alley = one.street not in atlas.through_roads and site.size_m + abs(one.to_street) > 8
+            return abs(one.to_street) + ALLEY_M * is_alley - 100 * (one.street == site.address_street)
+
+        return replace(min(passing, key=cost_m, default=site), address_street=-1)
 
     def _clue(self, relation: str, goal: Reference, *landmarks: Reference) -> Clue | None:
         """Directions are by the compass, which anyone can check, and only blocks go by the street grid."""
@@ -69,24 +85,28 @@ class Choices:
     def street(self, goal: Reference) -> Clue | None:
         """The corner or the street that it is on. A place with a name is easily found on either side."""
         site = goal.site
-        if site.row < 0 and ON_STREET_M < abs(site.to_street) < FRONTAGE_M:
-            return None
-        if not (on_street := self._clue("on_street", goal)):
+        if goal.street is not None:
+            return self._clue("address", goal)
+        on_street = self._clue("on_street", goal)
+        if not on_street or (site.row < 0 and abs(site.to_street) > SET_BACK_M):
             return self._clue("off_street", goal)
         for corner, _, cross in self._cross_streets(site)[:1]:
             if abs(corner.at - site.at) < ON_CORNER_M + min(site.size_m, 15) and cross is not None:
                 return self._clue(
                     "at_corner", goal, Reference(replace(corner, street=site.street, cross_street=cross))
                 )
-        is_named = site.row >= 0 and goal.category is None
-        is_abreast = abs(along(site.to_street, site.street_direction)) < 2
-        return (is_abreast and not is_named and self._clue("street_side", goal)) or on_street
+        has_side = (site.row < 0 or goal.category is not None) and not is_on_the_road(self.directory, goal)
+        # Past its end, or between its carriageways or bends, a street has no one side.
+        behind = site.at - site.to_street - 10 * toward(site.to_street)
+        is_flanked = site.street in self.directory.atlas.roads_between(site.at, behind)
+        is_abreast = abs(along(site.to_street, site.street_direction)) < 2 and not is_flanked
+        return (is_abreast and has_side and self._clue("street_side", goal)) or on_street
 
     def _cross_streets(self, site: Site) -> list[Reference]:
         return [
             mark
             for mark in self.directory.cross_streets(site, 6)
-            if mark.street in self.directory.atlas.roads
+            if mark.street in self.directory.atlas.through_roads
         ]
 
     def crossing(self, goal: Reference) -> Clue | None:
@@ -116,20 +136,31 @@ class Choices:
             return []
         return [clue for name in ("start_distance", "from_start") if (clue := self._clue(name, goal))]
 
-    def landmarks(self, goal: Reference) -> list[Clue]:
-        """One clue for each of the best landmarks, the most welcome first."""
-        atlas, scored = self.directory.atlas, []
+    def landmarks(self, goal: Reference) -> list[tuple[float, Clue]]:
+        """A clue for each good landmark, the most welcome first. A welcome below 0 is far-fetched."""
+        scored = []
         for fame, mark in self._famous(goal):
             options = [
                 (welcome + fame - clue.span_m / FAME_M, clue)
                 for relation, (welcome, reach_m) in WELCOME.items()
-                if relation != "outside"
-                or (self._is_open_air(goal.site) and not self._is_open_air(mark.site))
-                if relation != "next_to" or goal.site.row >= 0 or atlas.extent_m[mark.site.row] < 40
-                if (clue := self._clue(relation, goal, mark)) and clue.span_m < reach_m
+                if (clue := self._clue(relation, goal, mark))
+                and clue.span_m < reach_m
+                and self._suits(clue, goal.site)
             ]
             scored += [max(options, key=lambda option: option[0])] if options else []
-        return [clue for _, clue in sorted(scored, key=lambda option: -option[0])]
+        return sorted(scored, key=lambda option: -option[0])
+
+    def _suits(self, clue: Clue, site: Site) -> bool:
+        """Whether a true clue is also one that a person would give."""
+        atlas, mark = self.directory.atlas, clue.landmarks[0].site
+        if clue.relation == "outside":
+            return self._is_open_air(site) and not self._is_open_air(mark)
+        if clue.relation == "blocks_from":
+            return (
+                len({*atlas.roads_between(site.at, atlas.nearest_point(mark, site.at))}) == clue.detail.number
+            )
+        # Only a distance says where along a large landmark a bare point is.
+        return site.row >= 0 or bool(clue.detail.distance_m or atlas.extent_m[mark.row] < LARGE_M)
 
     def _famous(self, goal: Reference) -> list[tuple[float, Reference]]:
         """The landmarks that are best known for how near they are, each with its fame."""
@@ -147,17 +178,25 @@ class Choices:
             fame = prominence_rank(atlas.places[site.row].tags) / len(PROMINENT_KEYS)
             fame += NAMED_FAME * (mark.category is None) + min(site.size_m / LARGE_M, 0.4)
             fame += UNSEEN_FAME * any(kind in PLAIN["unseen"] for kind in kinds[:1])
+            if mark.category is None:
+                name = directory.names[site.row]
+                fame -= CLUMSY_FAME * (len(_CLUMSY.findall(name)) + max(len(name.split()) - 4, 0) / 2)
             found.append((abs(atlas.nearest_point(site, at) - at) / FAME_M - fame, fame, mark))
         corners = [Reference(corner) for corner in directory.corners_near(goal.site, 2)]
         best = sorted(found, key=lambda entry: entry[0])[:LANDMARKS_TRIED]
         return [(fame, mark) for _, fame, mark in best] + [(0, corner) for corner in corners if not best]
 
     def _is_same(self, goal: Reference, mark: Reference) -> bool:
-        """Whether the landmark is the goal, or would be called the same."""
-        row, names = goal.site.row, self.directory.names
+        """Whether the landmark would be called the same as the goal, or may be the goal mapped twice."""
+        directory, row = self.directory, goal.site.row
+        own_name = fold(directory.names.get(row, ""))
+        kinds = [kind for kind in kinds_of(directory, mark.site.row) if kind not in PLAIN["vague"]]
+        is_same_kind = not {*kinds}.isdisjoint(kinds_of(directory, row))
         if mark.category is not None:
-            return mark.category in self.directory.categories_of.get(row, ())
-        return names[mark.site.row] == names.get(row)
+            return is_same_kind or any(kind in own_name for kind in kinds)
+        name = fold(directory.names[mark.site.row])
+        is_twin = is_same_kind and not own_name and abs(mark.site.at - goal.site.at) < TWIN_M
+        return is_twin or (bool(own_name) and (name in own_name or own_name in name))
 
     def _is_open_air(self, site: Site) -> bool:
         categories = [

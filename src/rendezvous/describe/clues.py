@@ -44,7 +44,7 @@ def fitting(
     directory: Directory, clue: Clue, rows: Array, category: int | None, start: complex | None
 ) -> Array:
     """Those of `rows` that the clue loosely fits, whichever of its look-alikes each landmark is taken for."""
-    atlas, reach_m = directory.atlas, RELATIONS[clue.relation].reach_m
+    atlas, (holds, _, reach_m) = directory.atlas, RELATIONS[clue.relation]
     sites, at = atlas.area.sites, atlas.area.at
     if (street := clue.detail.street) is not None:
         is_on = [sites[field][rows] == street for field in ("street", "address_street", "cross_street")]
@@ -68,9 +68,8 @@ def fitting(
             [atlas.site(mark) for mark in marks[is_near[index]].tolist()] for marks, is_near in reachable
         ]
         for chosen in product(*choices):
-            if here not in chosen and fits_view(
-                clue, View(directory, here, category, start, chosen, loose=True)
-            ):
+            view = View(directory, here, category, start, chosen, loose=True)
+            if here not in chosen and any(_agree(clue.detail, detail) for detail in holds(view)):
                 return True
         return False
 
@@ -78,10 +77,6 @@ def fitting(
     for _, is_near in reachable:
         possible &= is_near.any(axis=1)
     return np.asarray(rows[[index for index in np.flatnonzero(possible).tolist() if fits(index)]])
-
-
-def fits_view(clue: Clue, view: View) -> bool:
-    return any(_agree(clue.detail, detail) for detail in RELATIONS[clue.relation].holds(view))
 
 
 def _agree(said: Detail, found: Detail) -> bool:

@@ -74,21 +74,26 @@ def _drafts(choices: Choices) -> Iterator[Draft]:
 
 
 def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
-    """Each good landmark in turn: first as briefly as tells the goal from its look-alikes, then more fully."""
-    street, marks, journeys = choices.street(goal), choices.landmarks(goal), choices.journey(goal)
+    """Each good landmark in turn: first as briefly as tells the goal from its look-alikes, then in full."""
+    street, journeys, scored = choices.street(goal), choices.journey(goal), choices.landmarks(goal)
     base = Draft(goal, street, inside=choices.inside(goal))
     if base.inside and street and street.relation == "off_street":
         base = replace(base, street=None)
-    crossing = choices.crossing(goal) if base.street and base.street.relation != "at_corner" else None
-    for number, lead in enumerate(marks[:LEADS] or [None]):
-        journey = journeys[number % len(journeys)] if journeys else None
-        brief = replace(base, landmarks=(lead,) if lead else (), journey=journey)
+    is_cornered = bool(street and street.relation == "at_corner")
+    crossing = choices.crossing(goal) if base.street and not is_cornered and goal.street is None else None
+
+    marks = [clue for _, clue in scored]
+    leads: list[Clue | None] = [*marks[:LEADS]]
+    if is_cornered or crossing or base.inside or not marks:
+        leads.insert(sum(welcome > 0 for welcome, _ in scored), None)
+    for number, lead in enumerate(leads):
+        brief = replace(base, journey=journeys[number % len(journeys)] if journeys else None)
+        if lead is None:
+            yield replace(brief, crossing=crossing)
+            continue
+        brief = replace(brief, landmarks=(lead,))
         fuller = [replace(brief, crossing=crossing)] if crossing else []
-        fuller += [
-            replace(brief, landmarks=(lead, mark))
-            for mark in marks[number + 1 :]
-            if lead and _go_well(lead, mark)
-        ][:3]
+        fuller += [replace(brief, landmarks=(lead, mark)) for mark in marks if _go_well(lead, mark)][:3]
         rivals = _rivals(choices, brief)
         fuller.sort(key=lambda draft: len(_rivals(choices, draft, rivals)))
         if not fuller or len(_rivals(choices, fuller[0], rivals)) == len(rivals):
@@ -97,16 +102,22 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
 
 
 def _go_well(first: Clue, second: Clue) -> bool:
-    """Two landmarks of one kind, or two lots of arithmetic, would make a text hard to follow."""
-    kinds = [clue.landmarks[0].category for clue in (first, second)]
-    return (kinds[0] is None or kinds[0] != kinds[1]) and "two_legs" not in (first.relation, second.relation)
+    """A second landmark is another kind of thing, in another relation, and adds no arithmetic."""
+    one, other = first.landmarks[0], second.landmarks[0]
+    is_other = one.site != other.site and (one.category is None or one.category != other.category)
+    relations = {first.relation, second.relation}
+    return is_other and len(relations) == 2 and "two_legs" not in relations
 
 
 def _rivals(choices: Choices, draft: Draft, among: Array | None = None) -> Array:
     """The look-alikes that a person might take the draft to mean."""
     directory, goal = choices.directory, draft.goal
     if among is None:
-        among = directory.look_alikes(goal) if goal.site.row >= 0 else np.zeros(0, dtype=int)
+        among = (
+            directory.look_alikes(goal)
+            if goal.site.row >= 0 and goal.street is None
+            else np.zeros(0, dtype=int)
+        )
         among = among[np.abs(directory.atlas.area.at[among] - goal.site.at) > ARRIVED_M]
     for clue in draft.clues:
         if len(among) and clue is not draft.journey:

@@ -17,7 +17,7 @@ HERE_M = 5
 
 @dataclass(frozen=True)
 class Draft:
-    """ "Meet me at `goal` `street` `crossing`, `inside`, `landmarks`. It's `journey`." """
+    """The parts of a description, in the order in which they are said."""
 
     goal: Reference
     street: Clue | None = None
@@ -44,15 +44,18 @@ class Draft:
         return text.rstrip(), tuple(evidence)
 
     def _pieces(self, words: PlainWording) -> Text:
+        goal = words.goal(self.goal) if self.goal.site.row >= 0 and self.goal.street is None else []
         phrases: Text = []
         for clue in filter(None, (self.street, self.crossing, self.inside, *self.landmarks)):
             is_second = len(self.landmarks) > 1 and clue is self.landmarks[-1]
-            joint = " and " if is_second else ", " if phrases and clue is not self.crossing else " "
-            phrases += [Piece(joint), *words.phrase(clue)]
-        if self.goal.site.row < 0:
+            # The first phrase says which one is meant, but only adds to a name.
+            is_aside = bool(phrases) or (bool(goal) and clue in self.landmarks and goal[-1].role == "name")
+            joint = " and " if is_second else ", " if is_aside and clue is not self.crossing else " "
+            phrases += [Piece(joint), *words.clause(clue, self.goal)]
+        if not goal:
             sentences = [words.say("survey.spot", phrases=phrases)]
         else:
-            sentences = [words.say("survey.goal", goal=words.goal(self.goal), phrases=phrases)]
+            sentences = [words.say("survey.goal", goal=goal, phrases=phrases)]
         if self.journey:
             sentences.append(words.say("common.statement", phrase=words.phrase(self.journey)))
         return [

@@ -21,8 +21,12 @@ def kinds_of(directory: Directory, row: int) -> list[str]:
     return [directory.categories[category].words[0] for category in directory.categories_of.get(row, ())]
 
 
+def is_on_the_road(directory: Directory, goal: Reference) -> bool:
+    return any(kind in PLAIN["on_the_road"] for kind in kinds_of(directory, goal.site.row))
+
+
 def category_of(directory: Directory, row: int) -> int | None:
-    """The category that says most about a place: the rarest of those that its main tag puts it in."""
+    """The category that says most about a place: that of its main tag, unless it is vague."""
     main = directory.atlas.places[row].category
 
     def preference(category: int) -> tuple[bool, bool]:
@@ -69,9 +73,11 @@ class PlainWording(Wording):
         if goal.category is not None or category is None:
             return name
         entry, said = self.directory.categories[category], fold(name[-1].text)
-        if entry.words[0] in PLAIN["vague"] or any(word.split()[0] in said for word in entry.words):
-            return name
         word = self.category(category)
+        if entry.words[0] in PLAIN["vague"] or any(
+            other.split()[0] in said for other in (word.lower(), *entry.words)
+        ):
+            return name
         kind = [Piece(f"{indefinite_article(word)} "), Piece(word, "category", goal.site.row)]
         return self.say("common.introduced", name=name, a_kind=kind)
 
@@ -104,6 +110,11 @@ class PlainWording(Wording):
         step = 10 if metres < 160 else 50 if metres < 600 else 100 if metres < 2000 else 500
         metres = round(metres / step) * step
         return self.length(Length(metres, "meter") if metres < 1000 else Length(metres / 1000, "kilometer"))
+
+    def clause(self, clue: Clue, goal: Reference) -> Text:
+        """As `phrase`, in a way that suits the goal."""
+        switch = {"is_junction": ""} if is_on_the_road(self.directory, goal) else {}
+        return self.say(f"{clue.relation}.phrase", **self.slots(clue), **switch)
 
     def slots(self, clue: Clue) -> dict[str, str | Text]:
         kinds = {kind for mark in clue.landmarks for kind in kinds_of(self.directory, mark.site.row)}

@@ -17,6 +17,7 @@ from rendezvous.describe.atlas import Index, Site
 from rendezvous.describe.clues import Clue, fitting, true_clues
 from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.relations import RELATIONS
+from rendezvous.describe.relations.streets import HOUSE_NUMBER
 from rendezvous.describe.templates import WORDS, Text
 from rendezvous.describe.wording import Wording
 from rendezvous.geo import Array, as_xy
@@ -105,7 +106,7 @@ class Cast:
         self.addresses: dict[tuple[str, str], list[int]] = {}
         for row, place in atlas.places.items():
             number, street = place.tags.get("addr:housenumber", ""), place.tags.get("addr:street", "")
-            if street and number[:1].isdigit() and len(number) < 8 and not {*number} & {*";,"}:
+            if street and HOUSE_NUMBER.fullmatch(number):
                 self.addresses.setdefault((number.lower(), street.lower()), []).append(row)
         self.addressed = Pool((row, 1 / len(rows)) for rows in self.addresses.values() for row in rows)
         self.twins = {on_one_street: self._twins(on_one_street) for on_one_street in (False, True)}

@@ -66,8 +66,12 @@ def places_at(atlas: Atlas, at: complex) -> list[Site]:
 
 def bare_site(atlas: Atlas, at: complex) -> Site:
     """A position as a site of no size, on the nearest street, and in no particular block."""
-    nearest = atlas.sites_nearest(at, 8)
-    site = replace(nearest[0], row=-1, at=at, kind=SPOT, size_m=0, block=0, street=-1, address_street=-1)
-    streets = sorted({other.street for other in nearest} & atlas.roads)
-    options = [atlas.facing(site, street) for street in streets]
-    return min(options, key=lambda option: abs(option.to_street), default=site)
+    like = atlas.nearest_site(at)
+    site = replace(like, row=-1, at=at, kind=SPOT, size_m=0, block=0, street=-1, address_street=-1)
+    return min(frontages(atlas, site), key=lambda option: abs(option.to_street), default=site)
+
+
+def frontages(atlas: Atlas, site: Site) -> list[Site]:
+    """The site as seen from each of the streets around it."""
+    streets = {site.address_street, *(other.street for other in atlas.sites_nearest(site.at, 16))}
+    return [atlas.facing(site, street) for street in sorted(streets & atlas.roads)]

@@ -233,7 +233,9 @@ class Wording:
         if detail.second_number:
             slots |= {"total": self.number(detail.second_number)}
             slots |= {"more_blocks": self.length(Length(detail.second_number, "block"))}
-        if detail.word:
+        if clue.relation == "address":
+            slots["number"] = [Piece(detail.word, "number")]
+        elif detail.word:
             is_hand = detail.word in ("left", "right")
             slots |= {"hand": detail.word} if is_hand else {"shape": self.say(f"shape.{detail.word}")}
         if detail.street is not None:

@@ -1,4 +1,4 @@
-"""Rendezvous's own routes: /v1/locate and /status."""
+"""Rendezvous's own routes: /v1/locate, /v1/describe and /status."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, PlainValidator
 
 from rendezvous.answer import Answer
+from rendezvous.describe.description import Description
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
 from rendezvous.server.atlas import Atlas
@@ -24,13 +25,27 @@ class LatLon(BaseModel):
     lon: float
 
 
-class LocateRequest(BaseModel):
+def _read_point(value: Any) -> Point:
+    return parse_point([value.get("lat"), value.get("lon")] if isinstance(value, dict) else value)
+
+
+def _read_start(value: Any) -> Point | None:
+    return None if value is None or (isinstance(value, str) and not value.strip()) else _read_point(value)
+
+
+_Written = tuple[float, float] | LatLon | str
+Start = Annotated[Point | None, PlainValidator(_read_start, json_schema_input_type=_Written | None)]
+
+
+class _Request(BaseModel):
     # A misspelt field is refused, because an answer that ignored the start could be far off.
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
+
+class LocateRequest(_Request):
     text: str
     """The description, of up to 5,000 characters."""
-    start: Point | None = None
+    start: Start = None
     """Where the listener is: [lat, lon], {"lat", "lon"}, or text such as "60.17, 24.94"."""
     radius_m: Annotated[float, Field(gt=0, le=LARGEST_RADIUS_M)] | None = None
     """How far from the start to search."""
@@ -39,12 +54,21 @@ class LocateRequest(BaseModel):
     map: str | None = None
     """The name of a map in /status. By default the start chooses the map."""
 
-    @field_validator("start", mode="plain", json_schema_input_type=tuple[float, float] | LatLon | str | None)
-    @classmethod
-    def _read_start(cls, value: Any) -> Point | None:
-        if value is None or (isinstance(value, str) and not value.strip()):
-            return None
-        return parse_point([value.get("lat"), value.get("lon")] if isinstance(value, dict) else value)
+
+class DescribeRequest(_Request):
+    at: Annotated[
+        Point,
+        PlainValidator(_read_point, json_schema_input_type=_Written),
+        Field(validation_alias=AliasChoices("at", "point")),
+    ]
+    """The point to describe, in any form that a start can have. It may also be called "point"."""
+    start: Start = None
+    """Where the listener is: [lat, lon], {"lat", "lon"}, or text such as "60.17, 24.94"."""
+    map: str | None = None
+    """The name of a map in /status. By default the point chooses the map."""
+
+
+REQUESTS: dict[str, type[_Request]] = {"/v1/locate": LocateRequest, "/v1/describe": DescribeRequest}
 
 
 @dataclass(frozen=True)
@@ -84,6 +108,11 @@ def routes(atlas: Atlas, workers: Workers) -> APIRouter:
             )
         )
         return answer
+
+    @router.post("/v1/describe")
+    async def describe(request: DescribeRequest) -> Description:
+        """Turn a point into words. The status is `ambiguous` where no description surely leads back."""
+        return await workers.run(lambda: atlas.describe(request.at, request.start, map_name=request.map)[1])
 
     @router.get("/status")
     def status() -> ServerStatus:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import traceback
 from collections.abc import Mapping, Sequence
@@ -71,25 +72,28 @@ def create_app(locators: Mapping[str, Locator], *, allowed_origins: Sequence[str
     return app
 
 
-async def _refuse(_: Request, error: Exception) -> JSONResponse:
+async def _refuse(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, HTTPException):
         return _problem(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
-        return _problem(400, _cause(error.errors()[0]))
+        return _problem(400, _cause(error.errors(), request.url.path))
     return _problem(400, str(error))
 
 
-def _cause(fault: Mapping[str, Any]) -> str:
-    """One line for a fault that pydantic found."""
+def _cause(faults: Sequence[Mapping[str, Any]], path: str) -> str:
+    """One line for the faults that pydantic found. A misspelt field explains a missing one."""
+    fault = min(faults, key=lambda fault: fault["type"] != "extra_forbidden")
+    fields = next(
+        (list(body.model_fields) for route, body in api.REQUESTS.items() if path.endswith(route)), ["text"]
+    )
     if fault["type"] == "json_invalid":
         return f"the body is not JSON: {fault['ctx']['error']}"
     if len(fault["loc"]) == 1:
-        return (
-            'the body must be a JSON object such as {"text": "..."}, sent as Content-Type: application/json'
-        )
+        example = json.dumps({fields[0]: "..."})
+        return f"the body must be a JSON object such as {example}, sent as Content-Type: application/json"
     field = str(fault["loc"][1])[:80]
     if fault["type"] == "extra_forbidden":
-        return f"{field}: no such field; the fields are {', '.join(api.LocateRequest.model_fields)}"
+        return f"{field}: no such field; the fields are {', '.join(fields)}"
     cause = fault["msg"].removeprefix("Value error, ")
     return f"{field}: {cause[0].lower()}{cause[1:]}"
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from rendezvous.answer import Alternative, Answer
+from rendezvous.describe.description import Description
 from rendezvous.errors import InputError
 from rendezvous.geo import Bounds, Point, distance_m
 from rendezvous.locator import Locator
@@ -42,10 +43,19 @@ class Atlas:
         }
         return _best(answers, top)
 
+    def describe(
+        self, point: Point, start: Point | None = None, *, map_name: str | None = None
+    ) -> tuple[str, Description]:
+        """The description, and the name of the map that gave it."""
+        (name,) = self._choose("", point, map_name, role="point")
+        return name, self.locators[name].describe(point, start)
+
     def _bounds(self, name: str) -> Bounds:
         return self.locators[name]._map.info.bounds
 
-    def _choose(self, text: str, start: Point | None, map_name: str | None) -> list[str]:
+    def _choose(
+        self, text: str, start: Point | None, map_name: str | None, *, role: str = "start"
+    ) -> list[str]:
         if map_name is not None:
             if map_name not in self.locators:
                 raise InputError(f"map: there is no map of that name; choose from {', '.join(self.locators)}")
@@ -59,10 +69,10 @@ class Atlas:
         if name := self.covering(start):
             return [name]
         if name := self.covering(Point(start.lon, start.lat)) if abs(start.lon) <= 90 else None:
-            raise InputError(f"the start is on no map, but is on {name} when swapped: give latitude first")
+            raise InputError(f"the {role} is on no map, but is on {name} when swapped: give latitude first")
         centres = {name: self._bounds(name).centre for name in self.locators}
         where = "; ".join(f"{name} is around {lat:.2f},{lon:.2f}" for name, (lat, lon) in centres.items())
-        raise InputError(f"the start is on no map: {where}")
+        raise InputError(f"the {role} is on no map: {where}")
 
 
 def _best(answers: Mapping[str, Answer], top: int) -> tuple[str, Answer]:

@@ -1,4 +1,4 @@
-"""Photon's search route, so that existing geocoding clients work unchanged."""
+"""Photon's search and reverse routes, so that existing geocoding clients work unchanged."""
 
 from __future__ import annotations
 
@@ -49,6 +49,19 @@ class Search(BaseModel):
     """Accepted and ignored."""
 
 
+class Reverse(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
+
+    lat: float
+    lon: float
+    map: str | None = None
+    """The name of a map in /status."""
+    limit: Annotated[int, Field(ge=1)] = 1
+    """Accepted and ignored: a point has one description."""
+    lang: str | None = None
+    """Accepted and ignored."""
+
+
 class Geometry(BaseModel):
     type: Literal["Point"] = "Point"
     coordinates: tuple[float, float]
@@ -74,7 +87,26 @@ def routes(atlas: Atlas, workers: Workers) -> APIRouter:
         """Photon's search. There are no features when nothing is found."""
         return FeatureCollection(features=await workers.run(lambda: _search(atlas, query)))
 
+    @router.get("/reverse")
+    @router.get("/reverse/", include_in_schema=False)
+    async def reverse(query: Annotated[Reverse, Query()]) -> FeatureCollection:
+        """Photon's reverse, with the point in words as `description`. Off the map there are no features."""
+        return FeatureCollection(features=await workers.run(lambda: _reverse(atlas, query)))
+
     return router
+
+
+def _reverse(atlas: Atlas, query: Reverse) -> list[Feature]:
+    point = parse_point((query.lat, query.lon))
+    if atlas.covering(point) is None:
+        return []
+    name, description = atlas.describe(point, map_name=query.map)
+    if description.status == "not_found":
+        return []
+    properties = _properties(description, point, atlas.locators[name]._map) | {
+        "description": description.text
+    }
+    return [Feature(geometry=Geometry(coordinates=point[::-1]), properties=properties)]
 
 
 def _search(atlas: Atlas, query: Search) -> list[Feature]:

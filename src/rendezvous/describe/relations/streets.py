@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from rendezvous.describe.atlas import along, toward
 from rendezvous.describe.relations.view import (
     FRONTAGE_M,
@@ -13,6 +15,8 @@ from rendezvous.describe.relations.view import (
 )
 
 CORNER_M = 32
+SET_BACK_M = 20
+HOUSE_NUMBER = re.compile(r"\d[\w /-]{0,6}")
 
 
 @relation()
@@ -24,6 +28,15 @@ def on_street(view: View) -> Details:
         yield from (Detail(street=street) for street in (here.street, here.address_street, corner))
     elif is_on and here.street in view.directory.streets:
         yield Detail(street=here.street)
+
+
+@relation()
+def address(view: View) -> Details:
+    here = view.here
+    if here.address_street in view.directory.streets and (place := view.atlas.places.get(here.row)):
+        number = place.tags.get("addr:housenumber", "")
+        if HOUSE_NUMBER.fullmatch(number):
+            yield Detail(word=number, street=here.address_street)
 
 
 @relation()
@@ -45,9 +58,9 @@ def street_side(view: View) -> Details:
 
 @relation()
 def off_street(view: View) -> Details:
-    """Too far back to be on it."""
+    """Well back from it."""
     here = view.here
-    is_off = FRONTAGE_M <= abs(here.to_street) - here.size_m < 2 * FRONTAGE_M
+    is_off = SET_BACK_M < abs(here.to_street) - here.size_m < 2 * FRONTAGE_M
     if view.loose or (is_off and here.street in view.directory.streets):
         yield Detail(street=here.street)
 

@@ -2,7 +2,7 @@
 
 import { FIRST_LABEL_LAYER, SOURCE, is, roadWidth, streetNames } from "./basemap-style.js";
 import { element } from "./dom.js";
-import { PIN_COLOURS, letterOf, phrasesOf, titleOf } from "./phrases.js";
+import { PIN_COLOURS, isDescription, letterOf, phrasesOf, titleOf } from "./phrases.js";
 
 const METRES_PER_DEGREE = 111195;
 // A street of the same name that is further off than this is another street.
@@ -40,18 +40,20 @@ export class AnswerOverlay {
     this.clear();
     if (answer.lat === null) return;
     const colour = PIN_COLOURS[answer.status];
-    const ring = circle(answer, answer.radius_m);
+    const ring = circle(answer, isDescription(answer) ? 0 : answer.radius_m);
     this.#map.addSource("radius", { type: "geojson", data: { type: "Polygon", coordinates: [ring] } });
     this.#addLayer("radius", "fill", { "fill-color": colour, "fill-opacity": 0.07 }, { source: "radius" });
     this.#addLayer("radius-edge", "line", { "line-color": colour, "line-width": 1.5 }, { source: "radius" });
 
     const head = element("span", { className: "head" }, element("span", {}, "A"));
-    const title = answer.status === "ambiguous" ? `Perhaps ${titleOf(answer)}` : titleOf(answer);
+    const guess = answer.status === "ambiguous" ? `Perhaps ${titleOf(answer)}` : titleOf(answer);
+    const title = isDescription(answer) && !answer.place ? "Here" : isDescription(answer) ? titleOf(answer) : guess;
     this.#addMarker(answer, "pin", head, title, { colour, anchor: "bottom" });
     const things = [...new Map(phrasesOf(answer).map((phrase) => [phrase.badge, phrase])).values()];
     const matches = things.filter((thing) => thing.badge);
     matches.forEach((match) => this.#drawMatch(match));
-    answer.alternatives.forEach((result, index) => {
+    const hasRivals = !isDescription(answer) || answer.status === "ambiguous";
+    (hasRivals ? answer.alternatives : []).forEach((result, index) => {
       const badge = element("span", { className: "badge alternative" }, letterOf(index));
       this.#addMarker(result, "rival", badge, titleOf(result));
     });
@@ -63,7 +65,10 @@ export class AnswerOverlay {
     const rivals = answer.alternatives.filter((one) => one.confidence > Math.max(answer.confidence / 5, 0.02));
     const points = [...matches, start].filter(isNear).concat(rivals);
     const frame = circle(answer, Math.min(Math.max(answer.radius_m, 120), 600));
-    this.#fit([...frame, ...points.map(({ lat, lon }) => [unwrap(lon, answer.lon), lat])]);
+    // The map stays still under a click.
+    if (!isDescription(answer) || !this.#map.getBounds().contains(lngLat(answer))) {
+      this.#fit([...frame, ...points.map(({ lat, lon }) => [unwrap(lon, answer.lon), lat])]);
+    }
     this.#untangleTags();
   }
 

@@ -1,13 +1,15 @@
-// An answer in words.
+// An answer in words, or a point's description.
 
 import { element } from "./dom.js";
-import { coordinates, letterOf, phrasesOf, titleOf } from "./phrases.js";
+import { coordinates, isDescription, letterOf, phrasesOf, titleOf } from "./phrases.js";
 import { sentence } from "./request.js";
 
 const STATUS = { located: "Located", ambiguous: "Ambiguous: best guess", not_found: "Not found" };
+const DESCRIBED = { located: "Leads back here", ambiguous: "Ambiguous: may lead elsewhere", not_found: "No description" };
 
 /** One sentence for a screen reader. */
 export function summaryOf(answer) {
+  if (isDescription(answer)) return `${DESCRIBED[answer.status]}. ${answer.text} ${answer.message ?? ""}`;
   const where = answer.lat === null ? "" : ` ${titleOf(answer)}, ${percent(answer.confidence)} sure.`;
   return `${STATUS[answer.status]}.${where} ${answer.message ?? ""}`;
 }
@@ -16,18 +18,38 @@ export function summaryOf(answer) {
 export function answerPanel(text, answer, actions) {
   const phrases = phrasesOf(answer);
   const heading = (title) => element("h3", {}, title);
-  const parts = [verdict(answer, actions)];
   const alternatives = answer.alternatives.length > 0 && [
     heading("It could also be"),
     element("ol", { className: "alternatives" }, answer.alternatives.map((one, at) => alternative(one, at, actions))),
   ];
-  const evidence = phrases.length > 0 && [
-    heading("How it was read"),
-    element("p", { className: "reading", dir: "auto" }, marked(text, phrases)),
-    element("ul", { className: "evidence" }, phrases.map((phrase) => evidenceRow(phrase, actions))),
-  ];
-  parts.push(...(answer.status === "ambiguous" ? [alternatives, evidence] : [evidence, alternatives]));
-  return parts.flat().filter(Boolean);
+  const reading = element("p", { className: "reading", dir: "auto" }, marked(text, phrases));
+  const list = (rows) => element("ul", { className: "evidence" }, rows.map((row) => evidenceRow(row, actions)));
+  if (isDescription(answer)) {
+    const landmarks = phrases.filter((phrase) => !phrase.isAnswer);
+    const named = landmarks.length > 0 && [heading("What it names"), list(landmarks)];
+    return [description(answer, reading, actions), answer.status === "ambiguous" && alternatives, named].flat().filter(Boolean);
+  }
+  const evidence = phrases.length > 0 && [heading("How it was read"), reading, list(phrases)];
+  const details = answer.status === "ambiguous" ? [alternatives, evidence] : [evidence, alternatives];
+  return [verdict(answer, actions), ...details].flat().filter(Boolean);
+}
+
+function description(answer, reading, actions) {
+  return element(
+    "div",
+    { className: `verdict ${answer.status}` },
+    element("p", { className: "status" }, DESCRIBED[answer.status]),
+    answer.text && reading,
+    answer.message && element("p", { className: "message" }, sentence(answer.message)),
+    answer.text &&
+      element(
+        "div",
+        { className: "copy" },
+        element("code", { id: "coordinates" }, coordinates(answer)),
+        copyButton("Copy text", "Copy text", () => answer.text, actions),
+        copyButton("Copy link", "Copy link", actions.link, actions),
+      ),
+  );
 }
 
 function verdict(answer, actions) {

@@ -14,13 +14,16 @@ let maps = [];
 // The map on show: `info`, and `map` and `overlay` where the browser can draw them.
 let view = {};
 let pending;
+// The point to describe, as text. While there is one, it is the question, and the description box is not.
+let at = "";
 
 const showProblem = (message) => (byId("problem").textContent = message);
+const setMode = (mode) => (document.querySelector(`#mode [value=${mode}]`).checked = true);
 const announce = (message) => (byId("news").textContent = message);
 
 /** The question lives after the "#", which browsers send to no server. */
 function link() {
-  const fields = { q: text.value, start: start.value, map: maps.length > 1 ? chooser.value : "" };
+  const fields = { q: at ? "" : text.value, at, start: start.value, map: maps.length > 1 ? chooser.value : "" };
   const url = new URL(location.href);
   url.hash = new URLSearchParams(Object.entries(fields).filter(([, value]) => value.trim()));
   return url.href.replace(/#$/, "");
@@ -30,6 +33,8 @@ async function followLink() {
   const fields = new URLSearchParams(location.hash.slice(1));
   text.value = fields.get("q") ?? "";
   start.value = fields.get("start") ?? "";
+  at = fields.get("at") ?? "";
+  setMode(text.value && !at ? "start" : "describe");
   if (maps.some(({ name }) => name === fields.get("map"))) chooser.value = fields.get("map");
   await update();
 }
@@ -38,7 +43,7 @@ async function followLink() {
 async function update() {
   pending?.abort();
   const { signal } = (pending = new AbortController());
-  const question = { text: text.value, start: start.value, link: link() };
+  const question = { text: text.value, at, start: start.value, link: link() };
   history.replaceState(null, "", question.link);
   showProblem("");
   byId("answer").ariaBusy = "true";
@@ -58,12 +63,20 @@ async function answerQuestion(question, signal) {
     if (question.start.trim()) point = await request("web/start", { json: { start: question.start }, signal });
   } finally {
     if (!signal.aborted) {
-      if (point?.map) chooser.value = point.map;
+      if (point?.map && point.map !== chooser.value) {
+        chooser.value = point.map;
+        at = question.at = "";
+      }
       await showMap(chooser.value);
       view.overlay?.setStart(point);
     }
   }
   signal.throwIfAborted();
+  if (question.at) {
+    const json = { at: question.at, start: question.start, map: chooser.value };
+    const description = await request("v1/describe", { json, signal });
+    return showAnswer({ ...question, text: description.text }, description, point);
+  }
   if (!question.text.trim()) {
     showAnswer();
     if (point && !point.map) throw new Error("The start is off the map.");
@@ -90,6 +103,12 @@ function setStart(point) {
   return update();
 }
 
+function clickAt(point) {
+  if (document.querySelector("#mode :checked").value === "start") return setStart(point);
+  at = coordinates(point);
+  return update();
+}
+
 function showMap(name) {
   if (view.info?.name !== name) {
     view.map?.remove();
@@ -112,19 +131,19 @@ async function drawMap(own) {
     return;
   }
   if (own !== view) return map.remove();
-  const startAt = (lngLat) => setStart({ lat: lngLat.lat, lon: lngLat.wrap().lng });
-  Object.assign(own, { map, overlay: new AnswerOverlay(map, startAt) });
+  const pointOf = (lngLat) => ({ lat: lngLat.lat, lon: lngLat.wrap().lng });
+  Object.assign(own, { map, overlay: new AnswerOverlay(map, (lngLat) => setStart(pointOf(lngLat))) });
 
-  // A double click zooms, and must not move the start on its way.
+  // A double click zooms, and must not count as a click on its way.
   let click;
   map.on("click", ({ lngLat, originalEvent }) => {
     clearTimeout(click);
     const isSingle = originalEvent.detail < 2 && originalEvent.target === map.getCanvas();
-    if (isSingle) click = setTimeout(() => startAt(lngLat), 250);
+    if (isSingle) click = setTimeout(() => clickAt(pointOf(lngLat)), 250);
   });
   map.on("zoomstart", ({ originalEvent }) => originalEvent && clearTimeout(click));
-  map.getCanvas().ariaLabel = "Map. Arrow keys move it, plus and minus zoom, and Enter sets the start at its centre.";
-  map.getCanvas().addEventListener("keydown", ({ key }) => key === "Enter" && startAt(map.getCenter()));
+  map.getCanvas().ariaLabel = "Map. Arrow keys move it, plus and minus zoom, and Enter clicks at its centre.";
+  map.getCanvas().addEventListener("keydown", ({ key }) => key === "Enter" && clickAt(pointOf(map.getCenter())));
 }
 
 async function showExamples(name) {
@@ -135,6 +154,8 @@ async function showExamples(name) {
   const items = examples.map((example) => {
     const onclick = () => {
       text.value = example.text;
+      at = "";
+      setMode("start");
       setStart(example.start);
     };
     return element("li", {}, element("button", { onclick }, example.text));
@@ -148,6 +169,7 @@ function useLocation() {
     ({ coords }) => setStart({ lat: coords.latitude, lon: coords.longitude }),
     () => {
       const cause = isSecureContext ? "The browser did not give your location" : "Your location needs HTTPS";
+      setMode("start");
       showProblem(`${cause}: click the map to set the start.`);
     },
     { enableHighAccuracy: true, timeout: 15000 },
@@ -162,6 +184,7 @@ async function open() {
   });
   byId("form").onsubmit = (event) => {
     event.preventDefault();
+    if (document.activeElement !== start && text.value.trim()) at = "";
     if (!text.value.trim() && !start.value.trim()) text.focus();
     // On a phone, the keyboard would cover the answer.
     else if (matchMedia("(pointer: coarse)").matches) document.activeElement.blur();
@@ -172,13 +195,18 @@ async function open() {
     event.preventDefault();
     byId("form").requestSubmit();
   };
+  // Whoever is writing a description, or has gone to the start's box, most likely wants to place the start.
+  text.oninput = start.onclick = () => setMode("start");
   await loading;
   byId("clear-start").onclick = () => {
     start.focus();
     setStart(null);
   };
   byId("here").onclick = useLocation;
-  chooser.onchange = () => setStart(null);
+  chooser.onchange = () => {
+    at = "";
+    setStart(null);
+  };
   window.onhashchange = followLink;
   // Someone may have begun to type while the maps were listed.
   await (location.hash ? followLink() : showMap(chooser.value));

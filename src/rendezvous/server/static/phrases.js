@@ -26,6 +26,9 @@ export function phrasesOf(answer) {
     });
 }
 
+/** Whether the answer is the description of a point, which is known, and not a guess at one. */
+export const isDescription = (answer) => "text" in answer;
+
 export const coordinates = ({ lat, lon }) => `${lat.toFixed(5)}, ${lon.toFixed(5)}`;
 
 export const letterOf = (alternative) => String.fromCharCode("B".charCodeAt(0) + alternative);

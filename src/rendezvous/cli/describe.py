@@ -1,0 +1,80 @@
+"""`rendezvous describe`."""
+
+from __future__ import annotations
+
+import json
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rendezvous.cli.options import (
+    FormatOption,
+    MapOption,
+    ModelOption,
+    StartOption,
+    TextOrJson,
+    open_locator,
+    progress_bar,
+)
+from rendezvous.cli.terminal import note, say, say_json
+from rendezvous.errors import InputError
+from rendezvous.maps.mapfile import MapFile
+from rendezvous.points import parse_point
+
+
+def describe(
+    at: Annotated[str | None, typer.Option(metavar="LAT,LON", help="The point to describe.")] = None,
+    map_path: MapOption = None,
+    start: StartOption = None,
+    form: FormatOption = TextOrJson.TEXT,
+    rows: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Instead, write N varied rows in the RVS format.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of `--rows`.")] = 0,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="A .jsonl file for `--rows`, not standard output."
+        ),
+    ] = None,
+    model: ModelOption = None,
+) -> None:
+    """Put a point into words that lead back to it, or write rows to test and train on."""
+    if rows is not None:
+        if at is not None or start is not None:
+            raise InputError("--rows chooses its own points: leave out --at and --start")
+        if output and output.suffix.lower() not in (".jsonl", ".ndjson", ".json"):
+            raise InputError(f"cannot write {output}: the rows are JSON Lines, so end its name in .jsonl")
+        _write_rows(open_locator(map_path, model)._map, rows, seed, output)
+        return
+    if at is None:
+        raise InputError("give the point to describe as --at LAT,LON, or ask for --rows N")
+    if output:
+        raise InputError("--output is for --rows: a description goes to standard output")
+    point, origin = parse_point(at), None if start is None else parse_point(start)
+    description = open_locator(map_path, model).describe(point, origin)
+    if form is TextOrJson.JSON:
+        say_json(description.to_dict())
+        return
+    if description.text:
+        say(description.text)
+    if description.message:
+        note(f"{description.status.replace('_', ' ')}: {description.message}")
+
+
+def _write_rows(map_file: MapFile, count: int, seed: int, output: Path | None) -> None:
+    from rendezvous.describe.rows import rvs_rows
+    from rendezvous.evaluation.saving import drafted
+
+    lines = (json.dumps(row) for row in islice(rvs_rows(map_file, seed), count))
+    if output is None:
+        for line in lines:
+            typer.echo(line)
+        return
+    with drafted(output) as draft, draft.open("w", encoding="utf-8") as file, progress_bar() as progress:
+        for done, line in enumerate(lines, 1):
+            print(line, file=file)
+            progress("Writing", done, count)
+    note(f"wrote {count:,} rows to {output}")
