@@ -1,0 +1,91 @@
+// One description as the reviewer sees it: with its goal, its pins, and why it is in review.
+
+import { element } from "../../web/static/dom.js";
+import { FLAGS, guidelines } from "./guidelines.js";
+import { attempt, button, buttons, heading, list, metres, paragraph, problemLine, quoted } from "./parts.js";
+import { COLOURS, hideMap, showMap } from "./study-map.js";
+
+export const STATES = {
+  review: "In review",
+  following: "Awaiting a follower",
+  validated: "Validated",
+  missed: "Missed by its followers",
+  discarded: "Discarded",
+  example: "Seeded example",
+};
+const REASONS = {
+  training: "The writer is in training.",
+  after_failure: "One of this writer's descriptions was discarded lately.",
+  away: "The writer has been away for over a month.",
+  too_easy: "This writer's followers are under 30 m off on average. Are these turn-by-turn directions?",
+  far_off: "A follower was over 2 km off.",
+  flagged: "A follower flagged it.",
+};
+
+/** `actions.show(change, news)` goes to another description, and `actions.judge(fields)` posts a verdict. */
+export function descriptionPanel({ description, count, position, map }, choice, actions) {
+  const problem = problemLine();
+  const show = (change) => attempt(problem, () => actions.show(change));
+  const step = (label, to) =>
+    Object.assign(button("quiet", label, () => show({ position: to })), { disabled: to < 0 || to >= count });
+  const states = Object.entries({ "": "All", ...STATES }).map(([state, label]) => new Option(label, state));
+  const onchange = async ({ target }) => {
+    await show({ state: target.value || null, position: 0 });
+    document.getElementById("state").focus();
+  };
+  const chooser = element("select", { id: "state", ariaLabel: "Show", onchange }, states);
+  chooser.value = choice.state ?? "";
+  const pager = count > 0 && [step("Back", position - 1), `${position + 1} of ${count}`, step("Next", position + 1)];
+  const browser = [
+    element("div", { className: "pager" }, chooser, pager),
+    choice.writer && paragraph("lead", `Only by ${choice.writer}. `, button("quiet", "Show everyone's", () => show({ writer: null }))),
+  ];
+  if (!description) {
+    hideMap();
+    return [...browser, heading(choice.state === "review" ? "Nothing to review" : "No such description"), problem];
+  }
+
+  drawOn(map, description);
+  const { writer, reasons, follows, origin } = description;
+  const author = origin === "generated" ? "Generated from the map" : `By ${writer.pseudonym}`;
+  const stage = writer.stage === "training" ? `, in training with ${writer.good_in_a_row} good in a row` : "";
+  return [
+    ...browser,
+    heading(`Description ${description.id}`),
+    paragraph("lead", `${STATES[description.state]}. ${author}${stage}.`),
+    quoted(description.text),
+    reasons.length > 0 && list("reasons", reasons.map((reason) => REASONS[reason])),
+    follows.length > 0 && list("rules", follows.map(followLine)),
+    verdictForm(description, problem, actions),
+    guidelines("The writer's rules", false),
+  ];
+}
+
+const followLine = ({ follower, flag, comment, error_m: errorM }) =>
+  flag ? [`${follower} flagged it: ${FLAGS[flag]}. `, element("bdi", {}, comment)] : `${follower} pinned ${metres(errorM)} from the goal.`;
+
+async function drawOn(map, description) {
+  const pinned = description.follows.filter(({ pin }) => pin);
+  const points = [description.start, description.goal, ...pinned.map(({ pin }) => pin)];
+  const view = await showMap(map, points, "Arrows move, + and − zoom");
+  for (const { pin, follower } of pinned) view?.addPin(pin, follower, COLOURS.pin).addClassName("follower");
+  view?.addScenario(description);
+}
+
+function verdictForm({ id, revision, verdict }, problem, actions) {
+  const feedback = element("textarea", { id: "feedback", rows: 3, dir: "auto", value: verdict?.feedback ?? "" });
+  const judge = (isGood) => () =>
+    attempt(problem, async () => {
+      await actions.judge({ description: id, revision, is_good: isGood, feedback: feedback.value });
+      await actions.show({}, `Description ${id} is ${isGood ? "marked good" : "discarded"}.`);
+    });
+  return element(
+    "div",
+    {},
+    verdict && paragraph("lead", `It was last ${verdict.is_good ? "marked good" : "discarded"}. A new verdict replaces that.`),
+    element("label", { htmlFor: "feedback" }, "Feedback for the writer"),
+    feedback,
+    problem,
+    buttons(button("primary", "Good", judge(true)), button("secondary", "Discard", judge(false))),
+  );
+}

@@ -1,0 +1,91 @@
+// A participant's page: one task after another.
+
+import { element } from "../../web/static/dom.js";
+import { request } from "../../web/static/request.js";
+import { followingPanel } from "./following.js";
+import { guidelines } from "./guidelines.js";
+import { attempt, button, buttons, byId, folded, heading, paragraph, problemLine, quoted, showPanel, tokenOfLink } from "./parts.js";
+import { hideMap } from "./study-map.js";
+import { writingPanel } from "./writing.js";
+
+const post = (act, fields) => request(`study/${act}`, { json: { token: tokenOfLink(), ...fields } });
+let isWelcomed = false;
+
+/** Show the next task, under `news` of the last. */
+async function advance(news) {
+  const saved = news && element("p", { className: "news", role: "status" }, news);
+  let visit;
+  try {
+    visit = await post("next");
+  } catch (error) {
+    return showPause([saved, heading("The study did not open")], "Try again", error.message);
+  }
+  const { study, task, you } = visit;
+  document.title = byId("title").textContent = study;
+  byId("you").textContent = standingOf(visit);
+  if (you.stage === "practising" && !you.practised && !isWelcomed) {
+    isWelcomed = true;
+    return showPause(welcome(visit), "Begin");
+  }
+  if (!task) return showPause([saved, ...idle(visit)], "Look again", "", feedback(visit));
+
+  async function send(act, fields, news) {
+    await post(act, { task: task.key, ...fields });
+    await advance(news);
+  }
+  const panel = task.kind === "write" ? writingPanel(visit, send) : followingPanel(visit, send);
+  const [latest] = visit.verdicts;
+  const isUnread = latest && task.kind === "write" && (you.stage === "training" || !latest.is_good);
+  showPanel(saved, isUnread && verdictCard(latest), panel, feedback(visit));
+}
+
+/** A page with no map, and one button that goes on. */
+function showPause(children, label, fault = "", after = null) {
+  hideMap();
+  const problem = problemLine(fault);
+  showPanel(children, problem, buttons(button("primary", label, () => attempt(problem, advance))), after);
+}
+
+function standingOf({ you, limits }) {
+  const stage = {
+    organiser: `${you.written} examples`,
+    practising: "following examples",
+    training: `${you.good_in_a_row} of ${limits.good_in_a_row} good in a row`,
+    qualified: "qualified",
+    follower: `${you.followed} followed`,
+  };
+  return `${you.pseudonym} · ${stage[you.stage]}`;
+}
+
+const welcome = ({ you, limits }) => [
+  heading("Welcome"),
+  paragraph("", "This study collects the ways in which people say where to meet. One person sees a place on a map and describes it. Another reads the description and pins the place."),
+  paragraph("", `You begin by following ${limits.practices} examples. If you then go on to write, a reviewer gives you feedback until ${limits.good_in_a_row} of your descriptions in a row are good.`),
+  guidelines("What makes a good description", true),
+  paragraph("", `Your descriptions and pins are kept, with their times, under the pseudonym ${you.pseudonym}, and may be published. Write nothing about yourself. Keep your link private, and use it to come back.`),
+];
+
+function idle({ you, awaits_feedback: awaitsFeedback }) {
+  if (you.stage === "practising") return [heading("No example is ready"), paragraph("", "The organiser has yet to add enough examples.")];
+  if (awaitsFeedback) return [heading("Waiting for feedback"), paragraph("", "A reviewer will read your description. Come back later by the same link.")];
+  return [heading("Nothing to do for now"), paragraph("", "Thank you. There may be more to do when others have had their turn.")];
+}
+
+function verdictCard({ is_good: isGood, feedback }, text) {
+  const title = `${text ? "This" : "Your last reviewed"} description ${isGood ? "was good" : "was discarded"}.`;
+  const card = [text && quoted(text), element("strong", {}, title), " ", element("bdi", {}, feedback)];
+  return element("div", { className: `feedback ${isGood ? "good" : "bad"}` }, card);
+}
+
+const feedback = ({ verdicts, task }) =>
+  verdicts.length > 0 && folded("Feedback", !task, verdicts.map((verdict) => verdictCard(verdict, verdict.text)));
+
+function open() {
+  if (tokenOfLink()) return attempt(problemLine(), advance);
+  hideMap();
+  showPanel(heading("You need a link"), paragraph("", "Open the whole link that the study's organiser sent you."));
+  document.querySelector("main").ariaBusy = "false";
+}
+
+window.onhashchange = () => location.reload();
+open();

@@ -1,0 +1,1 @@
+"""How a study is stored. All of its SQL is here, and none of its rules."""
