@@ -180,7 +180,7 @@ def test_rows_are_the_same_however_they_are_saved(tmp_path, name, content):
         ('{"text": "cafe", "goal": [48, 11], "within_m": "far"}', [], "within_m"),
         ('{"text": "cafe", "goal": [48, 11], "map": "rome"}', [], "the rows name rome"),
         ('{"text": "cafe", "goal": [48, 11], "start": [10, 10]}', [], "every row was refused"),
-        ('{"text": "cafe", "goal": [48, 11]}', ["--system", "oracle"], "rendezvous or stop"),
+        ('{"text": "cafe", "goal": [48, 11]}', ["--system", "oracle"], "choose from rendezvous, stop"),
         ('{"text": "cafe", "goal": [48, 11]}', ["--system", "stop", "--no-start"], "without one"),
     ],
 )

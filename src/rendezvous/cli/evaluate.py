@@ -3,31 +3,49 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rendezvous.cli.options import (
-    FormatOption,
-    MapOption,
-    ModelOption,
-    TextOrJson,
-    open_locator,
-    progress_bar,
-)
+from rendezvous.cli.options import FormatOption, MapOption, TextOrJson, progress_bar
+from rendezvous.cli.systems import LEARNED, SYSTEMS, RegionOption, Resources, check_system
 from rendezvous.cli.terminal import note, say, say_fields, say_json
+from rendezvous.errors import InputError
+
+if TYPE_CHECKING:
+    from rendezvous.evaluation.run import Evaluation
 
 
 def evaluate(
     data: Annotated[Path, typer.Argument(metavar="DATA", help="An RVS file, or a table of texts and goals.")],
     map_path: MapOption = None,
     system: Annotated[
-        str, typer.Option(metavar="NAME", help="rendezvous, or stop (which answers with the start).")
-    ] = "rendezvous",
+        str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(SYSTEMS)}; the first if left out.")
+    ] = None,
+    predictions: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Score these answers: `batch` output, or the RVS authors' TSV."),
+    ] = None,
+    pins: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score human followers' pins, each one apart.")
+    ] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="Compare with a second system or file, by paired tests."),
+    ] = None,
     no_start: Annotated[
         bool, typer.Option("--no-start", help="Hide each row's start from the system.")
     ] = False,
+    to_start: Annotated[
+        bool,
+        typer.Option("--to-start", help="Measure to the start, as the paper's Center and Landmark rows do."),
+    ] = False,
+    region: RegionOption = None,
     form: FormatOption = TextOrJson.TEXT,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write the answers as a table, for --predictions."),
+    ] = None,
     report: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Also write an HTML page of the errors and worst misses."),
@@ -36,29 +54,54 @@ def evaluate(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="DATA's encoding, if not UTF-8.")
     ] = None,
-    model: ModelOption = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="Weights to use instead of the shipped ones, or a T5's folder."),
+    ] = None,
 ) -> None:
     """Measure accuracy on descriptions whose goals are known."""
     from rendezvous.evaluation.datasets import read_rows
-    from rendezvous.evaluation.run import evaluate_rows
+    from rendezvous.evaluation.followers import as_trials, read_pins
+    from rendezvous.evaluation.run import evaluate_system, rows_about
+    from rendezvous.evaluation.saving import save_predictions
 
+    if sum(choice is not None for choice in (system, predictions, pins)) > 1:
+        raise InputError("give only one of --system, --predictions and --pins")
+    if pins and (against or save):
+        raise InputError("a row may have many pins or none, so --pins goes with neither --against nor --save")
+    if to_start and report:
+        raise InputError("--report shows the errors to the goals, so it does not go with --to-start")
+    first = predictions or pins or check_system(system or SYSTEMS[0])
+    contenders = [first, *([] if against is None else [_name_or_file(against)])]
+    _check_options(contenders, model=model, region=region, no_start=no_start)
     rows = read_rows(data, sheet=sheet, encoding=encoding)
-    if report is not None:
-        from rendezvous.pictures.saving import PAGE_ENDINGS, check_ending
+    _check_outputs(save, report, inputs=[data, *(each for each in contenders if isinstance(each, Path))])
 
-        check_ending(report, PAGE_ENDINGS)
-    locator = open_locator(map_path, model)
-    with progress_bar() as progress:
-        result = evaluate_rows(
-            rows, locator, system=system.lower(), use_start=not no_start, progress=progress
-        )
-    if refused := [outcome for outcome in result.outcomes if outcome.answer.status == "error"]:
-        first = f"row {refused[0].row.key}: {refused[0].answer.message}"
-        note(f"warning: {len(refused):,} refused and scored as no answer, such as {first}")
-    if form is TextOrJson.JSON:
-        say_json(result.summary)
+    resources = Resources(map_path, region)
+    map_file = resources.map_file if map_path or report else None
+    if pins:
+        rows, human = as_trials(read_pins(pins, rows_about(rows, map_file)))
+        if not rows:
+            raise InputError(f"{pins} has no pin with the key of a row of {data}")
+        systems = [human]
     else:
-        _say_summary(result.summary)
+        modelled = next((index for index, each in enumerate(contenders) if each in LEARNED), None)
+        systems = [
+            resources.saved(each, rows)
+            if isinstance(each, Path)
+            else resources.system(each, model if index == modelled else None)
+            for index, each in enumerate(contenders)
+        ]
+    with progress_bar() as progress:
+        result, *rivals = (
+            evaluate_system(
+                rows, each, map_file, use_start=not no_start, to_start=to_start, progress=progress
+            )
+            for each in systems
+        )
+    _say_results(result, rivals, form)
+    if save is not None:
+        save_predictions(save, result.outcomes)
     if report is not None:
         from rendezvous.pictures import write_report
 
@@ -67,13 +110,83 @@ def evaluate(
             for outcome in result.outcomes
             if outcome.row.goal is not None
         ]
-        write_report(report, locator._map, results)
+        write_report(report, resources.map_file, results)
+
+
+def _name_or_file(value: str) -> str | Path:
+    return Path(value) if Path(value).suffix else check_system(value)
+
+
+def _check_options(
+    contenders: list[str | Path], *, model: Path | None, region: str | None, no_start: bool
+) -> None:
+    """Refuse an option that nothing would use, since the figures would not be the ones asked for."""
+    if model is not None and not any(each in LEARNED for each in contenders):
+        raise InputError(f"--model is for the systems {', '.join(LEARNED)}")
+    if region is not None and "center" not in contenders:
+        raise InputError("--region is for the system center")
+    for each in contenders:
+        if no_start and each in SYSTEMS[1:]:
+            raise InputError(f"the system {each} answers from the start, so it cannot run without one")
+
+
+def _check_outputs(save: Path | None, report: Path | None, *, inputs: list[Path]) -> None:
+    if report is not None:
+        from rendezvous.pictures.saving import PAGE_ENDINGS, check_ending
+
+        check_ending(report, PAGE_ENDINGS)
+    if save is not None:
+        from rendezvous.tables import check_writable
+
+        check_writable(save)
+        if not save.parent.is_dir():
+            raise InputError(f"cannot write {save}: there is no folder {save.parent}")
+        if save.exists() and any(path.exists() and save.samefile(path) for path in inputs):
+            raise InputError(f"cannot write {save}: it is an input, so choose another name")
+
+
+def _say_results(result: Evaluation, rivals: list[Evaluation], form: TextOrJson) -> None:
+    for each in (result, *rivals):
+        if refused := [outcome for outcome in each.outcomes if outcome.answer.status == "error"]:
+            first = f"row {refused[0].row.key}: {refused[0].answer.message}"
+            note(f"warning: {len(refused):,} refused and scored as no answer, such as {first}")
+    summary = result.summary
+    for rival in rivals:
+        from rendezvous.evaluation.comparison import compare
+
+        summary = summary | {"against": rival.summary, "comparison": compare(result, rival)}
+    if form is TextOrJson.JSON:
+        say_json(summary)
+        return
+    _say_summary(summary)
+    if rivals:
+        _say_summary(summary["against"])
+        _say_comparison(summary)
+
+
+def _say_comparison(summary: dict[str, Any]) -> None:
+    def finding(name: str, unit: str, test: str) -> str:
+        part = summary["comparison"][name]
+        rows = f"better on {part['wins']:,} rows, worse on {part['losses']:,}"
+        chance = "p < 0.0001" if part["p_value"] < 0.0001 else f"p = {part['p_value']:.2g}"
+        return f"{part['difference']:+,.2f} {unit} ({rows}; {test} {chance})"
+
+    say(f"{summary['system']} minus {summary['against']['system']}", bold=True)
+    say_fields(
+        {
+            "within 100 m": finding("accuracy_100m", "points", "McNemar"),
+            "within 250 m": finding("accuracy_250m", "points", "McNemar"),
+            "mean error": finding("error_m", "m", "Wilcoxon"),
+        }
+    )
 
 
 def _say_summary(summary: dict[str, Any]) -> None:
-    say(f"{summary['system']}{'' if summary['uses_start'] else ', without starts'}", bold=True)
+    starts = "" if summary["uses_start"] else ", without starts"
+    measure = ", measured to the start" if summary["measured_to"] == "start" else ""
+    say(f"{summary['system']}{starts}{measure}", bold=True)
     fields = {
-        "rows": _figure(summary, "count", "{:,}"),
+        "pins" if summary["system"] == "human" else "rows": _figure(summary, "count", "{:,}"),
         "left out (other maps)": summary["left_out"] and _figure(summary, "left_out", "{:,}"),
         "without a goal": summary["without_goal"] and _figure(summary, "without_goal", "{:,}"),
         "within 100 m": _share(summary, "accuracy_100m"),

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rendezvous.answer import Answer
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.evaluation.metrics import HIT_M, calibration, paper_metrics, share
-from rendezvous.geo import Point, distance_m
+from rendezvous.evaluation.systems import System
+from rendezvous.geo import distance_m
 from rendezvous.locator import Locator
+from rendezvous.maps.mapfile import MapFile
 
-SYSTEMS = ("rendezvous", "stop")
 _MAP_ENDINGS = re.compile(r"\.(osm|pbf|rvmap)\b.*")
 
 
@@ -45,72 +46,78 @@ class Evaluation:
     """What `evaluate --format json` prints."""
 
 
-def evaluate_rows(
+def evaluate_rows(rows: Sequence[Row], locator: Locator, *, use_start: bool = True) -> Evaluation:
+    """Score Rendezvous itself."""
+    return evaluate_system(rows, System.from_locator(locator), locator._map, use_start=use_start)
+
+
+def evaluate_system(
     rows: Sequence[Row],
-    locator: Locator,
+    system: System,
+    map_file: MapFile | None = None,
     *,
-    system: str = "rendezvous",
     use_start: bool = True,
+    to_start: bool = False,
     progress: Callable[[str, int, int | None], None] | None = None,
 ) -> Evaluation:
-    """Score every row but those whose `map` names another map than the locator's."""
-    answer_of = _system(system, locator, use_start)
-    names = {_map_name(locator._map.path.name), _map_name(locator._map.info.source)}
-    kept = [row for row in rows if row.map is None or _map_name(row.map) in names]
-    if not kept:
-        wanted = ", ".join(sorted({row.map or "" for row in rows})[:5])
-        raise InputError(f"no row is about the map {locator._map.info.source}: the rows name {wanted}")
+    """Score the rows that are about the map. The system never sees their goals.
+
+    `to_start` measures each error to the start instead, as the paper's Center and Landmark rows do.
+    """
+    kept = rows_about(rows, map_file)
+    asked = [replace(row, goal=None, start=row.start if use_start else None) for row in kept]
     outcomes = []
-    for row in kept:
-        answer = answer_of(row.text, row.start if use_start else None)
-        outcomes.append(Outcome(row, answer, _error_m(row, answer, locator._map.info.bounds.centre)))
+    for row, answer in zip(kept, system.answer(asked), strict=True):
+        outcomes.append(Outcome(row, answer, _error_m(row, answer, map_file, to_start)))
         if progress:
             progress("Locating", len(outcomes), len(kept))
     if all(outcome.answer.status == "error" for outcome in outcomes):
         raise InputError(f"every row was refused, the first because {outcomes[0].answer.message}")
-    has_model = system == "rendezvous"
     summary = {
-        "system": system,
+        "system": system.name,
         "uses_start": use_start,
+        "measured_to": "start" if to_start else "goal",
         "count": len(outcomes),
         "left_out": len(rows) - len(kept),
         "without_goal": sum(row.goal is None for row in kept),
         **paper_metrics([outcome.error_m for outcome in outcomes if outcome.error_m is not None]),
-        **(_trust(outcomes) if has_model else {}),
+        **(_trust(outcomes) if system.states_confidence else {}),
         **_by_kind(outcomes),
-        "map_sha256": locator._map.sha256,
-        "model_sha256": locator._model_sha256 if has_model else None,
+        "map_sha256": map_file and map_file.sha256,
+        "model_sha256": system.model_sha256,
     }
     return Evaluation(outcomes, summary)
 
 
-def _system(name: str, locator: Locator, use_start: bool) -> Callable[[str, Point | None], Answer]:
-    def rendezvous(text: str, start: Point | None) -> Answer:
-        try:
-            return locator.locate(text, start=start)
-        except InputError as error:
-            return Answer("error", message=str(error))
-
-    def stop(_text: str, start: Point | None) -> Answer:
-        return Answer("ambiguous", *start, message="the start itself") if start else Answer("not_found")
-
-    if name not in SYSTEMS:
-        raise InputError(f"there is no system {name!r}: choose {' or '.join(SYSTEMS)}")
-    if name == "stop" and not use_start:
-        raise InputError("the system stop answers with the start, so it cannot run without one")
-    return stop if name == "stop" else rendezvous
+def rows_about(rows: Sequence[Row], map_file: MapFile | None) -> list[Row]:
+    """Every row but those whose `map` names another map than this one."""
+    if map_file is None:
+        return list(rows)
+    names = {map_name(map_file.path.name), map_name(map_file.info.source)}
+    kept = [row for row in rows if row.map is None or map_name(row.map) in names]
+    if not kept:
+        wanted = ", ".join(sorted({row.map or "" for row in rows})[:5])
+        raise InputError(f"no row is about the map {map_file.info.source}: the rows name {wanted}")
+    return kept
 
 
-def _map_name(name: str) -> str:
-    return _MAP_ENDINGS.sub("", name.strip().casefold())
+def map_name(file_name: str) -> str:
+    return _MAP_ENDINGS.sub("", file_name.strip().casefold())
 
 
-def _error_m(row: Row, answer: Answer, centre: Point) -> float | None:
+def _error_m(row: Row, answer: Answer, map_file: MapFile | None, to_start: bool) -> float | None:
     if row.goal is None:
         return None
-    if answer.lat is None or answer.lon is None:
-        return distance_m(row.start or centre, row.goal)
-    return distance_m((answer.lat, answer.lon), row.goal)
+    target = row.start if to_start else row.goal
+    if target is None:
+        raise InputError(f"row {row.key} has no start to measure to")
+    if answer.lat is not None and answer.lon is not None:
+        return distance_m((answer.lat, answer.lon), target)
+    if row.start:
+        return distance_m(row.start, target)
+    if map_file is None:
+        raise InputError(f"row {row.key} has no answer and no start: give --map, to score it at its centre")
+    return distance_m(map_file.info.bounds.centre, target)
 
 
 def _trust(outcomes: list[Outcome]) -> dict[str, Any]:

@@ -1,0 +1,54 @@
+"""`rendezvous paper download`."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rendezvous.cli.options import progress_bar
+from rendezvous.cli.terminal import say
+from rendezvous.errors import InputError
+
+CityOption = Annotated[
+    list[str] | None, typer.Option("--city", metavar="NAME", help="Only this city. It may be repeated.")
+]
+
+
+def download(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to put rvs/ and maps/.")],
+    cities: CityOption = None,
+    day: Annotated[
+        str, typer.Option("--date", metavar="YYYY-MM-DD", help="Get the maps as they were on that day.")
+    ] = "2022-01-01",
+    no_maps: Annotated[bool, typer.Option("--no-maps", help="Get only the descriptions.")] = False,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="A copy of the data set's folder, in place of GitHub."),
+    ] = None,
+    endpoint: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            envvar="RENDEZVOUS_OVERPASS_URL",
+            help="An Overpass server other than the public one.",
+        ),
+    ] = None,
+) -> None:
+    """Download the RVS descriptions and maps of their cities. Files that are already there are kept."""
+    from rendezvous.evaluation.benchmark import Folder, splits_of
+    from rendezvous.evaluation.download import download
+
+    try:
+        when = None if no_maps else date.fromisoformat(day.strip())
+    except ValueError as error:
+        raise InputError(f"{day!r} is not a date: give YYYY-MM-DD") from error
+    splits = splits_of(cities or [])
+    with progress_bar() as progress:
+        files = list(
+            download(Folder(folder), splits, url=url, day=when, endpoint=endpoint, progress=progress)
+        )
+    for path, content in files:
+        say(f"{path}: {content}")

@@ -1,0 +1,91 @@
+"""From the options that name a system to the system itself."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rendezvous.cli.options import needs_extra, open_locator, progress_bar, required_map
+from rendezvous.errors import InputError
+from rendezvous.maps.cache import open_map
+from rendezvous.maps.mapfile import MapFile
+
+if TYPE_CHECKING:
+    from rendezvous.evaluation.datasets import Row
+    from rendezvous.evaluation.systems import System
+
+SYSTEMS = ("rendezvous", "stop", "center", "landmark", "t5", "t5-graph")
+LEARNED = ("rendezvous", "t5", "t5-graph")
+
+RegionOption = Annotated[
+    str | None,
+    typer.Option(
+        "--region",
+        metavar="W,S,E,N|FILE",
+        help="The region of Center: a box, or GeoJSON polygons. By default, the extent of the map's places.",
+    ),
+]
+
+
+def check_system(name: str) -> str:
+    if (known := name.strip().lower().replace("+", "-").replace("_", "-")) not in SYSTEMS:
+        raise InputError(f"there is no system {name!r}: choose from {', '.join(SYSTEMS)}")
+    return known
+
+
+@dataclass
+class Resources:
+    """The `--map` and `--region` options, each opened only if a system needs it."""
+
+    map_path: Path | None
+    region: str | None
+
+    @cached_property
+    def map_file(self) -> MapFile:
+        with progress_bar() as progress:
+            return open_map(required_map(self.map_path), progress=progress)
+
+    def system(self, name: str, model: Path | None = None) -> System:
+        from rendezvous.evaluation.regions import Regions
+        from rendezvous.evaluation.systems import BASELINES, System
+
+        if name == "rendezvous":
+            return System.from_locator(open_locator(self.map_path, model))
+        if name in BASELINES:
+            regions = None if self.region is None else Regions.from_option(self.region)
+            return System.from_baseline(name, lambda: self.map_file, regions)
+        if model is None:
+            raise InputError(f"the system {name} needs --model FOLDER, which `rendezvous paper train` writes")
+        system = self.t5(model)
+        if system.name != name:
+            raise InputError(f"{model} holds a {system.name} model, not {name}: give --system {system.name}")
+        return system
+
+    def t5(self, folder: Path) -> System:
+        from rendezvous.evaluation.systems import System
+
+        with needs_extra("paper"):
+            from rendezvous.paper.t5.predicting import load_system
+            from rendezvous.paper.t5.runs import WEIGHTS, find_run
+
+            loaded = load_system(folder, self.map_file)
+        with (find_run(folder) / WEIGHTS).open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return System.from_points(loaded.name, loaded.predict, digest)
+
+    def saved(self, path: Path, rows: Sequence[Row]) -> System:
+        """The answers in a file. It need not hold the rows that are about another map."""
+        from rendezvous.evaluation.predictions import read_predictions
+        from rendezvous.evaluation.run import rows_about
+        from rendezvous.evaluation.systems import System
+
+        others = set(rows).difference(rows_about(rows, self.map_file if self.map_path else None))
+        points = read_predictions(path, rows, optional=others)
+        kept = [point for row, point in zip(rows, points, strict=True) if row not in others]
+        return System.from_points(path.name, lambda _: kept)

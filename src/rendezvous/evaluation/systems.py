@@ -1,0 +1,63 @@
+"""Whatever answers rows: Rendezvous itself, a baseline, another model, or a file of answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from rendezvous.answer import Answer
+from rendezvous.errors import InputError
+from rendezvous.evaluation import baselines
+from rendezvous.evaluation.datasets import Row
+from rendezvous.evaluation.regions import Regions
+from rendezvous.geo import Point
+from rendezvous.locator import Locator
+from rendezvous.maps.mapfile import MapFile
+
+BASELINES = ("stop", "center", "landmark")
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    answer: Callable[[Sequence[Row]], Iterable[Answer]]
+    """An answer for each row, in order."""
+    model_sha256: str | None = None
+    states_confidence: bool = False
+
+    @classmethod
+    def from_locator(cls, locator: Locator) -> System:
+        def answer(rows: Sequence[Row]) -> Iterator[Answer]:
+            for row in rows:
+                try:
+                    yield locator.locate(row.text, start=row.start)
+                except InputError as error:
+                    yield Answer("error", message=str(error))
+
+        return cls("rendezvous", answer, locator._model_sha256, states_confidence=True)
+
+    @classmethod
+    def from_points(
+        cls,
+        name: str,
+        predict: Callable[[Sequence[Row]], Sequence[Point | None]],
+        model_sha256: str | None = None,
+    ) -> System:
+        """A system that gives bare points. With no confidence, each is only a best guess."""
+
+        def answer(rows: Sequence[Row]) -> list[Answer]:
+            return [Answer("ambiguous", *point) if point else Answer("not_found") for point in predict(rows)]
+
+        return cls(name, answer, model_sha256)
+
+    @classmethod
+    def from_baseline(cls, name: str, open_map: Callable[[], MapFile], regions: Regions | None) -> System:
+        """One of BASELINES. The map is opened only if that baseline needs it."""
+        if name == "center":
+            predict = partial(baselines.center, regions=regions or Regions.from_map(open_map()))
+        elif name == "landmark":
+            predict = partial(baselines.landmark, map_file=open_map())
+        else:
+            predict = partial(baselines.stop)
+        return cls.from_points(name, predict)
