@@ -10,8 +10,8 @@ from statistics import fmean
 
 from rendezvous.evaluation.datasets import Row
 
-# A word, an ending such as "'s", or one mark of punctuation.
-_TOKEN = re.compile(r"(?:(?<=\w)')?\w+|[^\w\s]")
+# A word, an ending such as "'s", or one mark that can be seen.
+_TOKEN = re.compile(r"(?:(?<=\w)')?\w+|[^\w\s\x00-\x1f\u200b-\u200f\ufeff]")
 
 
 def tidy(text: str) -> str:
