@@ -357,7 +357,6 @@ def test_the_goal_itself_satisfies_every_relation_that_is_judged(city, town, phr
 
 
 def test_what_predictions_share_with_their_goals(paper, data, predictions, built):
-    pytest.importorskip("s2geometry", reason="the paper extra is not installed")
     path = data(*[("The cafe on Oak Street",)] * 2, ("The cafe",), ("The cafe",), ("A spot", "y", None))
     arguments = ("table7", path, "--predictions", predictions("c", "d", "z", None, None))
     found = paper(*arguments)
