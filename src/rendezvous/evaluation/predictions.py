@@ -18,7 +18,7 @@ from rendezvous.geo import Point, distance_m
 from rendezvous.maps.local_places import _geojson_features
 from rendezvous.tables import as_text, parse_number, read_table
 from rendezvous.tables.names import fold
-from rendezvous.tables.table import Request, read_lines
+from rendezvous.tables.table import MAX_ROW_CHARS, Request, read_lines
 
 # A start or goal that was rounded to four decimals is still the row's own.
 SAME_POINT_M = 10
@@ -111,6 +111,7 @@ def _feature_line(number: int, feature: Any) -> tables.Row:
 
 def _authors_lines(path: Path) -> Iterator[tables.Row]:
     """The lines from the first that has several numbers, or none if no line near the top has the seven."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
 
     def split(separator: str) -> Iterator[tuple[int, list[str]]]:
         for number, line in read_lines(Request(path, None, None, ())):
