@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from servers import exton, farville
 
 import rendezvous
 
@@ -34,3 +35,19 @@ def shared():
 @pytest.fixture(scope="session")
 def demo_locator():
     return rendezvous.Locator.from_file(rendezvous.locator.DEMO_MAP)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A module's own folder, for its towns and its server's log."""
+    return tmp_path_factory.mktemp("module")
+
+
+@pytest.fixture(scope="module")
+def town(folder):
+    return exton(folder)
+
+
+@pytest.fixture(scope="module")
+def far_town(folder):
+    return farville(folder)

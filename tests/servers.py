@@ -58,7 +58,13 @@ class Server(httpx.Client):
         return self._log_path.read_text("utf-8")
 
     def locate(self, text, **fields):
-        response = self.post("/v1/locate", json={"text": text, **fields})
+        return self._ask("/v1/locate", text=text, **fields)
+
+    def describe(self, at, **fields):
+        return self._ask("/v1/describe", at=at, **fields)
+
+    def _ask(self, path, **fields):
+        response = self.post(path, json=fields)
         assert response.status_code == 200, response.text
         return response.json()
 

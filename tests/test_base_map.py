@@ -5,7 +5,7 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
-from servers import exton, farville, refused, serving
+from servers import refused, serving
 
 from rendezvous.geo import Point, distance_m
 from rendezvous.maps.sea import sea_in
@@ -31,18 +31,8 @@ def write_country(path):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("base_map")
-
-
-@pytest.fixture(scope="module")
-def town(folder):
-    return exton(folder)
-
-
-@pytest.fixture(scope="module")
-def server(folder, town):
-    paths = town.path, farville(folder).path, write_country(folder / "country.osm")
+def server(folder, town, far_town):
+    paths = town.path, far_town.path, write_country(folder / "country.osm")
     with serving(folder, *(f"--map={path}" for path in paths)) as server:
         yield server
 

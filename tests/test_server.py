@@ -15,7 +15,7 @@ from geopy.exc import GeocoderQueryError
 from geopy.geocoders import Photon
 from hypothesis import given
 from hypothesis import strategies as st
-from servers import exton, farville, refused, serving
+from servers import refused, serving
 
 from rendezvous import Locator
 from rendezvous.geo import distance_m
@@ -23,21 +23,6 @@ from rendezvous.server.app import create_app
 from rendezvous.server.workers import MOST_WAITING
 
 FRIEND = "https://dispatch.example"
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("server")
-
-
-@pytest.fixture(scope="module")
-def town(folder):
-    return exton(folder)
-
-
-@pytest.fixture(scope="module")
-def far_town(folder):
-    return farville(folder)
 
 
 @pytest.fixture(scope="module")
@@ -138,10 +123,47 @@ class TestLocate:
 
     def test_the_schema_has_the_answer_and_no_422(self, server, locator):
         schema = server.get("/openapi.json").json()
-        assert set(schema["paths"]) == {"/v1/locate", "/api", "/status"}
+        assert set(schema["paths"]) == {"/v1/locate", "/v1/describe", "/api", "/reverse", "/status"}
         assert set(schema["paths"]["/v1/locate"]["post"]["responses"]) == {"200", "4XX"}
         fields = schema["components"]["schemas"]["Answer"]["properties"]
         assert list(fields) == list(locator.locate("a cafe").to_dict())
+        assert set(schema["components"]["schemas"]["Description"]["properties"]) == {
+            *fields,
+            "text",
+            "error_m",
+        }
+
+
+class TestDescribe:
+    def test_clients_at_once_get_the_descriptions_of_the_library(self, server, locator, town):
+        questions = [(town.at(letter), start) for letter in "cdls" for start in (None, town.at("e"))]
+        expected = [locator.describe(*question).to_dict() for question in questions]
+        assert len({description["text"] for description in expected}) == 8
+        with ThreadPoolExecutor(8) as clients:
+            assert (
+                list(clients.map(lambda asked: server.describe(asked[0], start=asked[1]), questions))
+                == expected
+            )
+
+    def test_the_point_picks_the_map_and_has_two_names(self, server, far_town):
+        description = server.describe("{}, {}".format(*far_town.at("l")))
+        assert description["text"].startswith("Meet me at the Orlop Theatre")
+        assert server.post("/v1/describe", json={"point": far_town.at("l")._asdict()}).json() == description
+
+    @pytest.mark.parametrize(
+        ("body", "cause"),
+        [
+            ({}, "at: field required"),
+            ({"lat": 48, "lon": 11}, "lat: no such field; the fields are at, start, map"),
+            ({"at": "here"}, "at:"),
+            ({"at": [11, 48]}, "the point is on no map, but is on exton when swapped"),
+            ({"at": [48, 11], "start": [0, 0]}, "the start 0.00000, 0.00000 is off the map"),
+            ({"at": [48, 11], "map": "farville"}, "the point 48.00000, 11.00000 is off the map"),
+            ([48, 11], '{"at": "..."}'),
+        ],
+    )
+    def test_bad_input_is_a_400_that_names_the_cause(self, server, body, cause):
+        assert cause in refused(server.post("/v1/describe", json=body))
 
 
 class TestSeveralMaps:
@@ -260,6 +282,24 @@ class TestPhoton:
     )
     def test_a_bad_query_names_the_cause(self, server, query, cause):
         assert cause in refused(server.get(f"/api?{query}"))
+
+    def test_geopy_reverses_a_place_to_its_address_and_a_description_that_leads_back(self, photon, town):
+        found = photon.reverse(town.at("l"), language="en", limit=3)
+        properties = found.raw["properties"]
+        assert found.address.startswith("Quillon Library, 7, Elm Street")
+        assert (properties["osm_type"], properties["status"]) == ("N", "located")
+        assert distance_m(tuple(photon.geocode(properties["description"]).point)[:2], town.at("l")) < 5
+
+    def test_geopy_reverses_a_bare_point_and_finds_nothing_off_the_map(self, photon, town):
+        found = photon.reverse(town.point(3.7, 38))
+        assert (found.latitude, found.longitude) == town.point(3.7, 38)
+        assert found.raw["properties"]["name"] == "Oak Street & Clark Avenue"
+        assert "Oak Street" in found.raw["properties"]["description"]
+        assert photon.reverse((1, 1)) is None
+
+    @pytest.mark.parametrize(("query", "cause"), [("lat=48", "lon: field required"), ("lat=91&lon=11", "91")])
+    def test_a_bad_reverse_query_names_the_cause(self, server, query, cause):
+        assert cause in refused(server.get(f"/reverse?{query}"))
 
     def test_photons_other_parameters_change_nothing(self, server):
         plain = server.get("/api?q=Quillon+Library").json()

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from servers import MARKUP, exton, farville, serving
+from servers import MARKUP, serving
 
 from rendezvous.geo import distance_m
 from rendezvous.points import parse_point
@@ -37,21 +37,6 @@ def browser():
     flags = ["--enable-unsafe-swiftshader", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=flags)
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("web_map")
-
-
-@pytest.fixture(scope="module")
-def town(folder):
-    return exton(folder)
-
-
-@pytest.fixture(scope="module")
-def far_town(folder):
-    return farville(folder)
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +113,7 @@ def test_click_a_start_then_ask_and_see_the_pin_and_its_radius(visit, server, to
     assert rendered(page, "street-names") >= {"Elm Street", "Oak Street"}
     expect(page.get_by_role("link", name="© OpenStreetMap contributors")).to_be_visible()
 
+    page.get_by_role("radio", name="set the start").check()
     page.mouse.click(*pixel(page, town.at("p")))
     assert distance_m(start_of(page), town.at("p")) < 5
     ask(page, "Quillon Library")
@@ -142,6 +128,31 @@ def test_click_a_start_then_ask_and_see_the_pin_and_its_radius(visit, server, to
     assert [distance_m(corner[::-1], town.at("l")) for corner in ring] == pytest.approx(
         [radius_m] * 73, abs=1
     )
+
+
+def test_a_click_describes_a_spot_until_a_description_is_typed(visit, server, town):
+    page = settled(visit(permissions=["clipboard-read", "clipboard-write"]))
+    reading, clicked = page.locator(".verdict .reading"), pixel(page, town.at("b"))
+    page.mouse.click(*clicked)
+    expect(reading).to_have_text(server.describe(town.at("b"))["text"])
+    expect(page.locator(".status")).to_have_text("Leads back here")
+    expect(page.locator(".pin")).to_contain_text("Zentro Bank")
+    assert pixel(settled(page), town.at("b")) == clicked
+
+    page.get_by_role("textbox", name="Start").click()
+    page.mouse.click(*pixel(page, town.at("p")))
+    expect(reading).to_contain_text("northwest of you")
+    said = reading.text_content()
+    page.get_by_role("button", name="Copy text").click()
+    expect(page.get_by_role("button", name="Copy text")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == said
+    page.reload()
+    expect(reading).to_have_text(said)
+    expect(page.get_by_role("radio", name="describe a spot")).to_be_checked()
+
+    ask(page, said)
+    expect(page.locator(".verdict h2")).to_have_text("Zentro Bank")
+    expect(page.get_by_role("radio", name="set the start")).to_be_checked()
 
 
 def test_phrases_are_coloured_like_their_matches_even_after_emoji(visit, town):
@@ -255,6 +266,7 @@ def test_a_refused_location_says_what_to_do(visit):
     page = settled(visit(permissions=[]))
     page.get_by_label("Use my location").click()
     expect(page.get_by_role("alert")).to_contain_text("click the map")
+    expect(page.get_by_role("radio", name="set the start")).to_be_checked()
 
 
 def test_everything_works_by_keyboard(visit, town):
@@ -267,6 +279,8 @@ def test_everything_works_by_keyboard(visit, town):
                 return
         pytest.fail(f"Tab never reaches {selector}")
 
+    tab_to("[type=radio]")
+    page.keyboard.press("ArrowRight")
     tab_to("canvas")
     expect(page.locator(".key-hint")).to_be_visible()
     page.keyboard.press("Enter")
@@ -286,6 +300,7 @@ def test_everything_works_by_keyboard(visit, town):
 
 def test_a_phone_shows_the_question_the_pin_and_the_answer_at_once(visit, town):
     page = settled(visit(**PHONE))
+    page.get_by_role("radio", name="set the start").tap()
     page.touchscreen.tap(*pixel(page, town.at("b")))
     assert distance_m(start_of(page), town.at("b")) < 10
     ask(page, "Quillon Library " + "x" * 200)

@@ -25,6 +25,7 @@ DIRECTION_DEG, SIDE_DEG, LENGTH_ERROR = 30, 45, 0.2
 
 WAY = f"({'|'.join(sorted(POINTS, key=len, reverse=True))})"
 LENGTH = r"([\d.]+ (?:kilo)?meters|a kilometer)"
+JOINT = re.compile(r"^(Meet me |,? and |\.? It's |[,.]? ?)")
 THING = r"(?:the )?#(\d+)"
 
 
@@ -117,8 +118,7 @@ class _Reading:
             yield Statement(item.kind, is_so and not thing.shape.is_empty)
             things.insert(0, thing)
             text = f"{text[: item.span[0]]}#{number}{text[item.span[1] :]}"
-        while text := text.removeprefix("Meet me").removeprefix(" and ").removeprefix(" It's ").lstrip(",. "):
-            text = text.removeprefix("It's ")
+        while text := JOINT.sub("", text):
             matches = ((re.match(rf"{pattern}(?!\w)", text), check) for pattern, check in PHRASES.items())
             match, check = next(((match, check) for match, check in matches if match), (None, None))
             if match is None:

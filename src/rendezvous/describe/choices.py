@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from rendezvous.describe.atlas import Site, along, toward
 from rendezvous.describe.clues import Clue, true_clues
 from rendezvous.describe.directory import Directory, Reference
@@ -31,7 +33,7 @@ WELCOME = {
 # A landmark loses as much by being this far off as it gains by being famous.
 FAME_M = 150
 NAMED_FAME, UNSEEN_FAME, LARGE_M = 0.45, -0.7, 80
-CLUMSY_FAME = 0.3
+CLUMSY_FAME = -0.3
 _CLUMSY = re.compile(r" [-–•@+] |[,:#]|\b(?:Inc|LLC|Ltd)\b|[A-Z]{5,}|\d$")
 LANDMARKS_TRIED = 14
 ON_CORNER_M, NEAR_CORNER_M = 22, 60
@@ -39,7 +41,9 @@ ON_CORNER_M, NEAR_CORNER_M = 22, 60
 ALLEY_M = 20
 # Blocks are counted "north" only where the streets run within this many radians of north.
 MOST_GRID_TURN = 0.45
-TWIN_M = 12
+# From the middle of a street, it is unclear whether one has yet to cross it.
+CURB_M = 4
+TWIN_M, ALONE_M = 12, 150
 FARTHEST_START_M = 20_000
 
 
@@ -130,6 +134,9 @@ class Choices:
                     return clue
         return None
 
+    def is_plain_building(self, inside: Clue) -> bool:
+        return category_of(self.directory, inside.landmarks[0].site.row) is None
+
     def journey(self, goal: Reference) -> list[Clue]:
         """How it lies from the start, the fuller way first."""
         if self._start is None or abs(self._start - goal.site.at) > FARTHEST_START_M:
@@ -156,35 +163,42 @@ class Choices:
         if clue.relation == "outside":
             return self._is_open_air(site) and not self._is_open_air(mark)
         if clue.relation == "blocks_from":
-            return (
-                len({*atlas.roads_between(site.at, atlas.nearest_point(mark, site.at))}) == clue.detail.number
-            )
+            crossed = {*atlas.roads_between(site.at, atlas.nearest_point(mark, site.at))}
+            return len(crossed) == clue.detail.number and abs(site.to_street) > CURB_M
         # Only a distance says where along a large landmark a bare point is.
         return site.row >= 0 or bool(clue.detail.distance_m or atlas.extent_m[mark.row] < LARGE_M)
 
     def _famous(self, goal: Reference) -> list[tuple[float, Reference]]:
-        """The landmarks that are best known for how near they are, each with its fame."""
-        directory, atlas, at = self.directory, self.directory.atlas, goal.site.at
-        found = []
-        for site in map(atlas.site, atlas.places_nearest(at, 5 * LANDMARKS_TRIED)):
-            mark = next(self._references(site), None)
-            kinds = kinds_of(directory, site.row)
-            if (
-                mark is None
-                or self._is_same(goal, mark)
-                or (mark.category is not None and kinds[0] in PLAIN["vague"])
-            ):
-                continue
-            fame = prominence_rank(atlas.places[site.row].tags) / len(PROMINENT_KEYS)
-            fame += NAMED_FAME * (mark.category is None) + min(site.size_m / LARGE_M, 0.4)
-            fame += UNSEEN_FAME * any(kind in PLAIN["unseen"] for kind in kinds[:1])
-            if mark.category is None:
-                name = directory.names[site.row]
-                fame -= CLUMSY_FAME * (len(_CLUMSY.findall(name)) + max(len(name.split()) - 4, 0) / 2)
-            found.append((abs(atlas.nearest_point(site, at) - at) / FAME_M - fame, fame, mark))
-        corners = [Reference(corner) for corner in directory.corners_near(goal.site, 2)]
-        best = sorted(found, key=lambda entry: entry[0])[:LANDMARKS_TRIED]
-        return [(fame, mark) for _, fame, mark in best] + [(0, corner) for corner in corners if not best]
+        """The landmarks that are best known for how near they are, each with its fame; or else corners."""
+        atlas, at = self.directory.atlas, goal.site.at
+        found = [
+            (self._fame(mark), mark)
+            for row in atlas.places_nearest(at, 5 * LANDMARKS_TRIED)
+            if (mark := next(self._references(atlas.site(row)), None))
+            if not self._is_same(goal, mark) and (mark.category is None or self._stands_out(mark))
+        ]
+        found.sort(key=lambda pair: abs(atlas.nearest_point(pair[1].site, at) - at) / FAME_M - pair[0])
+        corners = self.directory.corners_near(goal.site, 2)
+        return found[:LANDMARKS_TRIED] or [(0, Reference(corner)) for corner in corners]
+
+    def _stands_out(self, mark: Reference) -> bool:
+        """Whether "the" and its kind can mean only one thing there."""
+        directory = self.directory
+        apart_m = np.abs(directory.atlas.area.at[directory.look_alikes(mark)] - mark.site.at)
+        is_vague = {*kinds_of(directory, mark.site.row)} <= {*PLAIN["vague"]}
+        return not is_vague and not ((apart_m > 2 * TWIN_M) & (apart_m < ALONE_M)).any()
+
+    def _fame(self, mark: Reference) -> float:
+        directory, row = self.directory, mark.site.row
+        fame = prominence_rank(directory.atlas.places[row].tags) / len(PROMINENT_KEYS)
+        fame += min(mark.site.size_m / LARGE_M, 0.4)
+        fame += UNSEEN_FAME * any(kind in PLAIN["unseen"] for kind in kinds_of(directory, row)[:1])
+        if mark.category is not None:
+            return fame
+        name = directory.names[row]
+        return (
+            fame + NAMED_FAME + CLUMSY_FAME * (len(_CLUMSY.findall(name)) + max(len(name.split()) - 4, 0) / 2)
+        )
 
     def _is_same(self, goal: Reference, mark: Reference) -> bool:
         """Whether the landmark would be called the same as the goal, or may be the goal mapped twice."""

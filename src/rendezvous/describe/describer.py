@@ -24,7 +24,7 @@ MOST_WORDS = 50
 ARRIVED_M = 45
 PATIENCE, MOST_TRIES = 5, 20
 # Landmarks are sought this far around, and then, in empty country, that far.
-REACHES_M = 500, 3000
+REACHES_M = 500, 2200
 LEADS = 8
 
 Follow = Callable[[str], Answer]
@@ -79,6 +79,8 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
     base = Draft(goal, street, inside=choices.inside(goal))
     if base.inside and street and street.relation == "off_street":
         base = replace(base, street=None)
+    elif base.inside and street and choices.is_plain_building(base.inside) and goal.site.row >= 0:
+        base = replace(base, inside=None)
     is_cornered = bool(street and street.relation == "at_corner")
     crossing = choices.crossing(goal) if base.street and not is_cornered and goal.street is None else None
 

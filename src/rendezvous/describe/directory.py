@@ -15,7 +15,7 @@ from rendezvous.describe.templates import WORDS
 from rendezvous.geo import Array
 from rendezvous.language.vocabulary import CATEGORIES, ENGLISH, ORDINARY_WORDS, Category
 from rendezvous.maps import tags as osm_tags
-from rendezvous.maps.sheet import INTERSECTION, STREET
+from rendezvous.maps.sheet import INTERSECTION
 from rendezvous.maps.words import fold
 
 # Things of one name that are this close together are one place to a person.
@@ -83,23 +83,21 @@ class Directory:
                 self.rows_with_word[word].add(row)
         self.names: dict[int, str] = {}
         self._namesakes: dict[int, Array] = {}
-        arrays = {name: np.array(rows) for name, rows in self.rows_named.items()}
+        streets = set(area.street_labels)
         for row, place in atlas.places.items():
-            name = place.name or ""
-            namesakes = arrays.get(fold(name))
-            is_region = place.category.startswith("place=") and place.category != "place=square"
-            if namesakes is None or is_region or not _SAYABLE.fullmatch(name) or self._is_generic(name):
+            if not _SAYABLE.fullmatch(name := place.name or ""):
                 continue
-            if STREET not in area.sites["kind"][namesakes]:
-                self.names[row], self._namesakes[row] = name, namesakes
+            namesakes = self.rows_named.get(folded := fold(name))
+            is_region = place.tags.get("place", "square") != "square" and place.category.startswith("place=")
+            if namesakes and not is_region and not self._is_generic(folded) and streets.isdisjoint(namesakes):
+                self.names[row], self._namesakes[row] = name, np.array(namesakes)
         self.unique = frozenset(row for row in self.names if self._are_together(row, self._namesakes[row]))
         self.is_sayable_corner = cache(self._is_sayable_corner)
 
     @staticmethod
-    def _is_generic(name: str) -> bool:
-        """Whether it only says what the place is, or is named after a street."""
-        words = fold(name).split()
-        return all(word in _PLAIN_WORDS or word[0].isdigit() for word in words)
+    def _is_generic(folded: str) -> bool:
+        """Whether a name only says what the place is, or is that of a street."""
+        return all(word in _PLAIN_WORDS or word[0].isdigit() for word in folded.split())
 
     def _are_together(self, row: int, others: Array) -> bool:
         at = self.atlas.area.at
@@ -161,7 +159,11 @@ class Directory:
         for cut in range(1, len(words)):
             for part in (" ".join(words[:cut]), " ".join(words[cut:])):
                 folded = fold(part).split()
-                if len(part) < 4 or self._is_generic(part) or (len(folded) == 1 and folded[0] in ENGLISH):
+                if (
+                    len(part) < 4
+                    or self._is_generic(fold(part))
+                    or (len(folded) == 1 and folded[0] in ENGLISH)
+                ):
                     continue
                 is_whole = folded[0] not in ORDINARY_WORDS and folded[-1] not in ORDINARY_WORDS
                 if is_whole and set.intersection(*(self.rows_with_word[w] for w in folded)) <= namesakes:

@@ -47,11 +47,7 @@ class Draft:
         goal = words.goal(self.goal) if self.goal.site.row >= 0 and self.goal.street is None else []
         phrases: Text = []
         for clue in filter(None, (self.street, self.crossing, self.inside, *self.landmarks)):
-            is_second = len(self.landmarks) > 1 and clue is self.landmarks[-1]
-            # The first phrase says which one is meant, but only adds to a name.
-            is_aside = bool(phrases) or (bool(goal) and clue in self.landmarks and goal[-1].role == "name")
-            joint = " and " if is_second else ", " if is_aside and clue is not self.crossing else " "
-            phrases += [Piece(joint), *words.clause(clue, self.goal)]
+            phrases += [Piece(self._joint(clue, goal, phrases)), *words.clause(clue, self.goal, phrases)]
         if not goal:
             sentences = [words.say("survey.spot", phrases=phrases)]
         else:
@@ -63,6 +59,15 @@ class Draft:
             for first, *rest in sentences
             for piece in (Piece(first.text.capitalize()), *rest, Piece(". "))
         ]
+
+    def _joint(self, clue: Clue, goal: Text, before: Text) -> str:
+        if clue in self.landmarks[1:]:
+            # Without the comma, the first one's distance would seem to hold for both.
+            amount = self.landmarks[0].detail
+            return ", and " if amount.number or amount.distance_m else " and "
+        # The first phrase says which place of a kind is meant, but only adds to a name.
+        is_aside = before or (goal and goal[-1].role == "name" and clue in self.landmarks)
+        return ", " if is_aside and clue is not self.crossing else " "
 
 
 def _evidence(atlas: Atlas, piece: Piece, begin: int, at: complex) -> Evidence:

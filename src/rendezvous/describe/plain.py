@@ -11,9 +11,10 @@ from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.templates import GRAMMAR, PLAIN, Piece, Slots, Text
 from rendezvous.describe.wording import Length, Wording, indefinite_article, number_in_words
 from rendezvous.geo import COMPASS
+from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.words import fold
 
-CLOSE_M = 50
+CLOSE_M, SMALL_M = 50, 80
 
 
 def kinds_of(directory: Directory, row: int) -> list[str]:
@@ -26,12 +27,12 @@ def is_on_the_road(directory: Directory, goal: Reference) -> bool:
 
 
 def category_of(directory: Directory, row: int) -> int | None:
-    """The category that says most about a place: that of its main tag, unless it is vague."""
+    """The category that says most about a place: that of its main tag, unless it is broad."""
     main = directory.atlas.places[row].category
 
-    def preference(category: int) -> tuple[bool, bool]:
+    def preference(category: int) -> tuple[bool, bool, bool]:
         entry = directory.categories[category]
-        return entry.words[0] in PLAIN["vague"], main not in entry.tags
+        return entry.words[0] in PLAIN["vague"], entry.words[0] in PLAIN["broad"], main not in entry.tags
 
     best = min(directory.categories_of.get(row, ()), key=preference, default=None)
     return None if best is None or directory.categories[best].words[0] in ("building", "office") else best
@@ -58,14 +59,23 @@ class PlainWording(Wording):
     def streets(self, first: int, second: int) -> Slots:
         return {"first": self.street(first), "second": self.street(second)}
 
-    def category(self, category: int, row: int | None = None) -> str:  # noqa: ARG002
-        word = self.directory.categories[category].words[0]
+    def category(self, category: int, row: int | None = None) -> str:
+        atlas, word = self.directory.atlas, self.directory.categories[category].words[0]
+        if row is not None:
+            tagged = PLAIN["tagged_words"].get(word, {})
+            word = next(
+                (tagged[kind] for kind in osm_tags.kinds(atlas.places[row].tags) if kind in tagged), word
+            )
+            word = PLAIN["small_words"].get(word, word) if atlas.site(row).size_m < SMALL_M else word
         return str(PLAIN["words"].get(word, word))
 
     def thing(self, reference: Reference, article: Literal["the", "a", ""] = "the") -> Text:
         if reference.category is None:
             return super().thing(reference, article)
-        return [Piece("the "), Piece(self.category(reference.category), "category", reference.site.row)]
+        return [
+            Piece("the "),
+            Piece(self.category(reference.category, reference.site.row), "category", reference.site.row),
+        ]
 
     def goal(self, goal: Reference) -> Text:
         """A name comes with the place's kind, unless it tells that itself."""
@@ -73,7 +83,7 @@ class PlainWording(Wording):
         if goal.category is not None or category is None:
             return name
         entry, said = self.directory.categories[category], fold(name[-1].text)
-        word = self.category(category)
+        word = self.category(category, goal.site.row)
         if entry.words[0] in PLAIN["vague"] or any(
             other.split()[0] in said for other in (word.lower(), *entry.words)
         ):
@@ -89,7 +99,7 @@ class PlainWording(Wording):
         head, *of = re.split(" (?:of|for) ", name.lower(), maxsplit=1)
         last = head.split()[-1] if head.split() else ""
         takes_the = last in PLAIN["take_the"] or (of and head in PLAIN["take_the_before_of"])
-        has_article = re.match(r"(the|le|la|les|one|\d+) |l'|.*['’]s\b", head)
+        has_article = re.match(r"(the|le|la|les|one|two|three|four|five|six|\d+) |l'|.*['’]s\b", head)
         return [Piece("the " if takes_the and not has_article else ""), Piece(name, "name", row)]
 
     def direction(self, point: int) -> str:
@@ -111,16 +121,14 @@ class PlainWording(Wording):
         metres = round(metres / step) * step
         return self.length(Length(metres, "meter") if metres < 1000 else Length(metres / 1000, "kilometer"))
 
-    def clause(self, clue: Clue, goal: Reference) -> Text:
-        """As `phrase`, in a way that suits the goal."""
-        switch = {"is_junction": ""} if is_on_the_road(self.directory, goal) else {}
-        return self.say(f"{clue.relation}.phrase", **self.slots(clue), **switch)
-
-    def slots(self, clue: Clue) -> dict[str, str | Text]:
+    def clause(self, clue: Clue, goal: Reference, before: Text) -> Text:
+        """As `phrase`, in a way that suits the goal, the landmark and the words before it."""
         kinds = {kind for mark in clue.landmarks for kind in kinds_of(self.directory, mark.site.row)}
         switches = {
-            "is_close": clue.span_m < CLOSE_M,
+            "is_close": clue.span_m < CLOSE_M and not any(piece.text.startswith("just") for piece in before),
             "is_surface": not kinds.isdisjoint(PLAIN["surfaces"]),
             "is_grounds": not kinds.isdisjoint(PLAIN["grounds"]),
+            "is_junction": is_on_the_road(self.directory, goal),
         }
-        return super().slots(clue) | {name: "" for name, is_on in switches.items() if is_on}
+        slots = self.slots(clue) | {name: "" for name, is_on in switches.items() if is_on}
+        return self.say(f"{clue.relation}.phrase", **slots)
