@@ -1,7 +1,9 @@
 """Baselines, files of predictions, paired tests and Table 5."""
 
 import json
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from commands import refusal, run
@@ -201,6 +203,13 @@ def test_rows_without_keys_are_matched_by_their_text_and_start(town, tmp_path):
     assert read_predictions(write_lines(tmp_path / "answers.jsonl", records), rows) == [(1, 11), (2, 11)]
 
 
+@pytest.mark.parametrize("key", ["7000", "7000.0", "'7000", '"7,000"', "7.000", "7 000"])
+def test_a_key_survives_a_spreadsheet(tmp_path, key):
+    (tmp_path / "answers.csv").write_text(f"key,lat,lon\n{key},1,2\n7,3,4\n")
+    rows = [Row("7", "a", None, None), Row("7000", "b", None, None)]
+    assert read_predictions(tmp_path / "answers.csv", rows) == [(3, 4), (1, 2)]
+
+
 def test_rows_about_another_map_may_be_left_out_of_the_file(town, built, tmp_path):
     row = {"text": "Cafe Quokka", "start": town.at("s"), "goal": town.at("c")}
     cases = write_lines(tmp_path / "cases.jsonl", [row | {"map": "elsewhere"}, row | {"map": "town"}])
@@ -352,6 +361,21 @@ def test_seeds_give_a_mean_and_a_standard_deviation(data):
     section = Section(SPLITS[2], len(rows))
     section.add("two seeds", [evaluate_system(rows, seed) for seed in seeds])
     assert "50.00 (70.71)" in next(line for line in as_markdown([section]) if "two seeds" in line)
+
+
+def test_table_5_and_evaluate_agree_on_a_t5_run(folder, data, built, tmp_path):
+    pytest.importorskip("transformers", reason="T5 needs the paper extra")
+    for seed in ("seed-0", "seed-1"):
+        shutil.copytree(Path(__file__).parent / "data" / "t5-run-v1", tmp_path / "tiny" / seed)
+    table = run(
+        "paper", "table5", folder, "--model", tmp_path / "tiny", "--no-rendezvous", "--format", "json"
+    )
+    line = table.json["splits"][0]["rows"][-1]
+    assert (line["system"], line["source"]) == ("t5-graph", "tiny, 2 seeds, pittsburgh map")
+    arguments = [data, "--map", built, "--model", tmp_path / "tiny" / "seed-0", "--system"]
+    summary = summary_of(*arguments, "t5-graph")
+    assert (summary["mean_m"], len(summary["model_sha256"])) == (line["mean_m"], 64)
+    assert "give --system t5-graph" in refusal("evaluate", *arguments, "t5")
 
 
 def test_the_shared_maps_are_labelled_by_content_and_not_by_name(shared, built):

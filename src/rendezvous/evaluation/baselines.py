@@ -58,7 +58,7 @@ def landmark(rows: Sequence[Row], map_file: MapFile) -> list[Point | None]:
         near = np.flatnonzero(np.abs(Plane(start).project(lats, lons)) <= REACH_M)
         if not len(near):
             return None
-        best = near[ranks[near] == ranks[near].max()]
+        best: list[int] = near[ranks[near] == ranks[near].max()].tolist()
         # The paper does not say how a tie is broken. To take the nearest would turn this into Stop.
         draw = random.Random(f"{start.lat:.5f},{start.lon:.5f}").random()
         return ranked[best[int(draw * len(best))]][0]

@@ -83,8 +83,10 @@ def parse_lines(
 
 
 def plain_key(key: object) -> str:
-    """A key without what a spreadsheet adds to it: an apostrophe before it, or ".0" after a number."""
-    return re.sub(r"^'|(?<=\d)[.,]0+$", "", as_text(key).strip())
+    """A key without what a spreadsheet adds to it: an apostrophe, or a number's ".0" and thousands marks."""
+    text = as_text(key).strip().removeprefix("'")
+    number = re.fullmatch(r"(\d+|\d{1,3}(?:[.,\s]\d{3})+)(?:[.,]00?)?", text)
+    return re.sub(r"\D", "", number[1]) if number else text
 
 
 def _row(fields: dict[str, Any], number: int) -> Row:

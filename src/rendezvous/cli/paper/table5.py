@@ -61,8 +61,8 @@ def table5(
         rows = data[section.split.file]
         _add_people(section, rows, folder)
         _add_systems(section, rows, folder.maps(section.split.city), region, models or [], not no_rendezvous)
-        for file, system in saved:
-            if file == section.split.file:
+        for split_file, system in saved:
+            if split_file == section.split.file:
                 _add(section, rows, "predictions", [system])
     for name in absent:
         note(f"left out, as it is not there: {name}")
