@@ -83,6 +83,8 @@ def create(
     base, area = _base(url), parse_bounds(bbox) if bbox else None
     with new_study(path) as study:
         locator = open_locator(map_path)
+        if area and not locator._map.tiles(area):
+            raise InputError(f"the box {bbox} is off the map: give WEST,SOUTH,EAST,NORTH, longitude first")
         with study.writing() as ledger:
             ledger.settings.begin(tidied(name or path.stem, "name"), area or locator._map.info.bounds)
             ledger.settings.use_map(studymap.record_of(locator._map, required_map(map_path), path))
@@ -151,7 +153,7 @@ def relink(path: StudyArgument, pseudonym: PseudonymArgument, url: UrlOption = L
 
     base = _base(url)
     with _open(path) as study, study.writing() as ledger:
-        participant = people.called(ledger, pseudonym)
+        participant = people.invited(ledger, pseudonym)
         token = people.new_token(ledger, participant)
     say(f"{participant.pseudonym} {base}#{token}")
 
@@ -168,7 +170,7 @@ def revoke(
     from rendezvous.study import people
 
     with _open(path) as study, study.writing() as ledger:
-        participant = people.called(ledger, pseudonym)
+        participant = people.invited(ledger, pseudonym)
         people.revoke(ledger, participant, discard=discard)
     note(f"Stopped the link of {participant.pseudonym}, whose work is {'discarded' if discard else 'kept'}.")
 

@@ -44,6 +44,14 @@ def check_secret(ledger: Ledger, secret: str) -> None:
         raise NotAllowedError("that is not this study's secret")
 
 
+def invited(ledger: Ledger, pseudonym: str) -> Participant:
+    """A participant other than the organiser."""
+    participant = called(ledger, pseudonym)
+    if participant.role is Role.ORGANISER:
+        raise InputError("the organiser's link is the study's secret: `rendezvous study secret` replaces it")
+    return participant
+
+
 def called(ledger: Ledger, pseudonym: str) -> Participant:
     if participant := ledger.participants.called(pseudonym.strip().encode(errors="replace").decode()):
         return participant
@@ -52,8 +60,6 @@ def called(ledger: Ledger, pseudonym: str) -> Participant:
 
 def revoke(ledger: Ledger, participant: Participant, *, discard: bool) -> None:
     """Stop someone's link. Discarding also sets aside their descriptions, and frees what they followed."""
-    if participant.role is Role.ORGANISER:
-        raise InputError("the organiser cannot be revoked: `rendezvous study secret` replaces the secret")
     ledger.participants.set_token(participant.id, None)
     if task := ledger.tasks.open_for(participant.id):
         ledger.tasks.end(task, TaskState.LAPSED)

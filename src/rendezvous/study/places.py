@@ -41,9 +41,12 @@ class PlaceType(NamedTuple):
 def type_of(place: MapPlace) -> PlaceType:
     key, value = place.category.split("=", 1)
     kinds = osm_tags.kinds(place.tags)
-    # People say "church", not "place of worship".
+    # People say "church", not "place of worship", and "bus stop", not "platform".
     faith = [kind for kind in kinds if kind.startswith("religion=") and value == "place_of_worship"]
-    for kind in (*faith, kinds[0]):
+    stops = [
+        kind for kind in kinds if kind.startswith(("railway=", "highway=")) and key == "public_transport"
+    ]
+    for kind in (*faith, kinds[0], *stops):
         if category := _CATEGORY_OF.get(kind):
             word = category.words[0]
             is_generic = word not in _LISTS["never_goals"] and key != "building"
@@ -58,7 +61,7 @@ def type_of(place: MapPlace) -> PlaceType:
 def is_marked(place: MapPlace) -> bool:
     """Whether it has a symbol on the map, and so may be a landmark."""
     key, value = place.category.split("=", 1)
-    if key == "addr" or (key == "place" and value != "square") or place.geometry.geom_type.endswith("String"):
+    if key == "addr" or (key == "place" and value != "square") or place.category == "railway=rail":
         return False
     kind = type_of(place)
     return bool(place.name) or (kind.word not in _LISTS["unmarked"] and kind.group != "other")

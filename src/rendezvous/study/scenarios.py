@@ -42,7 +42,8 @@ class ScenarioMaker:
         shapes = self._neighbourhoods.shapes[self._numbers]
         is_small = shapely.hausdorff_distance(shapes, shapely.points(as_xy(self._at))) <= rules.VALID_M
         self._starts = np.flatnonzero(is_small & np.array([*map(area.contains, self._points)], bool))
-        self._goals = [row for row in self._starts.tolist() if type_of(self._places[row]).is_generic]
+        self._is_generic = np.array([type_of(place).is_generic for place in self._places], bool)
+        self._goals = self._starts[self._is_generic[self._starts]]
 
     def draw(self, rng: np.random.Generator, used: Collection[Point] = ()) -> Iterator[Scenario]:
         """Scenarios in random order, until every goal that is not `used` has been tried once."""
@@ -94,14 +95,16 @@ class ScenarioMaker:
     def _zones(self, start: int, goal: int, walk: Walk) -> dict[str, Array]:
         """The rows in each zone, by prominence and then by nearness to the goal."""
         offset = self._at - self._at[goal]
-        rows = np.flatnonzero(np.abs(offset) <= rules.LONGEST_WALK_M)
+        is_near = np.isin(self._numbers, self._neighbourhoods.near(self._points[goal]))
+        # Without its name, a famous building is only "a building".
+        rows = np.flatnonzero(np.where(is_near, self._is_generic, np.abs(offset) <= rules.LONGEST_WALK_M))
         rows = rows[np.lexsort((np.abs(offset[rows]), -self._rank[rows]))]
         away_m = np.abs(offset[rows])
         onward_m = -(offset[rows] * offset[start].conjugate()).real / abs(offset[start])
         route = shapely.linestrings(as_xy(self._graph.plane.project(*np.transpose(walk.points))))
         shapely.prepare(route)
         belongs = {
-            "near": np.isin(self._numbers[rows], self._neighbourhoods.near(self._points[goal])),
+            "near": is_near[rows],
             "route": shapely.dwithin(route, shapely.points(as_xy(self._at[rows])), ROUTE_M),
             "beyond": (away_m <= BEYOND_M) & (onward_m >= BEYOND_COSINE * away_m),
             "area": away_m <= AREA_M,

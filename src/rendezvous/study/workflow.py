@@ -28,10 +28,10 @@ from rendezvous.study.records import (
 from rendezvous.study.storage.ledger import Ledger
 
 _ENDED = {
-    TaskState.DONE: "you have already answered this task, and your first answer stands",
-    TaskState.VOID: "you have already answered this task",
-    TaskState.SKIPPED: "you have skipped this task",
-    TaskState.LAPSED: "this task was left for too long, and has gone to someone else",
+    TaskState.DONE: "you have already answered this task, and your first answer stands: reload the page",
+    TaskState.VOID: "you have already answered this task: reload the page",
+    TaskState.SKIPPED: "you have skipped this task: reload the page",
+    TaskState.LAPSED: "this task was left for too long, and has gone to someone else: reload the page",
 }
 
 

@@ -7,7 +7,7 @@ const RULES = [
   "Call the goal by its type, such as “the cafe”.",
   "Say how it lies from the start and from landmarks. Compass directions, blocks and sides of the street all help.",
   "Name at most one street.",
-  "Within 200 m of the goal, call places by their type only, even if you know their names.",
+  "Within 200 m of the goal, inside the red circle, call places by their type only, even if you know their names.",
 ];
 
 export const FLAGS = {

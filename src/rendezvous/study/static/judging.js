@@ -9,7 +9,7 @@ export const STATES = {
   review: "In review",
   following: "Awaiting a follower",
   validated: "Validated",
-  missed: "Missed by its followers",
+  missed: "Missed by followers",
   discarded: "Discarded",
   example: "Seeded example",
 };
@@ -73,7 +73,7 @@ async function drawOn(map, description) {
 }
 
 function verdictForm({ id, revision, verdict }, problem, actions) {
-  const feedback = element("textarea", { id: "feedback", rows: 3, dir: "auto", value: verdict?.feedback ?? "" });
+  const feedback = element("textarea", { id: "feedback", rows: 3, dir: "auto" });
   const judge = (isGood) => () =>
     attempt(problem, async () => {
       await actions.judge({ description: id, revision, is_good: isGood, feedback: feedback.value });
@@ -82,7 +82,7 @@ function verdictForm({ id, revision, verdict }, problem, actions) {
   return element(
     "div",
     {},
-    verdict && paragraph("lead", `It was last ${verdict.is_good ? "marked good" : "discarded"}. A new verdict replaces that.`),
+    verdict && paragraph("lead", `Last verdict: ${verdict.is_good ? "good" : "discarded"}. `, element("bdi", {}, verdict.feedback)),
     element("label", { htmlFor: "feedback" }, "Feedback for the writer"),
     feedback,
     problem,

@@ -12,11 +12,22 @@ export const paragraph = (className, ...children) => element("p", { className },
 export const quoted = (text) => element("blockquote", { dir: "auto" }, text);
 export const problemLine = (text = "") => element("p", { className: "problem", role: "alert" }, text);
 export const button = (className, label, onclick) => element("button", { className, type: "button", onclick }, label);
-export const buttons = (...children) => element("div", { className: "buttons" }, ...children);
 export const list = (className, items) => element("ul", { className }, items.map((item) => element("li", {}, item)));
 
 export const folded = (title, isOpen, ...children) =>
   element("details", { open: isOpen }, element("summary", {}, title), ...children);
+
+/** The second half of a double click is ignored, since it would land on a button of the next task. */
+export function buttons(...children) {
+  const row = element("div", { className: "buttons" }, ...children);
+  const ignoreRepeat = (event) => {
+    if (event.detail < 2) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  row.addEventListener("click", ignoreRepeat, { capture: true });
+  return row;
+}
 
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const metres = (value) => (value === null ? "–" : `${Math.round(value).toLocaleString("en")} m`);

@@ -8,6 +8,8 @@ import { GROUPS, pixelsOf, symbol } from "./symbols.js";
 
 export const COLOURS = { goal: "#d6293e", pin: "#17233b" };
 const SYMBOL_LAYER = "symbols";
+const NAMELESS_M = 200;
+const EQUATOR_M = 40075000;
 
 const frame = document.querySelector(".map-frame");
 let current;
@@ -29,10 +31,10 @@ export async function showMap(info, points, keyHint) {
   const bounds = new maplibregl.LngLatBounds();
   // The nearest turn of the globe, for a map that spans the antimeridian.
   for (const { lat, lon } of points) bounds.extend([lon - 360 * Math.round((lon - near) / 360), lat]);
-  const padding = Math.min(container.clientWidth, container.clientHeight) / 6;
+  const padding = Math.min(container.clientWidth, container.clientHeight) / 5;
   let map;
   try {
-    map = await createBasemap(container, info, { bounds, fitBoundsOptions: { padding, maxZoom: points[1] ? 16.5 : 15 } });
+    map = await createBasemap(container, info, { bounds, fitBoundsOptions: { padding, maxZoom: points[1] ? 16 : 15 } });
   } catch {
     container.replaceChildren(paragraph("map-notice", "This browser cannot draw the map, which needs WebGL."));
     return null;
@@ -65,6 +67,9 @@ class StudyMap {
       const [lon, lat] = found.geometry.coordinates;
       this.open({ ...found.properties, tags: JSON.parse(found.properties.tags), lat, lon });
     };
+    const sizeMarks = () => (map.getContainer().dataset.zoom = map.getZoom() < 15 ? "far" : "near");
+    sizeMarks();
+    map.on("zoom", sizeMarks);
     map.on("mousemove", showSymbol);
     map.on("click", showSymbol);
   }
@@ -96,7 +101,8 @@ class StudyMap {
       this.#add(place, element("div", { className: "mark" }, symbol(place.group, true)), titleOf(place));
     }
     this.addStart(start);
-    this.addPin(goal, goal.type ? `Goal: ${goal.type}` : "Goal", COLOURS.goal).addClassName("goal");
+    this.addPin(goal, "Goal", COLOURS.goal).addClassName("goal");
+    addNamelessRing(this.map, goal);
   }
 
   #add(place, node, label, options) {
@@ -108,6 +114,19 @@ class StudyMap {
 }
 
 const tag = (label) => element("span", { className: "tag" }, label);
+
+function addNamelessRing(map, { lat, lon }) {
+  const radiusAtZoomZero = (NAMELESS_M * 512) / (EQUATOR_M * Math.cos((lat * Math.PI) / 180));
+  const paint = {
+    "circle-radius": ["interpolate", ["exponential", 2], ["zoom"], 0, radiusAtZoomZero, 20, radiusAtZoomZero * 2 ** 20],
+    "circle-opacity": 0,
+    "circle-stroke-color": COLOURS.goal,
+    "circle-stroke-opacity": 0.45,
+    "circle-stroke-width": 1.5,
+  };
+  const source = { type: "geojson", data: { type: "Point", coordinates: [lon, lat] } };
+  map.addLayer({ id: "nameless", type: "circle", source, paint }, FIRST_LABEL_LAYER);
+}
 
 function addSymbols(map) {
   for (const group of GROUPS) map.addImage(group, pixelsOf(group), { pixelRatio: 2.4 });

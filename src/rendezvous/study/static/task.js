@@ -48,7 +48,7 @@ function showPause(children, label, fault = "", after = null) {
 
 function standingOf({ you, limits }) {
   const stage = {
-    organiser: `${you.written} examples`,
+    organiser: `${you.written} written`,
     practising: "following examples",
     training: `${you.good_in_a_row} of ${limits.good_in_a_row} good in a row`,
     qualified: "qualified",

@@ -51,7 +51,7 @@ class Participants(Table):
         return self._where("role = 'organiser'")[0]
 
     def called(self, pseudonym: str) -> Participant | None:
-        return next(iter(self._where("pseudonym = :name COLLATE NOCASE", name=pseudonym)), None)
+        return next(iter(self._where("pseudonym IN (upper(:name), lower(:name))", name=pseudonym)), None)
 
     def holding(self, token_sha256: str) -> Participant | None:
         return next(iter(self._where("token_sha256 = :digest", digest=token_sha256)), None)
