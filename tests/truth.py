@@ -46,7 +46,9 @@ class Checker:
         self.places = {}
         for place in map_file.places():
             self.places.setdefault(place.osm_id, []).append(place)
-        self.ways = [way for way in map_file.ways() if way.name and not way.is_sidewalk]
+        # A street is its middle line in the open air, not its sidewalks, tunnels or paved areas.
+        ways = (way for way in map_file.ways() if way.name and way.tags.get("area") != "yes")
+        self.ways = [way for way in ways if not way.is_sidewalk and not way.is_tunnel]
         self._tree = shapely.STRtree([way.geometry for way in self.ways])
 
     def ways_around(self, lat, lon):
@@ -133,11 +135,11 @@ class _Reading:
             text = text[match.end() :]
 
     def _crossed(self, target):
-        """The names of the roads in the open air that lie between the goal and a shape."""
+        """The names of the roads that lie between the goal and a shape."""
         line = shapely.LineString([self.goal.centre, _nearest(target, self.goal.centre)])
         crossing = np.flatnonzero(shapely.crosses(self._lines, line))
         roads = [self._ways[index] for index in crossing]
-        return {way.name for way in roads if way.is_road and not way.is_tunnel}
+        return {way.name for way in roads if way.is_road}
 
     def _junction(self, first, second):
         meeting = first.shape.intersection(second.shape.buffer(0.5))
@@ -225,7 +227,7 @@ class _Reading:
     def blocks(self, count, way, mark):
         """So many blocks away, one crosses as many streets."""
         crossed = len(self._crossed(mark.shape))
-        is_that_way = _lies(self.goal.centre, way, _nearest(mark.shape, self.goal.centre), 45)
+        is_that_way = _lies(self.goal.centre, way, _nearest(mark.shape, self.goal.centre))
         return is_that_way and crossed == COUNTS[count]
 
     def from_start(self, way):

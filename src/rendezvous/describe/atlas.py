@@ -142,10 +142,9 @@ class Atlas:
         found = self._standing.query((at.real, at.imag), range(1, min(count, self._standing.n) + 1))[1]
         return [self.site(row) for row in self.area.standing[found].tolist()]
 
-    def places_nearest(self, at: complex, count: int) -> list[int]:
-        """The places whose nearest part is roughly the nearest."""
-        order = np.argsort(np.abs(self._place_edge_at - at))[: 20 * count]
-        return list(dict.fromkeys(self._place_of_edge[order].tolist()))[:count]
+    def places_by_nearness(self, at: complex) -> list[int]:
+        """The places, roughly in order of their nearest parts."""
+        return list(dict.fromkeys(self._place_of_edge[np.argsort(np.abs(self._place_edge_at - at))].tolist()))
 
     def facing(self, site: Site, street: int) -> Site:
         """The site, with a street of one's choice as its own."""

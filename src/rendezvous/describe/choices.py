@@ -6,6 +6,7 @@ import cmath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from rendezvous.describe.relations.streets import SET_BACK_M
 from rendezvous.describe.relations.view import FRONTAGE_M
 from rendezvous.describe.surroundings import bare_site, frontages, places_at
 from rendezvous.describe.templates import PLAIN
+from rendezvous.geo import heading
 from rendezvous.maps.prominence import PROMINENT_KEYS, prominence_rank
 from rendezvous.maps.words import fold
 
@@ -39,8 +41,8 @@ LANDMARKS_TRIED = 14
 ON_CORNER_M, NEAR_CORNER_M = 22, 60
 # An alley is a place's street only if it is this much nearer than any other.
 ALLEY_M = 20
-# Blocks are counted "north" only where the streets run within this many radians of north.
-MOST_GRID_TURN = 0.45
+# Blocks are counted "north" only when that is within this many radians of true north.
+MOST_TURN = 0.45
 # From the middle of a street, it is unclear whether one has yet to cross it.
 CURB_M = 4
 TWIN_M, ALONE_M = 12, 150
@@ -82,7 +84,7 @@ class Choices:
 
     def _clue(self, relation: str, goal: Reference, *landmarks: Reference) -> Clue | None:
         """Directions are by the compass, which anyone can check, and only blocks go by the street grid."""
-        if relation != "blocks_from" or abs(cmath.phase(goal.site.grid)) > MOST_GRID_TURN:
+        if relation != "blocks_from":
             goal = goal._replace(site=replace(goal.site, grid=0))
         return next(iter(true_clues(self.directory, relation, goal, self._start, *landmarks)), None)
 
@@ -163,20 +165,23 @@ class Choices:
         if clue.relation == "outside":
             return self._is_open_air(site) and not self._is_open_air(mark)
         if clue.relation == "blocks_from":
-            crossed = {*atlas.roads_between(site.at, atlas.nearest_point(mark, site.at))}
-            return len(crossed) == clue.detail.number and abs(site.to_street) > CURB_M
+            edge = atlas.nearest_point(mark, site.at)
+            turn = cmath.phase((site.at - edge) / heading(45 * (clue.detail.direction or 0)))
+            is_counted = len({*atlas.roads_between(site.at, edge)}) == clue.detail.number
+            return is_counted and abs(turn) < MOST_TURN and abs(site.to_street) > CURB_M
         # Only a distance says where along a large landmark a bare point is.
         return site.row >= 0 or bool(clue.detail.distance_m or atlas.extent_m[mark.row] < LARGE_M)
 
     def _famous(self, goal: Reference) -> list[tuple[float, Reference]]:
         """The landmarks that are best known for how near they are, each with its fame; or else corners."""
         atlas, at = self.directory.atlas, goal.site.at
-        found = [
-            (self._fame(mark), mark)
-            for row in atlas.places_nearest(at, 5 * LANDMARKS_TRIED)
-            if (mark := next(self._references(atlas.site(row)), None))
-            if not self._is_same(goal, mark) and (mark.category is None or self._stands_out(mark))
-        ]
+        ways = (next(self._references(atlas.site(row)), None) for row in atlas.places_by_nearness(at))
+        marks = (
+            mark
+            for mark in ways
+            if mark and not self._is_same(goal, mark) and (mark.category is None or self._stands_out(mark))
+        )
+        found = [(self._fame(mark), mark) for mark in islice(marks, 3 * LANDMARKS_TRIED)]
         found.sort(key=lambda pair: abs(atlas.nearest_point(pair[1].site, at) - at) / FAME_M - pair[0])
         corners = self.directory.corners_near(goal.site, 2)
         return found[:LANDMARKS_TRIED] or [(0, Reference(corner)) for corner in corners]

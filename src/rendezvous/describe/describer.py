@@ -59,7 +59,7 @@ class Describer:
             if directory := self._surroundings.of(point, reach_m):
                 plane = directory.atlas.area.plane
                 choices = Choices(directory, plane.position(point), start and plane.position(start))
-                yield from ((directory, draft) for draft in _drafts(choices) if draft.clues)
+                yield from ((directory, draft) for draft in _drafts(choices))
                 if len(choices.landmarks(choices.goals[-1])) >= LEADS // 2:
                     return
 
@@ -86,7 +86,7 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
 
     marks = [clue for _, clue in scored]
     leads: list[Clue | None] = [*marks[:LEADS]]
-    if is_cornered or crossing or base.inside or not marks:
+    if is_cornered or crossing or base.inside or (not marks and (street or goal.site.row >= 0)):
         leads.insert(sum(welcome > 0 for welcome, _ in scored), None)
     for number, lead in enumerate(leads):
         brief = replace(base, journey=journeys[number % len(journeys)] if journeys else None)
