@@ -19,7 +19,6 @@ from rendezvous.cli.paper.train import (
 )
 from rendezvous.cli.terminal import say, say_json
 
-_NAMES = {"t5": "T5", "t5-graph": "T5+Graph"}
 # Each metric's heading and format.
 _COLUMNS = {
     "accuracy_100m": ("100 m, %", ".2f"),
@@ -45,6 +44,7 @@ def table8(
 ) -> None:
     """Train T5 and T5+Graph on one city and test them on another, as the paper's Table 8 does."""
     from rendezvous.evaluation.datasets import read_rows
+    from rendezvous.evaluation.table5 import TITLES
     from rendezvous.maps.cache import open_map
     from rendezvous.paper.t5.settings import Settings
 
@@ -65,7 +65,7 @@ def table8(
     say("|---" + "|--:" * len(_COLUMNS) + "|")
     for system, runs in scores.items():
         cells = (_cell([run[name] for run in runs], spec) for name, (_, spec) in _COLUMNS.items())
-        say(f"| {_NAMES[system]} | {' | '.join(cells)} |")
+        say(f"| {TITLES[system]} | {' | '.join(cells)} |")
 
 
 def _cell(values: list[float], spec: str) -> str:

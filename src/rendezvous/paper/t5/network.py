@@ -13,7 +13,8 @@ from scipy.ndimage import gaussian_filter1d
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import T5Config, T5Model
-from transformers.utils import cached_file, logging
+from transformers.utils import logging
+from transformers.utils.hub import cached_file
 
 from rendezvous.errors import ModelError
 from rendezvous.paper.t5 import runs
@@ -55,7 +56,7 @@ class Network(nn.Module):
             with _quiet():
                 config = T5Config.from_pretrained(settings.base, dropout_rate=settings.dropout)
                 config.update({name: min(count, getattr(config, name)) for name, count in depth.items()})
-                tokenizer = Tokenizer.from_file(cached_file(settings.base, runs.TOKENIZER))
+                tokenizer = Tokenizer.from_file(str(cached_file(settings.base, runs.TOKENIZER)))
                 t5 = T5Model.from_pretrained(settings.base, config=config, use_safetensors=True)
         except (OSError, ValueError) as error:
             cause = str(error).partition("\n")[0]
@@ -149,8 +150,8 @@ def _new_vectors(count: int, width: int, smooth: bool, seed: int) -> Tensor:
 def _quiet() -> Iterator[None]:
     """Without the list of weights that were left out on purpose."""
     verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    logging.set_verbosity(logging.ERROR)
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call, unused-ignore]
     try:
         yield
     finally:

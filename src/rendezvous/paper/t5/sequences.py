@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tokenizers import Tokenizer
 
+from rendezvous.errors import ModelError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.geo import Point
 from rendezvous.paper.t5.graph_codes import GraphCodes
@@ -26,7 +27,13 @@ def add_tokens(tokenizer: Tokenizer, settings: Settings, *, with_graph: bool) ->
 
 
 def first_location(tokenizer: Tokenizer) -> int:
-    return int(tokenizer.token_to_id("locX0"))
+    return _id_of("locX0", tokenizer)
+
+
+def _id_of(token: str, tokenizer: Tokenizer) -> int:
+    if (number := tokenizer.token_to_id(token)) is None:
+        raise ModelError(f"the run's tokenizer lacks the token {token}")
+    return number
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ class Sequences:
         text = row.text.encode(errors="replace").decode()
         words: list[int] = self.tokenizer.encode(text, add_special_tokens=False).ids
         codes = enumerate(self.codes.at(row.start) if self.codes else [])
-        graph = [self.tokenizer.token_to_id(f"graph{quantiser}_{code}") for quantiser, code in codes]
+        graph = [_id_of(f"graph{quantiser}_{code}", self.tokenizer) for quantiser, code in codes]
         return [*words[:MOST_TEXT_TOKENS], *start, *graph, END]
 
     def target(self, path: Sequence[Point]) -> list[int]:
