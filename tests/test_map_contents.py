@@ -1,6 +1,7 @@
 """What a map holds, on towns small enough to read."""
 
 import numpy as np
+import osmium
 import pytest
 import shapely
 from hypothesis import given
@@ -15,7 +16,8 @@ from rendezvous.maps.build import build_map
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.segments import to_plane
 from rendezvous.maps.sheet import INTERSECTION, PLACE
-from rendezvous.maps.tiles import tile_at, tile_bounds, tiles_in
+from rendezvous.maps.tags import NAMING_KEYS, PLACE_KEYS, PLACE_VALUES, PLAIN_BUILDINGS, category
+from rendezvous.maps.tiles import tile_at, tile_bounds, tiles_at, tiles_in
 
 FOUR_BLOCKS = """
     +-------+-------+
@@ -137,6 +139,23 @@ def test_which_things_are_places(draw, tags, category):
     assert [place.category for place in map_file.places()] == [category] * bool(category)
 
 
+def test_whatever_has_a_category_is_read(tmp_path):
+    """Osmium filters the objects first, by rules that must not be stricter than `category`."""
+    pairs = [(key, value) for key in (*PLACE_KEYS, *NAMING_KEYS, "source") for value in ("yes", "no")]
+    pairs += [(key, value) for key, values in PLACE_VALUES.items() for value in (*values, "other")]
+    pairs += [("building", value) for value in (*sorted(PLAIN_BUILDINGS), "church")]
+    tag_sets = [
+        {key: value} | more for key, value in pairs for more in ({}, {"building": "yes"}, {"name": "A"})
+    ]
+    with osmium.SimpleWriter(str(tmp_path / "all.osm")) as writer:
+        for number, tags in enumerate(tag_sets, 1):
+            writer.add_node(osmium.osm.mutable.Node(id=number, location=(11, 48), tags=tags))
+    build_map(tmp_path / "all.osm", tmp_path / "all.rvmap")
+    assert [place.tags for place in MapFile(tmp_path / "all.rvmap").places()] == list(
+        filter(category, tag_sets)
+    )
+
+
 def test_parks_and_water_are_areas(draw):
     town, map_file = draw(FOUR_BLOCKS, {"P": {"leisure": "park"}, "W": {"natural": "water"}})
     park, pond = sorted(map_file.places(), key=lambda place: place.category)
@@ -162,7 +181,9 @@ def test_a_multipolygon_keeps_its_hole_and_its_point_lies_on_it(tmp_path):
         '<tag k="type" v="multipolygon"/><tag k="natural" v="water"/></relation></osm>'
     )
     build_map(source, tmp_path / "lake.rvmap")
-    (lake,) = MapFile(tmp_path / "lake.rvmap").places()
+    map_file = MapFile(tmp_path / "lake.rvmap")
+    (lake,) = map_file.places()
+    site_at(Area.from_map(map_file), lake.point)
     assert lake.osm_id == "relation/5"
     assert lake.geometry.area == pytest.approx((81 - 25) / 1e6)
     assert lake.geometry.contains(shapely.Point(lake.point.lon, lake.point.lat))
@@ -365,4 +386,5 @@ def test_a_bounding_box_leaves_out_the_rest(tmp_path):
 def test_the_tiles_around_a_point_include_its_own(lat, lon, radius_m):
     tiles = tiles_in(Bounds.around(Point(lat, lon), radius_m))
     assert tile_at(Point(lat, lon)) in tiles
+    assert tiles_at(np.array([lat]), np.array([lon])).tolist() == [tile_at(Point(lat, lon))]
     assert len(tiles) == len(set(tiles)) <= 49

@@ -118,6 +118,23 @@ def test_a_way_with_missing_nodes_keeps_the_stretches_that_are_there(tmp_path):
     assert info.date == "2023-03-04"
 
 
+def test_a_way_keeps_a_point_for_each_node_when_two_are_in_one_spot(tmp_path):
+    source = tmp_path / "stutter.osm"
+    nodes = "".join(f'<node id="{n}" lat="48" lon="11.00{x}"/>' for n, x in enumerate("1223", 1))
+    refs = "".join(f'<nd ref="{n}"/>' for n in "1234")
+    source.write_text(f'<osm version="0.6">{nodes}<way id="1">{refs}<tag k="highway" v="path"/></way></osm>')
+    build_map(source, tmp_path / "stutter.rvmap")
+    (way,) = MapFile(tmp_path / "stutter.rvmap").ways()
+    assert (way.nodes, list(way.geometry.xy[0])) == ((1, 2, 3, 4), [11.001, 11.002, 11.002, 11.003])
+
+
+def test_a_file_too_large_for_memory_gives_the_same_map(tmp_path, town_map, monkeypatch):
+    monkeypatch.setattr("rendezvous.maps.osm.NODES_IN_MEMORY_BYTES", 0)
+    monkeypatch.setattr("rendezvous.maps.rows.BATCH", 2)
+    build_map(draw(tmp_path / "town.osm.pbf"), tmp_path / "town.rvmap")
+    assert contents(tmp_path / "town.rvmap") == contents(town_map)
+
+
 @pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize("share", [0, 0.3, 0.6, 0.95])
 def test_a_truncated_file_is_refused_and_the_old_map_stays(tmp_path, town_map, ending, share):

@@ -16,6 +16,7 @@ WIDEST_MEDIAN_M = 32
 MEDIAN_BULGE_M = 8
 # A narrow face with this much of its edge on one street lies between that street's carriageways.
 MEDIAN_EDGE_SHARE = 0.55
+EDGE_SAMPLES = 40
 
 
 def find_blocks(streets: Streets) -> Array:
@@ -28,11 +29,13 @@ def find_blocks(streets: Streets) -> Array:
     segments = streets.segments.select(streets.bounds_blocks[streets.segments.line])
     tree = cKDTree(as_xy(segments.middle))
     narrow = np.flatnonzero(keep & (width < WIDEST_MEDIAN_M))
+    edges = shapely.get_exterior_ring(faces[narrow])[:, None]
+    shares = np.linspace(0, 1, EDGE_SAMPLES, endpoint=False)
+    points = shapely.get_coordinates(shapely.line_interpolate_point(edges, shares, normalized=True))
+    beside = streets.of_way[segments.line[tree.query(points)[1]]].reshape(-1, EDGE_SAMPLES)
+    most_alike = (beside[:, :, None] == beside[:, None, :]).sum(axis=2).max(axis=1)
+    medians = narrow[most_alike >= MEDIAN_EDGE_SHARE * EDGE_SAMPLES]
     # Area over edge also makes a small square block look narrow, but a wide circle fits in that.
-    radius = shapely.length(shapely.maximum_inscribed_circle(faces[narrow], tolerance=1))
-    for face in narrow[2 * radius < WIDEST_MEDIAN_M + MEDIAN_BULGE_M]:
-        edge = faces[face].exterior
-        points = shapely.line_interpolate_point(edge, np.linspace(0, 1, 40, endpoint=False), normalized=True)
-        beside = streets.of_way[segments.line[tree.query(shapely.get_coordinates(points))[1]]]
-        keep[face] = np.unique(beside, return_counts=True)[1].max() < MEDIAN_EDGE_SHARE * len(beside)
+    radius = shapely.length(shapely.maximum_inscribed_circle(faces[medians], tolerance=1))
+    keep[medians] = 2 * radius >= WIDEST_MEDIAN_M + MEDIAN_BULGE_M
     return np.asarray(faces[keep])

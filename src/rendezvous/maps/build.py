@@ -8,10 +8,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import replace
 from datetime import UTC, datetime
-from functools import lru_cache
-from itertools import compress
 from os import PathLike
 from pathlib import Path
 
@@ -20,20 +17,23 @@ import shapely
 
 from rendezvous.errors import MapError
 from rendezvous.geo import Array, Bounds, Point, wrap_lon
-from rendezvous.maps.mapfile import SCHEMA, MapFile, place_from_row, select_in, way_from_row
+from rendezvous.maps.mapfile import SCHEMA, MapFile, select_in
 from rendezvous.maps.osm import OsmReader
-from rendezvous.maps.records import MapInfo, MapPlace, Way
+from rendezvous.maps.outlines import box_outline, unbroken
+from rendezvous.maps.records import MapInfo, MapPlace
+from rendezvous.maps.roles import Role, role_of
+from rendezvous.maps.rows import Row, write_rows
 from rendezvous.maps.sheet import INTERSECTION, STREET
-from rendezvous.maps.survey import HALO_M, survey
+from rendezvous.maps.survey import HALO_M, Places, survey
 from rendezvous.maps.tiles import tile_bounds, tiles_in
 
 Progress = Callable[[str, int, int | None], None]
 """Called with a stage's name, how much of it is done, and its total if that is known."""
 
 ATTRIBUTION = "© OpenStreetMap contributors, ODbL 1.0"
-# Seas, national parks and the like are no landmarks, and would fill thousands of tiles.
-LARGEST_PLACE_DEG = 1.0
 FARTHEST_LOCAL_PLACE_M = 25_000
+# The draft is thrown away after any failure, so it needs no journal. The cache is 200 MB at most.
+_DRAFTING = "PRAGMA journal_mode = OFF; PRAGMA cache_size = -200000;"
 
 
 def build_map(
@@ -62,14 +62,15 @@ def build_map(
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
             draft = Path(folder) / "draft"
             with closing(sqlite3.connect(draft)) as db:
-                db.executescript("PRAGMA journal_mode = OFF;" + SCHEMA)
+                db.executescript(_DRAFTING + SCHEMA)
                 counts = _store(db, _nicknamed(reader, nicknames), bounds, report)
                 if not counts:
                     where = " inside the bounding box" if bounds else ""
                     raise MapError(f"{source_name or source} has no streets or places{where}")
                 if landmarks:
                     _check_near(db, landmarks, bounds)
-                    counts["local_places"] = _store(db, landmarks, bounds, report)["places"]
+                    rows = [Row(place.osm_id, place.tags, place.geometry.wkb) for place in landmarks]
+                    counts["local_places"] = _store(db, rows, bounds, report)["places"]
                     counts["places"] += counts["local_places"]
                 extent = _survey_tiles(db, counts, report)
                 modified = datetime.fromtimestamp(source.stat().st_mtime, UTC).date().isoformat()
@@ -88,16 +89,14 @@ def build_map(
     return MapFile(target).info
 
 
-def _nicknamed(
-    items: Iterable[MapPlace | Way], nicknames: Mapping[str | None, list[str]]
-) -> Iterator[MapPlace | Way]:
+def _nicknamed(items: Iterable[Row], nicknames: Mapping[str | None, list[str]]) -> Iterator[Row]:
     """The items, with the nicknames for their OSM ids among their names."""
     unused = dict(nicknames)
     for item in items:
         if names := nicknames.get(item.osm_id):
             unused.pop(item.osm_id, None)
             other_names = ";".join(filter(None, [item.tags.get("alt_name"), *names]))
-            item = replace(item, tags={"name": names[0].split(";")[0], **item.tags, "alt_name": other_names})
+            item = item._replace(tags={"name": names[0].split(";")[0], **item.tags, "alt_name": other_names})
         yield item
     for osm_id, names in unused.items():
         raise MapError(f"{osm_id} ({names[0]!r}) is no place or street on this map: give its lat and lon")
@@ -128,55 +127,14 @@ def _stored_tiles(db: sqlite3.Connection) -> list[int]:
 
 
 def _store(
-    db: sqlite3.Connection, items: Iterable[MapPlace | Way], bounds: Bounds | None, report: Progress
+    db: sqlite3.Connection, rows: Iterable[Row], bounds: Bounds | None, report: Progress
 ) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for done, item in enumerate(items):
-        if done % 1000 == 0:
-            report("Reading", done, None)
-        geometry = _unbroken(item.geometry)
-        tiles = _tiles_of(geometry, bounds)
-        if not tiles:
-            continue
-        row = [item.osm_id, json.dumps(item.tags, separators=(",", ":")), geometry.wkb]
-        table = "ways" if isinstance(item, Way) else "places"
-        if isinstance(item, Way):
-            row.append(np.array(item.nodes, "<i8").tobytes())
-        row_id = db.execute(f"INSERT INTO {table} VALUES (NULL{', ?' * len(row)})", row).lastrowid
-        db.executemany(f"INSERT INTO {table}_by_tile VALUES (?, ?)", [(tile, row_id) for tile in tiles])
-        counts[table] += 1
+    report("Reading", 0, None)
+    for added in write_rows(db, rows, bounds):
+        counts += added
+        report("Reading", counts.total(), None)
     return counts
-
-
-def _unbroken(geometry: shapely.Geometry) -> shapely.Geometry:
-    """A shape that crosses the antimeridian, with its longitudes running on past 180."""
-    west, _, east, _ = geometry.bounds
-    if east - west <= 180:
-        return geometry
-    return shapely.transform(geometry, lambda xy: np.column_stack([xy[:, 0] % 360, xy[:, 1]]))
-
-
-def _tiles_of(geometry: shapely.Geometry, bounds: Bounds | None) -> list[int]:
-    box = Bounds(*geometry.bounds)
-    if max(box.width_deg, box.north - box.south) > LARGEST_PLACE_DEG:
-        return []
-    tiles = tiles_in(box)
-    if bounds is not None:
-        if not _outline(bounds).intersects(geometry):
-            return []
-        tiles = list(set(tiles).intersection(tiles_in(bounds))) if len(tiles) > 1 else tiles
-    if len(tiles) > 1:
-        tiles = [tile for tile in tiles if _outline(tile_bounds(tile).padded(0.001)).intersects(geometry)]
-    return tiles
-
-
-@lru_cache(maxsize=256)
-def _outline(bounds: Bounds) -> shapely.Geometry:
-    """A box, and the same box a turn of the globe either way, for shapes at the antimeridian."""
-    west = bounds.west + np.array([-360, 0, 360])
-    outline = shapely.union_all(shapely.box(west, bounds.south, west + bounds.width_deg, bounds.north))
-    shapely.prepare(outline)
-    return outline
 
 
 def _survey_tiles(db: sqlite3.Connection, counts: Counter[str], report: Progress) -> Bounds:
@@ -186,12 +144,9 @@ def _survey_tiles(db: sqlite3.Connection, counts: Counter[str], report: Progress
     corners = []
     for done, tile in enumerate(tiles):
         report("Surveying", done, len(tiles))
-        rows = db.execute("SELECT places.* FROM places_by_tile JOIN places USING (id) WHERE tile = ?", [tile])
-        places = {row[0]: place_from_row(row) for row in rows}
-        halo = tile_bounds(tile).padded(HALO_M)
-        sheet, blocks = survey(tile, places, _ways_in(db, halo))
+        sheet, blocks = survey(tile, _places_in(db, tile), *_ways_in(db, tile_bounds(tile).padded(HALO_M)))
 
-        wkb = shapely.GeometryCollection([_unbroken(block) for block in blocks]).wkb
+        wkb = shapely.GeometryCollection(list(unbroken(blocks))).wkb
         db.execute("INSERT INTO tiles VALUES (?, ?, ?, ?)", [tile, len(sheet.sites), wkb, sheet.to_bytes()])
         present = set(sheet.edges["site"].tolist())
         words = {word for row, name, _ in sheet.names if row in present for word in name.split()}
@@ -213,10 +168,19 @@ def _survey_tiles(db: sqlite3.Connection, counts: Counter[str], report: Progress
     return _extent(np.array(corners or [tile_bounds(tile).centre for tile in tiles]))
 
 
-def _ways_in(db: sqlite3.Connection, bounds: Bounds) -> list[Way]:
-    rows = db.execute(select_in("ways", bounds)).fetchall()
-    lines = shapely.from_wkb(np.array([row[3] for row in rows], dtype=object))
-    return [way_from_row(row) for row in compress(rows, shapely.intersects(_outline(bounds), lines))]
+def _places_in(db: sqlite3.Connection, tile: int) -> Places:
+    sql = "SELECT id, tags, wkb FROM places_by_tile JOIN places USING (id) WHERE tile = ?"
+    ids, tags, wkb = np.array(db.execute(sql, [tile]).fetchall(), dtype=object).reshape(-1, 3).T
+    return Places(ids, json.loads(f"[{','.join(tags)}]"), shapely.from_wkb(wkb))
+
+
+def _ways_in(db: sqlite3.Connection, bounds: Bounds) -> tuple[list[Role], Array]:
+    """The role and the line of each way that touches a box and has a role."""
+    sql = f"SELECT tags, wkb FROM ({select_in('ways', bounds)}) ORDER BY id"
+    rows = [(role, wkb) for tags, wkb in db.execute(sql).fetchall() if (role := role_of(tags))]
+    lines = shapely.from_wkb(np.array([wkb for _, wkb in rows], dtype=object))
+    touches = np.flatnonzero(shapely.intersects(box_outline(bounds), lines))
+    return [rows[index][0] for index in touches], lines[touches]
 
 
 def _extent(points: Array) -> Bounds:

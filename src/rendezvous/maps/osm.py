@@ -5,25 +5,32 @@ from __future__ import annotations
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import osmium
 import shapely
+from osmium.filter import EmptyTagFilter, InvertFilter, KeyFilter, TagFilter
 
 from rendezvous.errors import MapError
 from rendezvous.geo import Point, distance_m
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.osm_order import in_order, original_id
-from rendezvous.maps.records import MapPlace, Way
+from rendezvous.maps.records import Way
+from rendezvous.maps.rows import Row
 
 SUFFIXES = (".osm.pbf", ".pbf", ".osm", ".osm.gz", ".osm.bz2")
 # A shorter bridge or tunnel is a culvert or an underpass, which nobody uses as a landmark.
 _LANDMARK_SPAN_M = 40
 # Files stripped of their history give every object a time from before OpenStreetMap began.
 _NO_DATE = datetime(2004, 1, 1, tzinfo=UTC)
+# From a larger file, the positions of nodes go to disk. They take about twice the bytes of a .osm.pbf.
+NODES_IN_MEMORY_BYTES = 100_000_000
+_WKB_LINE_HEADER, _WKB_POINT = 9, 16
 
 
 class OsmReader:
@@ -52,66 +59,98 @@ class OsmReader:
             self._last_edit.date().isoformat() if self._last_edit > _NO_DATE else None
         )
 
-    def __iter__(self) -> Iterator[MapPlace | Way]:
+    def __iter__(self) -> Iterator[Row]:
         try:
             header = osmium.FileProcessor(self._file).header
             self._header_date = header.get("osmosis_replication_timestamp")[:10]
-            with tempfile.TemporaryDirectory() as folder:
-                objects = osmium.FileProcessor(in_order(self._file, Path(folder))).with_areas()
-                for item in objects.with_filter(osmium.filter.EmptyTagFilter()):
+            # Osmium never closes its file of nodes, and Windows cannot delete an open file.
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                objects = osmium.FileProcessor(in_order(self._file, Path(folder)))
+                if self.path.stat().st_size > NODES_IN_MEMORY_BYTES:
+                    objects.with_locations(f"sparse_file_array,{Path(folder) / 'nodes'}")
+                wanted = _wanted()
+                for item in objects.with_areas(wanted).with_filter(EmptyTagFilter()).with_filter(wanted):
                     yield from self._read(item)
         except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
             cause = " ".join(str(error).split())
             raise MapError(f"{self.path} is truncated or is not an OpenStreetMap file ({cause})") from error
         self.skipped["broken_areas"] += len(self._unassembled)
 
-    def _read(self, item: Any) -> Iterator[MapPlace | Way]:
+    def _read(self, item: Any) -> Iterator[Row]:
         if not self._header_date:
             self._last_edit = max(self._last_edit, item.timestamp)
-        tags = dict(item.tags)
-        if item.is_node():
+        # Reading on past the last tag raises a C++ exception, which costs more than all the tags.
+        tags = dict(islice(item.tags, len(item.tags)))
+        kind = item.type_str()
+        if kind == "n":
             if osm_tags.category(tags) and item.location.valid():
-                yield MapPlace(f"node/{original_id(item.id)}", tags, shapely.Point(item.lon, item.lat))
-        elif item.is_way():
+                wkb = bytes.fromhex(self._wkb.create_point(item.location))
+                yield Row(f"node/{original_id(item.id)}", tags, wkb)
+        elif kind == "w":
             yield from self._read_way(item, tags)
-        elif item.is_relation():
+        elif kind == "r":
             if tags.get("type") in ("multipolygon", "boundary") and _is_area(tags):
                 self._note_area(f"relation/{original_id(item.id)}")
-        elif _is_area(tags):
-            yield from self._read_area(item, tags)
+        elif _is_area(tags) and item.num_rings()[0]:
+            osm_id = f"{'way' if item.from_way() else 'relation'}/{original_id(item.orig_id())}"
+            self._note_area(osm_id)
+            yield Row(osm_id, tags, bytes.fromhex(self._wkb.create_multipolygon(item)))
 
     def _note_area(self, osm_id: str) -> None:
         # An area and its source object arrive in either order. One that is seen only once is broken.
         self._unassembled ^= {osm_id}
 
-    def _read_area(self, area: Any, tags: dict[str, str]) -> Iterator[MapPlace]:
-        if area.num_rings()[0]:
-            osm_id = f"{'way' if area.from_way() else 'relation'}/{original_id(area.orig_id())}"
-            self._note_area(osm_id)
-            yield MapPlace(osm_id, tags, shapely.from_wkb(self._wkb.create_multipolygon(area)))
-
-    def _read_way(self, way: Any, tags: dict[str, str]) -> Iterator[MapPlace | Way]:
+    def _read_way(self, way: Any, tags: dict[str, str]) -> Iterator[Row]:
         osm_id = f"way/{original_id(way.id)}"
         is_highway = _is_highway(tags)
-        is_area = _is_ring(way) and _is_area(tags)
+        is_area = _is_area(tags) and _is_ring(way)
         if is_area:
             self._note_area(osm_id)
         if not is_highway and (is_area or not _is_line_place(tags)):
             return
-        runs = _located_runs(way)
+        runs = self._located_runs(way)
         if not runs:
             self.skipped["broken_ways"] += 1
             return
         if sum(len(nodes) for nodes, _ in runs) < len(way.nodes):
             self.skipped["incomplete_ways"] += 1
-        longest = max((line for _, line in runs), key=lambda line: line.length)
+        lines = [wkb for _, wkb in runs]
+        longest = lines[shapely.length(shapely.from_wkb(lines)).argmax() if len(lines) > 1 else 0]
         if not is_highway:
-            yield MapPlace(osm_id, tags, longest)
+            yield Row(osm_id, tags, longest)
             return
-        ways = [Way(osm_id, tags, nodes, line) for nodes, line in runs]
-        yield from ways
-        if structure := _structure(ways[0], longest):
-            yield MapPlace(osm_id, structure, longest)
+        for nodes, wkb in runs:
+            yield Row(osm_id, tags, wkb, np.array(nodes, "<i8").tobytes())
+        if structure := _structure(osm_id, tags, longest):
+            yield Row(osm_id, structure, longest)
+
+    def _located_runs(self, way: Any) -> list[tuple[list[int], bytes]]:
+        """The node ids and WKB of the stretches whose nodes are in the file. Extracts cut ways short."""
+        with suppress(RuntimeError, osmium.InvalidLocationError):
+            wkb = bytes.fromhex(self._wkb.create_linestring(way))
+            # Osmium drops a point that repeats, and then the line would not match its nodes.
+            if len(wkb) == _WKB_LINE_HEADER + _WKB_POINT * len(way.nodes):
+                return [([node.ref for node in way.nodes], wkb)]
+        nodes = [(node.ref, node.lon, node.lat) if node.location.valid() else None for node in way.nodes]
+        runs = ([node for node in run if node] for _, run in groupby(nodes, key=bool))
+        return [
+            ([node[0] for node in run], shapely.linestrings([node[1:] for node in run]).wkb)
+            for run in runs
+            if len({node[1:] for node in run}) > 1
+        ]
+
+
+def _wanted() -> osmium.BaseFilter:
+    """A filter that spares Python most of an extract: its plain buildings, trees, fences and so on."""
+    highways = [*osm_tags.ROADS, *(f"{road}_link" for road in osm_tags.ROADS), *osm_tags.PATHS]
+    listed = [(key, value) for key, values in osm_tags.PLACE_VALUES.items() for value in values]
+    plain = TagFilter(*(("building", value) for value in osm_tags.PLAIN_BUILDINGS))
+    # An InvertFilter passes what fails any of its filters. So this passes what one of the three stops.
+    return InvertFilter(
+        InvertFilter(KeyFilter(*osm_tags.NAMING_KEYS, *osm_tags.PLACE_KEYS)),
+        InvertFilter(KeyFilter("building"), InvertFilter(plain)),
+        InvertFilter(TagFilter(*listed, *(("highway", value) for value in highways))),
+    )
 
 
 def _is_ring(way: Any) -> bool:
@@ -141,25 +180,17 @@ def _is_line_place(tags: dict[str, str]) -> bool:
     return "service" not in tags if category == "railway=rail" else not category.startswith("railway=")
 
 
-def _located_runs(way: Any) -> list[tuple[tuple[int, ...], shapely.LineString]]:
-    """The stretches of a way whose nodes are in the file. Extracts cut ways at their edge."""
-    nodes = [(node.ref, node.lon, node.lat) if node.location.valid() else None for node in way.nodes]
-    runs = ([node for node in run if node] for _, run in groupby(nodes, key=bool))
-    return [
-        (tuple(node[0] for node in run), shapely.linestrings([node[1:] for node in run]))
-        for run in runs
-        if len({node[1:] for node in run}) > 1
-    ]
-
-
-def _structure(way: Way, line: shapely.LineString) -> dict[str, str] | None:
+def _structure(osm_id: str, tags: dict[str, str], wkb: bytes) -> dict[str, str] | None:
     """The tags of the bridge, tunnel or roundabout that a way is, as a place apart from its street."""
+    if tags.keys().isdisjoint(("junction", "bridge", "tunnel")):
+        return None
+    way = Way(osm_id, tags, (), shapely.from_wkb(wkb))
     if way.tags.get("junction") == "roundabout":
         return {"junction": "roundabout"}
     kind = "bridge" if way.is_bridge else "tunnel" if way.is_tunnel and way.is_road else None
     if kind is None or way.is_sidewalk:
         return None
-    west, south, east, north = line.bounds
+    west, south, east, north = way.geometry.bounds
     if distance_m(Point(south, west), Point(north, east)) < _LANDMARK_SPAN_M:
         return None
     name = way.tags.get(f"{kind}:name")

@@ -13,6 +13,7 @@ import osmium
 from osmium.osm import mutable
 
 _RANK = {"n": 0, "w": 1, "r": 2}
+_KINDS = osmium.osm.NODE | osmium.osm.WAY | osmium.osm.RELATION
 # Negative ids are moved above this, and so above every real id.
 _NEW_IDS = 1 << 50
 
@@ -28,7 +29,7 @@ def _positive(number: int) -> int:
 
 def in_order(file: osmium.io.File, folder: Path) -> osmium.io.File:
     """The file itself if it is in order, or else a copy in `folder` that is."""
-    if _is_in_order(file):
+    if _is_in_order(file, folder):
         return file
     latest: dict[tuple[int, int], tuple[tuple[int, int], Any]] = {}
     item: Any
@@ -45,19 +46,26 @@ def in_order(file: osmium.io.File, folder: Path) -> osmium.io.File:
 
 
 def _objects(file: osmium.io.File) -> Any:
-    return osmium.FileProcessor(file, osmium.osm.NODE | osmium.osm.WAY | osmium.osm.RELATION)
+    return osmium.FileProcessor(file, _KINDS)
 
 
-def _is_in_order(file: osmium.io.File) -> bool:
-    objects = _objects(file)
-    if objects.header.get("sorting") == "Type_then_ID" and not objects.header.has_multiple_object_versions:
+def _is_in_order(file: osmium.io.File, folder: Path) -> bool:
+    header = _objects(file).header
+    if header.get("sorting") == "Type_then_ID" and not header.has_multiple_object_versions:
         return True
+    # Osmium lists the objects, as lines that begin "n12 v3 dV", sooner than it hands them to Python.
+    listing = folder / "objects.opl"
+    target = osmium.io.File(str(listing), "opl,add_metadata=version")
+    with osmium.io.Reader(file, _KINDS) as reader, osmium.SimpleWriter(target) as writer:
+        osmium.apply(reader, writer)
     last = (0, -1)
-    for item in objects:
-        key = _RANK[item.type_str()], item.id
-        if key <= last or key[1] < 0 or not item.visible:
-            return False
-        last = key
+    with listing.open(encoding="latin-1", newline="\n") as lines:
+        for line in lines:
+            name, _, state, _ = line.split(" ", 3)
+            key = _RANK[name[0]], int(name[1:])
+            if key <= last or key[1] < 0 or state != "dV":
+                return False
+            last = key
     return True
 
 

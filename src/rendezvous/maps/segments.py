@@ -20,7 +20,9 @@ class Segments:
 
     @classmethod
     def cut(cls, lines: Array, *, longest_m: float, tolerance_m: float = 1.0) -> Segments:
-        pieces = shapely.segmentize(shapely.simplify(lines, tolerance_m), longest_m)
+        pieces = lines.copy()
+        shapely.simplify(lines, tolerance_m, out=pieces, where=shapely.get_num_coordinates(lines) > 2)
+        shapely.segmentize(pieces, longest_m, out=pieces, where=shapely.length(pieces) > longest_m)
         xy, line = shapely.get_coordinates(pieces, return_index=True)
         at = as_positions(xy)
         joined = line[1:] == line[:-1]

@@ -67,9 +67,8 @@ class Sheet:
         columns = {f"site_{name}": self.sites[name] for name in SITE.names or ()}
         columns |= {f"edge_{name}": self.edges[name] for name in EDGE.names or ()}
         buffer = io.BytesIO()
-        np.savez_compressed(
-            buffer, allow_pickle=False, text=np.frombuffer(text.encode(), np.uint8), **columns
-        )
+        # Compressing would save a third of a map's size, and more than double the time to read a sheet.
+        np.savez(buffer, allow_pickle=False, text=np.frombuffer(text.encode(), np.uint8), **columns)
         return buffer.getvalue()
 
     @classmethod

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -12,7 +12,7 @@ from scipy.spatial import cKDTree
 
 from rendezvous.geo import Array, Plane, as_positions, as_xy, unit
 from rendezvous.maps import tags as osm_tags
-from rendezvous.maps.records import Way
+from rendezvous.maps.roles import Role
 from rendezvous.maps.segments import Segments, nearest_on_segment, to_plane
 
 SEGMENT_M = 25
@@ -27,15 +27,13 @@ SPOT_SETBACK_M = 9
 class Streets:
     """A street is all the ways of one name. Streets are numbered as in `names`; -1 is none."""
 
-    def __init__(self, ways: Sequence[Way], plane: Plane) -> None:
-        self.ways = [way for way in ways if not way.is_sidewalk and way.tags.get("area") != "yes"]
-        self.names = sorted({way.name for way in self.ways if way.name})
+    def __init__(self, ways: Sequence[Role], lines: Array, plane: Plane) -> None:
+        self.ways = ways
+        self.names = sorted({way.name for way in ways if way.name})
         number = {name: index for index, name in enumerate(self.names)}
-        self.of_way = np.array([number[way.name] if way.name else -1 for way in self.ways], dtype=np.int32)
-        self.importance = np.array(
-            [osm_tags.ROADS.get(osm_tags.road_class(way.tags), 0) for way in self.ways]
-        )
-        self.lines = to_plane(np.array([way.geometry for way in self.ways], dtype=object), plane)
+        self.of_way = np.array([number[way.name] if way.name else -1 for way in ways], dtype=np.int32)
+        self.importance = np.array([way.importance for way in ways])
+        self.lines = to_plane(lines, plane)
         self.segments = Segments.cut(self.lines, longest_m=SEGMENT_M)
 
         is_road = np.array([way.is_road for way in self.ways], dtype=bool)
@@ -73,10 +71,11 @@ class Streets:
     def grid(self, at: Array) -> Array:
         """The rotation of the street grid, within 45° of none. Its length is how regular the grid is."""
         fronts = self._fronts
-        near = self._nearest_fronts(fronts.middle, GRID_SEGMENTS)
+        nearest, of_position = np.unique(self._nearest_fronts(at, 1)[:, 0], return_inverse=True)
+        near = self._nearest_fronts(fronts.middle[nearest], GRID_SEGMENTS)
         # Raising a direction to the fourth power makes the four directions of a grid agree.
         mean = (unit(fronts.half) ** 4 * np.abs(fronts.half))[near].sum(1) / np.abs(fronts.half)[near].sum(1)
-        return np.asarray((np.abs(mean) * np.exp(0.25j * np.angle(mean)))[self._nearest_fronts(at, 1)[:, 0]])
+        return np.asarray((np.abs(mean) * np.exp(0.25j * np.angle(mean)))[of_position])
 
     def _nearest_fronts(self, at: Array, count: int) -> Array:
         ranks = np.arange(min(count, len(self._fronts.line))) + 1
@@ -103,15 +102,14 @@ class Streets:
 
     def ends(self) -> tuple[Array, Array]:
         """Where named streets stop: the positions, and the street that stops at each."""
-        touches: Counter[tuple[int, complex]] = Counter()
-        for street, line in zip(self.of_way.tolist(), self.lines, strict=True):
-            if street >= 0:
-                nodes = as_positions(shapely.get_coordinates(line)).tolist()
-                touches.update((street, at) for at in nodes + nodes[1:-1])
-        found = [key for key, count in touches.items() if count == 1]
-        return np.array([at for _, at in found], dtype=complex), np.array(
-            [s for s, _ in found], dtype=np.int32
-        )
+        named = np.flatnonzero(self.of_way >= 0)
+        xy, line = shapely.get_coordinates(self.lines[named], return_index=True)
+        at, street = as_positions(xy), self.of_way[named[line]]
+        _, node = np.unique(at, return_inverse=True)
+        _, touch, count = np.unique(node * len(self.names) + street, return_inverse=True, return_counts=True)
+        is_tip = (np.diff(line, prepend=-1) != 0) | (np.diff(line, append=-1) != 0)
+        is_end = is_tip & (count[touch] == 1)
+        return at[is_end], street[is_end]
 
     def spots(self) -> Array:
         """Places to stand, on alternate sides of each street and along each path."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -13,7 +14,7 @@ from scipy.spatial import cKDTree
 from rendezvous.geo import Array, Plane, as_positions, as_xy, unit
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.blocks import find_blocks
-from rendezvous.maps.records import MapPlace, Way
+from rendezvous.maps.roles import Role
 from rendezvous.maps.segments import Segments, fill_and_stretch, to_degrees, to_plane
 from rendezvous.maps.sheet import EDGE, INTERSECTION, PLACE, SITE, SPOT, STREET, STREET_FIELDS, Sheet
 from rendezvous.maps.streets import Streets
@@ -29,19 +30,27 @@ OUTLINE_SEGMENT_M = 40
 USUAL_BLOCK_M = 120
 
 
-def survey(tile: int, places: Mapping[int, MapPlace], ways: Sequence[Way]) -> tuple[Sheet, Array]:
-    """The tile's sheet, and the blocks centred in it as polygons in (lon, lat)."""
+class Places(NamedTuple):
+    """The places of a tile, by column."""
+
+    ids: Array
+    tags: list[dict[str, str]]
+    shapes: Array
+
+
+def survey(tile: int, places: Places, ways: Sequence[Role], lines: Array) -> tuple[Sheet, Array]:
+    """The tile's sheet, and the blocks centred in it. Shapes, lines and blocks are in (lon, lat)."""
     plane = Plane(tile_bounds(tile).centre)
 
     def is_here(at: Array) -> Array:
         return in_tile(tile, *plane.unproject(at))
 
-    streets = Streets(ways, plane)
+    streets = Streets(ways, lines, plane)
     blocks = find_blocks(streets)
     corners, pairs = streets.intersections()
     spots = streets.spots()
-    shapes = to_plane(np.array([place.geometry for place in places.values()], dtype=object), plane)
-    centres = plane.project(*np.array([place.point for place in places.values()]).reshape(-1, 2).T)
+    shapes = to_plane(places.shapes, plane)
+    centres = plane.project(*_points_on(places.shapes))
 
     # Streets come first, so that a street's number is also its row.
     groups = {
@@ -64,7 +73,7 @@ def survey(tile: int, places: Mapping[int, MapPlace], ways: Sequence[Way]) -> tu
 
     first_place = len(streets.names)
     sites["id"][:first_place] = [-_hash(name) for name in streets.names]
-    _describe_places(sites[first_place : first_place + len(places)], places, shapes, streets)
+    _describe_places(sites[first_place : first_place + len(shapes)], places, shapes, streets)
 
     named = streets.segments.select(streets.of_way[streets.segments.line] >= 0)
     edges = np.concatenate(
@@ -75,7 +84,17 @@ def survey(tile: int, places: Mapping[int, MapPlace], ways: Sequence[Way]) -> tu
     )
     edges = edges[in_tile(tile, edges["lat"], edges["lon"])]
     own_blocks = blocks[is_here(as_positions(shapely.get_coordinates(shapely.centroid(blocks))))]
-    return _with_text(sites, edges, streets, list(places.values())), to_degrees(own_blocks, plane)
+    return _with_text(sites, edges, streets, places.tags), to_degrees(own_blocks, plane)
+
+
+def _points_on(shapes: Array) -> tuple[Array, Array]:
+    """The latitudes and longitudes that `MapPlace.point` gives, for many shapes at once."""
+    points = shapes.copy()
+    wide = np.flatnonzero(shapely.get_type_id(shapes) != shapely.GeometryType.POINT)
+    points[wide] = shapely.centroid(shapes[wide])
+    outside = wide[~shapely.intersects(shapes[wide], points[wide])]
+    points[outside] = shapely.point_on_surface(shapes[outside])
+    return shapely.get_y(points), shapely.get_x(points)
 
 
 def _hash(text: str) -> int:
@@ -135,16 +154,15 @@ def _relate_to_blocks(sites: Array, at: Array, blocks: Array, plane: Plane) -> N
     sites["block_fill"][inside] = fill_and_stretch(blocks)[0][owner]
 
 
-def _describe_places(sites: Array, places: Mapping[int, MapPlace], shapes: Array, streets: Streets) -> None:
-    sites["id"] = list(places)
-    sites["prominence"] = [osm_tags.prominence(place.tags) for place in places.values()]
+def _describe_places(sites: Array, places: Places, shapes: Array, streets: Streets) -> None:
+    sites["id"] = places.ids
+    sites["prominence"] = [osm_tags.prominence(tags) for tags in places.tags]
     area = shapely.area(shapes)
     sites["size_m"] = np.sqrt(area / np.pi)
     sites["fill"][area > 0], sites["stretch"][area > 0] = fill_and_stretch(shapes[area > 0])
     number = {fold(name): index for index, name in enumerate(streets.names)}
     sites["address_street"] = [
-        number.get(fold(place.tags["addr:street"]), -1) if "addr:street" in place.tags else -1
-        for place in places.values()
+        number.get(fold(tags["addr:street"]), -1) if "addr:street" in tags else -1 for tags in places.tags
     ]
 
 
@@ -172,23 +190,20 @@ def _place_edges(shapes: Array, centres: Array, first_row: int, plane: Plane) ->
     return edges
 
 
-def _with_text(sites: Array, edges: Array, streets: Streets, places: Sequence[MapPlace]) -> Sheet:
+def _with_text(sites: Array, edges: Array, streets: Streets, places: Sequence[osm_tags.Tags]) -> Sheet:
     names: dict[tuple[int, str], int] = {}
     for way, street in zip(streets.ways, streets.of_way.tolist(), strict=True):
-        if way.name:
-            refs = dict.fromkeys(way.tags.get("ref", "").split(";"), osm_tags.OTHER_NAME)
-            for name, sort in (osm_tags.names(way.tags) | refs).items():
-                if sort != osm_tags.BRAND:
-                    names.setdefault((street, fold(name)), sort)
+        for name, sort in way.names:
+            names.setdefault((street, name), sort)
     kinds: dict[str, list[int]] = defaultdict(list)
     addresses = []
-    for row, place in enumerate(places, len(streets.names)):
-        for name, sort in osm_tags.names(place.tags).items():
+    for row, tags in enumerate(places, len(streets.names)):
+        for name, sort in osm_tags.names(tags).items():
             names.setdefault((row, fold(name)), sort)
-        for kind in osm_tags.kinds(place.tags):
+        for kind in osm_tags.kinds(tags):
             kinds[kind].append(row)
-        if street_name := place.tags.get("addr:street") or place.tags.get("addr:place"):
-            numbers = place.tags.get("addr:housenumber", "").replace(",", ";").split(";")
-            addresses += [(row, fold(number), fold(street_name)) for number in numbers if fold(number)]
+        if street_name := tags.get("addr:street") or tags.get("addr:place"):
+            numbers = map(fold, tags.get("addr:housenumber", "").replace(",", ";").split(";"))
+            addresses += [(row, number, fold(street_name)) for number in numbers if number]
     named = [(row, name, sort) for (row, name), sort in names.items() if name]
     return Sheet(sites, edges, named, kinds, addresses, list(enumerate(streets.names)))

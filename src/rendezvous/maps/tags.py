@@ -5,18 +5,25 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 
 Tags = Mapping[str, str]
 
 _RULES = tomllib.loads((files(__package__) / "data" / "tags.toml").read_text(encoding="utf-8"))
-_PLACE_KEYS: list[str] = _RULES["places"]["keys"]
-_PLACE_VALUES: dict[str, list[str]] = _RULES["places"]["values"]
+PLACE_KEYS: list[str] = _RULES["places"]["keys"]
+PLACE_VALUES: dict[str, list[str]] = _RULES["places"]["values"]
 _DETAILS: dict[str, list[str]] = _RULES["details"]
+_KEY_RANK = {key: rank for rank, key in enumerate([*PLACE_KEYS, *PLACE_VALUES])}
+_DETAIL_RANK = {key: rank for rank, key in enumerate(_DETAILS["keys"])}
+_IGNORED = frozenset(_DETAILS["ignored"])
 _NAME_KEY = re.compile(r"(bridge:|tunnel:)?([a-z]+_)?name(_\d+)?(:[a-z]{2,3}([-_]\w+)?)?")
 _BRAND_KEYS = ("brand", "operator", "network")
 
+# With one of these keys, more kinds of object are places.
+NAMING_KEYS = ("name", "addr:housenumber", "addr:housename")
+PLAIN_BUILDINGS = frozenset({"no", *_DETAILS["plain_buildings"]})
 WATER = frozenset(_DETAILS["water"])
 GREEN = frozenset(_DETAILS["green"])
 LINES = frozenset(_DETAILS["lines"])
@@ -26,19 +33,27 @@ ADDRESS = "addr=housenumber"
 OWN_NAME, OTHER_NAME, BRAND = range(3)
 
 
+def _keys_among(tags: Tags, rank: Mapping[str, int]) -> list[str]:
+    return sorted(filter(rank.__contains__, tags), key=rank.__getitem__)
+
+
 def _main_kinds(tags: Tags) -> list[str]:
-    found = [f"{key}={tags[key]}" for key in _PLACE_KEYS if tags.get(key, "no") != "no"]
-    found += [f"{key}={tags[key]}" for key, values in _PLACE_VALUES.items() if tags.get(key) in values]
-    return [kind for kind in found if kind not in _DETAILS["ignored"]]
+    found = []
+    for key in _keys_among(tags, _KEY_RANK):
+        value = tags[key]
+        is_place = value in PLACE_VALUES[key] if key in PLACE_VALUES else value != "no"
+        if is_place and (kind := f"{key}={value}") not in _IGNORED:
+            found.append(kind)
+    return found
 
 
 def category(tags: Tags) -> str | None:
     """The main tag of a place, such as "amenity=cafe", or None if the tags make no place."""
     if found := _main_kinds(tags):
         return found[0]
-    if tags.get("building", "no") not in ("no", *_DETAILS["plain_buildings"]):
+    if tags.get("building", "no") not in PLAIN_BUILDINGS:
         return f"building={tags['building']}"
-    if "name" in tags or "addr:housenumber" in tags or "addr:housename" in tags:
+    if not tags.keys().isdisjoint(NAMING_KEYS):
         for key in _DETAILS["named_keys"]:
             if key in tags:
                 return f"{key}={tags[key]}"
@@ -47,14 +62,17 @@ def category(tags: Tags) -> str | None:
 
 def kinds(tags: Tags) -> list[str]:
     """Every "key=value" that says what a place is, its category first."""
-    found = [category(tags) or "place=yes", *_main_kinds(tags)]
-    found += [f"{key}={tags[key]}" for key in _DETAILS["keys"] if key in tags]
+    found = _main_kinds(tags) or [category(tags) or "place=yes"]
+    found += [f"{key}={tags[key]}" for key in _keys_among(tags, _DETAIL_RANK)]
     if tags.get("atm") == "yes":
         found.append("atm=yes")
-    pairs = (kind.split("=", 1) for kind in found)
-    return list(
-        dict.fromkeys(f"{key}={part.strip().lower()}" for key, value in pairs for part in value.split(";"))
-    )
+    return list(dict.fromkeys(chain.from_iterable(map(_single_kinds, found))))
+
+
+@lru_cache(maxsize=1 << 14)
+def _single_kinds(kind: str) -> tuple[str, ...]:
+    key, values = kind.split("=", 1)
+    return tuple(f"{key}={value.strip().lower()}" for value in values.split(";"))
 
 
 @cache
@@ -65,10 +83,9 @@ def _is_name_key(key: str) -> bool:
 def names(tags: Tags) -> dict[str, int]:
     """Every name of an object, with whether it is its OWN_NAME, an OTHER_NAME or a BRAND."""
     found = {tags["name"]: OWN_NAME} if "name" in tags else {}
-    for key, value in tags.items():
-        if _is_name_key(key):
-            for name in value.split(";"):
-                found.setdefault(name.strip(), OTHER_NAME)
+    for key in filter(_is_name_key, tags):
+        for name in tags[key].split(";"):
+            found.setdefault(name.strip(), OTHER_NAME)
     for key in _BRAND_KEYS:
         if key in tags:
             found.setdefault(tags[key], BRAND)

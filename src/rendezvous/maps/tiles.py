@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from rendezvous.geo import Array, Bounds, Point, wrap_lon
 
 TILE_DEG = 0.02
@@ -26,6 +28,14 @@ def _column_count(row: int) -> int:
 def tile_at(point: Point) -> int:
     row = _row(point.lat)
     return row * _ROW_STRIDE + int((point.lon + 180 + _NUDGE_DEG) % 360 / 360 * _column_count(row))
+
+
+def tiles_at(lat: Array, lon: Array) -> Array:
+    """`tile_at` for many points."""
+    row = np.minimum(((lat + 90 + _NUDGE_DEG) / TILE_DEG).astype(np.int64), _ROWS - 1)
+    rows, which = np.unique(row, return_inverse=True)
+    count = np.array([_column_count(each) for each in rows.tolist()])[which]
+    return np.asarray(row * _ROW_STRIDE + ((lon + 180 + _NUDGE_DEG) % 360 / 360 * count).astype(np.int64))
 
 
 def tile_bounds(tile: int) -> Bounds:

@@ -31,6 +31,7 @@ def find_words(text: str) -> Iterator[tuple[int, int, str]]:
             yield match.start(), match.end(), word
 
 
+@lru_cache(maxsize=1 << 12)
 def fold(text: str) -> str:
     """The folded words of `text`, joined by spaces."""
-    return " ".join(word for _, _, word in find_words(text))
+    return " ".join(filter(None, map(_fold, _WORD.findall(text))))
