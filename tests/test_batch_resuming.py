@@ -16,16 +16,18 @@ from pathlib import Path
 import pytest
 from commands import refusal, run
 
+from rendezvous.batch.backlog import FEWEST_ROWS
 from rendezvous.batch.columns import Columns
 from rendezvous.batch.job import Job
 from rendezvous.batch.journal import open_journal
-from rendezvous.batch.workers import CHUNK_ROWS, Recipe, local_pool
+from rendezvous.batch.recipe import File, Recipe
+from rendezvous.batch.workers import local_pool
 from rendezvous.errors import InputError
 from rendezvous.locator import DEMO_MAP
 from rendezvous.tables import read_table
 
 TEXTS = ["Ateneum", "", "Savoy Theatre", "", "Kiasma", "", ""]
-ROWS = 2 * CHUNK_ROWS + 3
+ROWS = 2 * FEWEST_ROWS + 3
 
 
 class StopError(Exception):
@@ -49,18 +51,15 @@ def run_job(demo_locator):
     """Run as the command does, calling `act` once, when a chunk of rows has been through `stage`."""
 
     def run_job(target, act, stage="Locating", workers=1, **changes):
-        locator = demo_locator
-        recipe = Recipe(
-            locator.from_file, DEMO_MAP, locator._map.sha256, None, locator._model_sha256, None, 3
-        )
+        recipe = Recipe.from_locator(demo_locator, None, None, 3)
         job = Job(Path("in.csv"), Path(target), Columns(), sheet=None, encoding=None)
 
         def progress(now, done, _total):
-            if (now, done) == (stage, CHUNK_ROWS):
+            if (now, done) == (stage, FEWEST_ROWS):
                 act()
 
         with local_pool(workers) as pool:
-            job.run(locator.locate, replace(recipe, **changes), pool, progress=progress, note=print)
+            job.run(demo_locator.locate, replace(recipe, **changes), pool, progress=progress, note=print)
 
     return run_job
 
@@ -73,7 +72,7 @@ def contents(name):
     return json.loads(Path(name).read_bytes()) if name.endswith(".geojson") else list(read_table(name))
 
 
-@pytest.mark.parametrize(("stage", "saved"), [("Locating", CHUNK_ROWS), ("Writing", ROWS)])
+@pytest.mark.parametrize(("stage", "saved"), [("Locating", FEWEST_ROWS), ("Writing", ROWS)])
 @pytest.mark.parametrize("ending", [".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet", ".geojson"])
 def test_every_format_resumes(run_job, ending, stage, saved):
     target = f"out{ending}"
@@ -95,7 +94,7 @@ def running(*arguments):
         try:
             journal = Path("out.csv.partial/answers.sqlite")
             # By the time that a second chunk is on its way to the disk, the first is safe.
-            while not journal.exists() or journal.read_bytes().count(b'{"status"') <= 2 * CHUNK_ROWS:
+            while not journal.exists() or journal.read_bytes().count(b'{"status"') <= 2 * FEWEST_ROWS:
                 assert process.poll() is None, process.stderr.read()
                 time.sleep(0.01)
             yield process
@@ -107,7 +106,7 @@ def running(*arguments):
 @pytest.mark.skipif(os.name != "posix", reason="needs signals and process groups")
 @pytest.mark.parametrize(("how", "workers"), [("kill", 1), ("kill", 2), ("Ctrl-C", 2)])
 def test_a_real_run_resumes(demo_locator, how, workers):
-    count = 40 * CHUNK_ROWS
+    count = 40 * FEWEST_ROWS
     write_calls(count)
     with running("in.csv", "-o", "out.csv", f"--workers={workers}") as process:
         if how == "kill":
@@ -131,8 +130,9 @@ def test_a_real_run_resumes(demo_locator, how, workers):
 @pytest.mark.parametrize(
     ("earlier", "options", "changed"),
     [
-        ({"map_sha256": "another"}, [], "the map"),
-        ({"model_sha256": "another"}, [], "the model"),
+        ({"map": File(None, "another")}, [], "the map"),
+        ({"model": File(None, "another")}, [], "the model"),
+        ({"release": "0.0.1"}, [], "the release"),
         ({}, ["--top=0"], "an option"),
         ({}, ["--radius=100"], "an option"),
         ({}, ["--no-start"], "an option"),
@@ -154,7 +154,7 @@ def test_a_change_starts_the_run_again(run_job, earlier, options, changed):
     assert contents("out.jsonl") == contents("whole.jsonl")
 
 
-@pytest.mark.parametrize("stage", ["Locating", "Writing"])
+@pytest.mark.parametrize("stage", ["Sorting", "Locating", "Writing"])
 def test_an_input_that_changes_during_the_run_writes_nothing(run_job, stage):
     with pytest.raises(InputError, match="changed during the run"):
         run_job("out.csv", lambda: write_calls(ROWS - 1), stage)
@@ -162,8 +162,8 @@ def test_an_input_that_changes_during_the_run_writes_nothing(run_job, stage):
 
 
 def test_a_worker_refuses_another_map(run_job):
-    with pytest.raises(InputError, match="the map or the model changed"):
-        run_job("out.csv", stop, workers=2, map_sha256="another")
+    with pytest.raises(InputError, match="has another map"):
+        run_job("out.csv", stop, workers=2, map=File(str(DEMO_MAP), "another"))
 
 
 def test_two_runs_cannot_write_one_output(run_job):
@@ -189,7 +189,7 @@ def test_a_journal_of_format_1_is_read():
 
 def test_a_newer_or_damaged_journal_is_left_alone(saved_journal):
     with closing(sqlite3.connect(saved_journal)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     assert "newer release" in refusal("batch", "in.csv", "-o", "out.csv")
     saved_journal.write_text("not a database")
     assert "delete it" in refusal("batch", "in.csv", "-o", "out.csv")

@@ -1,7 +1,8 @@
 """A file of rows to a file of answers.
 
-Answers go to a journal as they come. When every row has one, the input is read again and written out beside
-them under a temporary name. So the output is either whole or not there, and any format can be resumed.
+The rows are sorted by area, and their answers go to a journal as they come. When every row has one, the input
+is read again and written out beside them under a temporary name. So the output is either whole or not there,
+and any format can be resumed.
 """
 
 from __future__ import annotations
@@ -11,17 +12,17 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from importlib.metadata import version
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from rendezvous.batch.backlog import open_backlog
 from rendezvous.batch.columns import Columns
 from rendezvous.batch.journal import Journal, open_journal
 from rendezvous.batch.output import PLAIN_COLUMNS, kept_names, plain
 from rendezvous.batch.queries import Locate, Query, query_of
+from rendezvous.batch.recipe import Recipe
 from rendezvous.batch.rows import Progress
-from rendezvous.batch.workers import Pool, Recipe, answer_chunks
+from rendezvous.batch.workers import Pool, answer_backlog
 from rendezvous.errors import InputError
 from rendezvous.tables import Row, check_writable, read_table, write_table
 
@@ -81,10 +82,10 @@ class Job:
         total = self.table.row_count
         conditions = {
             "the input": str(self._source_sha256),
-            "the map": recipe.map_sha256,
-            "the model": recipe.model_sha256,
+            "the map": recipe.map.sha256,
+            "the model": recipe.model.sha256,
             "an option": ascii((self._reading, recipe.radius_m, recipe.top)),
-            "the release": version("rendezvous-geo"),
+            "the release": recipe.release,
         }
         with open_journal(self.target.resolve(), conditions) as journal:
             for line in self._notes:
@@ -93,15 +94,20 @@ class Job:
                 note(f"starting again, because {' and '.join(journal.changed)} changed since the last run")
             elif journal.count:
                 note(f"resuming after {journal.count:,} of {total:,} rows")
-            progress("Locating", journal.count, total)
-            queries = map(self._query, islice(self.table, journal.count, None))
-            for answers in answer_chunks(queries, locate, recipe, pool):
-                journal.add(answers)
+            with open_backlog(journal.folder, self._unanswered(journal, progress)) as backlog:
+                self._check_source()
                 progress("Locating", journal.count, total)
+                for answers in answer_backlog(backlog, locate, recipe, pool):
+                    journal.add(answers)
+                    progress("Locating", journal.count, total)
             return self._write(journal, progress)
 
-    def _query(self, row: Row) -> Query:
-        return Query(problem=row.problem) if row.problem else query_of(row.values, self._columns)
+    def _unanswered(self, journal: Journal, progress: Progress) -> Iterator[tuple[int, Query]]:
+        for number, row in enumerate(self.table):
+            if not journal.has(number):
+                query = Query(problem=row.problem) if row.problem else query_of(row.values, self._columns)
+                yield number, query
+            progress("Sorting", number + 1, self.table.row_count)
 
     def _write(self, journal: Journal, progress: Progress) -> Tally:
         is_nested = self.target.suffix.lower() in _NESTED_ENDINGS

@@ -11,7 +11,8 @@ from typing import Any
 
 from rendezvous.errors import InputError
 
-FORMAT_VERSION = 1
+# In format 1, the answers were always those of the first rows.
+FORMAT_VERSION = 2
 _SCHEMA = (
     f"PRAGMA user_version = {FORMAT_VERSION}",
     "CREATE TABLE IF NOT EXISTS conditions (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -20,7 +21,7 @@ _SCHEMA = (
 
 
 class Journal:
-    """The answers to the first `count` rows. A chunk is saved whole or not at all."""
+    """The answers to `count` of the rows, saved in any order. A chunk is saved whole or not at all."""
 
     def __init__(self, db: sqlite3.Connection, folder: Path, conditions: Mapping[str, str]) -> None:
         self._db = db
@@ -38,10 +39,13 @@ class Journal:
                 db.executemany("INSERT INTO conditions VALUES (?, ?)", conditions.items())
         self.count: int = db.execute("SELECT count(*) FROM answers").fetchone()[0]
 
-    def add(self, answers: Sequence[str]) -> None:
+    def add(self, answers: Sequence[tuple[int, str]]) -> None:
         with self._db:
-            self._db.executemany("INSERT INTO answers VALUES (?, ?)", enumerate(answers, self.count))
+            self._db.executemany("INSERT INTO answers VALUES (?, ?)", answers)
         self.count += len(answers)
+
+    def has(self, row: int) -> bool:
+        return self.count > 0 and any(self._db.execute("SELECT 1 FROM answers WHERE row = ?", [row]))
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (json.loads(text) for (text,) in self._db.execute("SELECT json FROM answers ORDER BY row"))

@@ -1,4 +1,4 @@
-"""Queries to answers, in order, in this process or through any `concurrent.futures` executor."""
+"""A backlog to answers, in this process or through any `concurrent.futures` executor."""
 
 from __future__ import annotations
 
@@ -7,94 +7,60 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
-from pathlib import Path
-from typing import NamedTuple, Protocol
+from functools import partial
+from multiprocessing.connection import Connection
+from typing import NamedTuple
 
-from rendezvous.batch.queries import Locate, Query, answer_of
-from rendezvous.errors import InputError, RendezvousError
-from rendezvous.maps.mapfile import MapFile
+from rendezvous.batch.backlog import Backlog, Chunk, queries_in
+from rendezvous.batch.queries import Locate, answer_of
+from rendezvous.batch.recipe import Recipe
+from rendezvous.errors import RendezvousError
 
-# About half a second of work: the most that each worker has to do again after a kill.
-CHUNK_ROWS = 25
-# Chunks handed out for each worker, so that one slow chunk leaves nobody idle.
-_CHUNKS_AHEAD = 4
+# Chunks handed out for each worker, so that none waits for its next one.
+_CHUNKS_AHEAD = 3
+_RECOUNT_S = 2
+# Set in a worker of a local pool when its answers are no longer wanted.
+_dismissed = threading.Event()
 
-
-class Locating(Protocol):
-    """What a worker uses of a `Locator`, which lies above this package."""
-
-    @property
-    def locate(self) -> Locate: ...
-    @property
-    def _map(self) -> MapFile: ...
-    @property
-    def _model_sha256(self) -> str: ...
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """All that decides the answer to a query, in a form that can be sent to another process."""
-
-    open_locator: Callable[..., Locating]
-    """`Locator.from_file`."""
-    map_path: Path
-    map_sha256: str
-    model_path: Path | None
-    model_sha256: str
-    radius_m: float | None
-    top: int
+Answers = list[tuple[int, str]]
+"""Row numbers, each with its answer as JSON."""
 
 
 class Pool(NamedTuple):
     executor: Executor
-    size: int
+    size: Callable[[], int]
+    """How many chunks it can work on now. A cluster's workers come and go."""
 
 
-def answer_chunks(
-    queries: Iterable[Query], locate: Locate, recipe: Recipe, pool: Pool | None
-) -> Iterator[list[str]]:
-    """The answers as JSON, a chunk at a time. Only a bounded number of queries is read ahead."""
-    remaining = iter(queries)
-    chunks = iter(lambda: list(islice(remaining, CHUNK_ROWS)), [])
+def answer_backlog(backlog: Backlog, locate: Locate, recipe: Recipe, pool: Pool | None) -> Iterator[Answers]:
+    """The answers, a chunk at a time and as they are ready. Only a bounded number of chunks is handed out."""
     if pool is None:
-        yield from (_answer(chunk, locate, recipe) for chunk in chunks)
+        while backlog:
+            yield _answer(backlog.take(1), locate, recipe)
         return
-    pending: deque[Future[list[str]]] = deque()
-    try:
-        for chunk in chunks:
-            pending.append(pool.executor.submit(_answer_elsewhere, chunk, recipe))
-            if len(pending) >= _CHUNKS_AHEAD * pool.size:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    except BrokenExecutor as error:
-        raise RendezvousError(
-            "a worker was killed, perhaps for want of memory: run again, with fewer --workers, to resume"
-        ) from error
+    answer = partial(_answer_elsewhere, recipe)
+    pending: set[Future[Answers]] = set()
+    while backlog or pending:
+        workers = max(pool.size(), 1)
+        while backlog and len(pending) < _CHUNKS_AHEAD * workers:
+            pending.add(pool.executor.submit(answer, backlog.take(workers)))
+        done, pending = wait(pending, _RECOUNT_S, FIRST_COMPLETED)
+        yield from (future.result() for future in done)
 
 
-def _answer(chunk: Sequence[Query], locate: Locate, recipe: Recipe) -> list[str]:
-    answers = (answer_of(query, locate, radius_m=recipe.radius_m, top=recipe.top) for query in chunk)
-    return [json.dumps(answer.to_dict()) for answer in answers]
+def _answer(chunk: Chunk, locate: Locate, recipe: Recipe) -> Answers:
+    return [
+        (row, json.dumps(answer_of(query, locate, radius_m=recipe.radius_m, top=recipe.top).to_dict()))
+        for row, query in queries_in(chunk)
+        if not _dismissed.is_set()
+    ]
 
 
-def _answer_elsewhere(chunk: Sequence[Query], recipe: Recipe) -> list[str]:
-    return _answer(chunk, _locator_for(recipe).locate, recipe)
-
-
-@lru_cache(maxsize=1)
-def _locator_for(recipe: Recipe) -> Locating:
-    locator = recipe.open_locator(recipe.map_path, model=recipe.model_path)
-    if (locator._map.sha256, locator._model_sha256) != (recipe.map_sha256, recipe.model_sha256):
-        raise InputError("the map or the model changed during the run: run again")
-    return locator
+def _answer_elsewhere(recipe: Recipe, chunk: Chunk) -> Answers:
+    return _answer(chunk, recipe.locator().locate, recipe)
 
 
 @contextmanager
@@ -104,18 +70,26 @@ def local_pool(workers: int) -> Iterator[Pool | None]:
         yield None
         return
     # A fork would copy the threads' locks and the open databases of this process.
-    executor = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    context = multiprocessing.get_context("spawn")
+    their_end, our_end = context.Pipe(duplex=False)
     try:
-        yield Pool(executor, workers)
+        with ProcessPoolExecutor(workers, context, _follow_parent, (their_end,)) as executor, our_end:
+            yield Pool(executor, lambda: workers)
+    except BrokenExecutor as error:
+        raise RendezvousError(
+            "a worker was killed, perhaps for want of memory: run again, with fewer --workers, to resume"
+        ) from error
     finally:
-        executor.shutdown(cancel_futures=True)
+        their_end.close()
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end when it does. Otherwise a killed run leaves its workers waiting."""
+def _follow_parent(line: Connection) -> None:
+    """Leave Ctrl-C to the parent, stop work when it closes the line, and end when it does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
+        multiprocessing.connection.wait([line])
+        _dismissed.set()
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)

@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
 from rendezvous.answer import Status
-from rendezvous.cli.options import MapOption, ModelOption, open_locator, progress_bar, required_map
+from rendezvous.cli.options import (
+    MapOption,
+    ModelOption,
+    needs_extra,
+    open_locator,
+    progress_bar,
+    required_map,
+)
 from rendezvous.cli.terminal import note
+from rendezvous.errors import InputError
+
+if TYPE_CHECKING:
+    from rendezvous.batch.workers import Pool
 
 INTERRUPTED = 130
 MAX_WORKERS = 256
@@ -31,6 +43,10 @@ def batch(
     workers: Annotated[
         int, typer.Option(min=1, max=MAX_WORKERS, metavar="N", help="How many processes locate rows.")
     ] = 1,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler, as tcp://HOST:8786."),
+    ] = None,
     radius_m: Annotated[
         float | None,
         typer.Option("--radius", metavar="METRES", help="Look no farther than this from each start."),
@@ -56,21 +72,20 @@ def batch(
     from rendezvous.batch.columns import Columns
     from rendezvous.batch.job import Job
     from rendezvous.batch.queries import check_limits
-    from rendezvous.batch.workers import Recipe, local_pool
+    from rendezvous.batch.recipe import Recipe
 
     required_map(map_path)
     check_limits(radius_m, top)
     columns = Columns(text_column, start_column, lat_column, lon_column, start_crs, no_start)
-    with progress_bar() as progress:
-        progress("Reading", 0, None)
-        job = Job(source, target, columns, sheet=sheet, encoding=encoding)
-    locator = open_locator(map_path, model)
-    recipe = Recipe(
-        locator.from_file, locator._map.path, locator._map.sha256, model, locator._model_sha256, radius_m, top
-    )
     try:
-        with local_pool(workers) as pool, progress_bar() as progress:
-            tally = job.run(locator.locate, recipe, pool, progress=progress, note=note)
+        with _pool(workers, scheduler) as pool:
+            with progress_bar() as progress:
+                progress("Reading", 0, None)
+                job = Job(source, target, columns, sheet=sheet, encoding=encoding)
+            locator = open_locator(map_path, model)
+            recipe = Recipe.from_locator(locator, model, radius_m, top)
+            with progress_bar() as progress:
+                tally = job.run(locator.locate, recipe, pool, progress=progress, note=note)
     except KeyboardInterrupt:
         note("stopped: run the same command to resume")
         raise typer.Exit(INTERRUPTED) from None
@@ -79,3 +94,15 @@ def batch(
     total = tally.statuses.total()
     counts = ", ".join(f"{tally.statuses[status]:,} {status}" for status in get_args(Status))
     note(f"wrote {total:,} {'row' if total == 1 else 'rows'} to {target}: {counts}")
+
+
+def _pool(workers: int, scheduler: str | None) -> AbstractContextManager[Pool | None]:
+    if scheduler is None:
+        from rendezvous.batch.workers import local_pool
+
+        return local_pool(workers)
+    if workers > 1:
+        raise InputError("give --workers or --scheduler, not both: a cluster has its own workers")
+    with needs_extra("cluster"):
+        from rendezvous.batch.cluster import cluster_pool
+    return cluster_pool(scheduler, note)
