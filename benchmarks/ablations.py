@@ -15,10 +15,13 @@ import numpy as np
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.locator import DEMO_MAP
 from rendezvous.maps.cache import open_map
+from rendezvous.resolve.encoding import FEATURES
 from rendezvous.training.calibrating import outcomes
 from rendezvous.training.corpus import Lot, encode_lot
-from rendezvous.training.fitting import Feeder, Schedule, fit, vocabulary_of
-from rendezvous.training.pipeline import Corpus, Recipe, encode_corpus, set_up_worker
+from rendezvous.training.feeding import Feeder, vocabulary_of
+from rendezvous.training.fitting import fit, judge
+from rendezvous.training.pipeline import Corpus, encode_corpus, set_up_worker
+from rendezvous.training.recipe import Recipe, Schedule
 from rendezvous.training.shards import Case, Shard
 
 # The shipped model's corpus, so that its features are shared, and a fraction of its steps.
@@ -64,11 +67,12 @@ class BlindFeeder(Feeder):
     def batch(self, examples, rng=None):
         batch = super().batch(examples, rng)
         batch["stated"][..., list(self.ablation.stated)] = 0
-        for array in ("pairs", "own"):
-            names = examples[0].shard.names[array]
-            batch[array][
-                [i for i, name in enumerate(names) if any(part in name for part in self.ablation.features)]
-            ] = 0
+        for array, kind in (("pairs", "pair"), ("own", "own")):
+            names = FEATURES[f"{kind}_scalars"] + [name for name in FEATURES[f"{kind}_vectors"] for _ in "xy"]
+            hidden = [
+                i for i, name in enumerate(names) if any(part in name for part in self.ablation.features)
+            ]
+            batch[array][..., hidden] = 0
         return batch
 
 
@@ -83,8 +87,8 @@ def table_row(name, tests, logits_of):
 
 def rule_logits(examples):
     """The shortlist's own scores, with no learning."""
-    planes = np.array([example.arrays()["own"] for example in examples], float).swapaxes(0, 1)
-    own = dict(zip(examples[0].shard.names["own"], planes, strict=True))
+    planes = np.array([example.arrays()["own"] for example in examples], float).transpose(2, 0, 1)
+    own = dict(zip(FEATURES["own_scalars"], planes, strict=False))
     scores = 6 * np.arctanh(np.clip(own["rule_score"], -0.99, 0))
     is_listed = own["is_place"] + own["is_intersection"] + own["is_spot"] > 0
     return np.pad(np.where(is_listed, 2 * scores, -1e4), ((0, 0), (0, 2)), constant_values=-1e3)
@@ -107,7 +111,7 @@ def run(name, shards, tests):
         checkpoint=checkpoint,
         report=int,
     )
-    return table_row(name, tests, lambda examples: feeder.judge(network, examples)[0])
+    return table_row(name, tests, lambda examples: judge(network, feeder, examples)[0])
 
 
 def main():

@@ -168,7 +168,7 @@ def test_a_name_that_the_output_cannot_encode_is_spelt_out(built):
         (["cafe", "--start", "-33.87,151.21", "--radius", "-5"], "radius"),
         (["cafe", "--top", "-1"], "--top"),
         (["cafe", "--format", "xml"], "xml"),
-        (["cafe", "--model", "absent.onnx"], "absent.onnx"),
+        (["cafe", "--model", "absent.rvmodel"], "absent.rvmodel"),
         (["cafe", "--plot", "answer.doc"], r"\.png"),
         (["cafe", "--fetch"], "--start"),
         (["cafe", "--colour"], "--colour"),

@@ -35,47 +35,18 @@ class Installation:
         assert done.returncode == 0, done.stderr
 
 
-def wheel(folder):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True
-    )
-    return next(folder.glob("*.whl"))
-
-
-def git_url(_folder):
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """Installed from the source distribution of the committed files, so that neither may lack anything."""
     if not (ROOT / ".git").exists():
         pytest.skip("this copy of the project is not a git checkout")
-    return f"git+{ROOT.as_uri()}"
-
-
-@pytest.fixture(scope="module")
-def empty(tmp_path_factory):
-    return Installation(tmp_path_factory.mktemp("elsewhere"))
-
-
-@pytest.fixture(scope="module", params=[wheel, git_url])
-def installed(request, empty):
-    empty.pip("install", "--no-compile", request.param(empty.folder))
-    yield empty
-    empty.pip("uninstall", "--yes", "rendezvous-geo")
-
-
-def test_onnxruntime_is_told_not_to_send_telemetry():
-    """It sends from native code, which NO_NETWORK cannot see, unless this is set before it loads."""
-    script = """if True:
-        import os, sys
-
-        def stop_at_import(event, arguments):
-            if event == "import" and arguments[0] == "onnxruntime":
-                sys.exit(f"ORT_DISABLE_TELEMETRY={os.environ.get('ORT_DISABLE_TELEMETRY')}")
-
-        os.environ.pop("ORT_DISABLE_TELEMETRY", None)
-        sys.addaudithook(stop_at_import)
-        from rendezvous.locator import DEMO_MAP, Locator
-        Locator.from_file(DEMO_MAP)
-    """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stderr == "ORT_DISABLE_TELEMETRY=1\n"
+    folder = tmp_path_factory.mktemp("elsewhere")
+    subprocess.run(["git", "clone", "--quiet", ROOT, folder / "clone"], check=True)
+    build = "from setuptools.build_meta import build_sdist; build_sdist('..')"
+    subprocess.run([sys.executable, "-c", build], cwd=folder / "clone", check=True, capture_output=True)
+    installation = Installation(folder)
+    installation.pip("install", "--no-compile", next(folder.glob("*.tar.gz")))
+    return installation
 
 
 def test_the_demo_runs_with_no_torch_and_no_network(installed):

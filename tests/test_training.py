@@ -3,12 +3,11 @@
 import json
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from rendezvous import InputError, Locator, ModelError
+from rendezvous import InputError, Locator
 from rendezvous.describe.writer import Writer
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.geo import distance_m
@@ -19,14 +18,16 @@ from rendezvous.resolve.choice import softmax
 from rendezvous.resolve.encoding import encode
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scene import Scene
-from rendezvous.resolve.scorer import METADATA_KEY, Scorer, batch_of, word_ids
+from rendezvous.resolve.scorer import Scorer
 from rendezvous.resolve.shortlist import shortlist
+from rendezvous.training.recipe import Recipe, Schedule, Shape
 
 torch = pytest.importorskip("torch", reason="training needs the train extra")
 
-from rendezvous.training.fitting import Schedule  # noqa: E402
-from rendezvous.training.network import INPUTS, Shape  # noqa: E402
-from rendezvous.training.pipeline import Recipe, train  # noqa: E402
+from rendezvous.training.calibrating import joint_logits  # noqa: E402
+from rendezvous.training.fitting import judge  # noqa: E402
+from rendezvous.training.pipeline import train  # noqa: E402
+from rendezvous.training.shards import Case, Shard, write_shard  # noqa: E402
 
 TINY = Shape(word=8, memory=8, phrase=16, link=8, hidden=16)
 RECIPE = Recipe(
@@ -52,23 +53,34 @@ def run(folder, name, work, **options):
 
 @pytest.fixture(scope="module")
 def trained(folder):
-    return run(folder, "model.onnx", "work")
+    return run(folder, "model.rvmodel", "work")
 
 
-def test_the_exported_model_scores_as_the_trained_one_does(folder, trained):
-    scene, scorer = Scene(Area.from_map(MapFile(DEMO_MAP))), Scorer(folder / "model.onnx")
-    ids = word_ids(trained.feeder.vocabulary)
-    for size, row in enumerate(read_rows(folder / "rows.json")[:10], 90):
-        query = Query.from_text(scene, row.text, row.start)
-        encoding = encode(query, shortlist(query, size))
-        batch = batch_of([[ids.get(word, 1) for word in encoding.words]], [encoding.arrays])
-        logits = trained.network(*(torch.from_numpy(batch[name]) for name in INPUTS))[0].detach().numpy()
-        assert scorer.score(encoding).probability == pytest.approx(softmax(logits[0])[:-2], abs=1e-4)
+def test_the_compiled_network_scores_as_the_trained_one_does(folder, trained):
+    scene, scorer = Scene(Area.from_map(MapFile(DEMO_MAP))), Scorer(folder / "model.rvmodel")
+    rows = read_rows(folder / "rows.json")
+    measured = ["200 m north of Stockmann", "a cafe two blocks west and 3 blocks south of Ateneum"]
+    cases = [Case(text, rows[0].start, None) for text in measured]
+    cases += [Case(row.text, row.start if n % 3 else None, None) for n, row in enumerate(rows[:20])]
+    write_shard(folder / "shard", scene, "intact", cases)
+    for case, example in zip(cases, Shard(folder / "shard").examples, strict=True):
+        query = Query.from_text(scene, case.text, case.start)
+        candidates = shortlist(query)
+        scores = scorer.score(encode(query, candidates), candidates.at)
+        by_member = [judge(network, trained.feeder, [example])[0] for network in trained.networks]
+        expected = softmax(joint_logits([example], by_member)[0])
+        # A shard holds its features in half precision.
+        assert [*scores.probability, scores.nowhere] == pytest.approx(
+            np.delete(expected, -2), rel=0.02, abs=1e-9
+        )
 
 
 @pytest.mark.usefixtures("trained")
 def test_a_trained_model_locates_its_rows(folder):
-    locator, rows = Locator.from_file(DEMO_MAP, model=folder / "model.onnx"), read_rows(folder / "rows.json")
+    locator, rows = (
+        Locator.from_file(DEMO_MAP, model=folder / "model.rvmodel"),
+        read_rows(folder / "rows.json"),
+    )
     answers = [locator.locate(row.text, row.start) for row in rows]
     assert (
         sum(
@@ -91,10 +103,10 @@ def test_a_stopped_run_resumes_to_the_same_model(folder):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run(folder, "again.onnx", "again", progress=stop_after_a_checkpoint)
-    assert not (folder / "again.onnx").exists()
-    run(folder, "again.onnx", "again")
-    assert (folder / "again.onnx").read_bytes() == (folder / "model.onnx").read_bytes()
+        run(folder, "again.rvmodel", "again", progress=stop_after_a_checkpoint)
+    assert not (folder / "again.rvmodel").exists()
+    run(folder, "again.rvmodel", "again")
+    assert (folder / "again.rvmodel").read_bytes() == (folder / "model.rvmodel").read_bytes()
 
 
 def test_rows_about_another_map_are_refused(folder):
@@ -102,14 +114,4 @@ def test_rows_about_another_map_are_refused(folder):
         replace(row, start=None, goal=row.goal._replace(lat=10)) for row in read_rows(folder / "rows.json")
     ]
     with pytest.raises(InputError, match="row 1: the goal is off the map"):
-        train(rows, MapFile(DEMO_MAP), [], folder / "none.onnx", RECIPE, work=folder / "none", workers=1)
-
-
-def test_a_model_from_a_newer_release_is_refused(tmp_path):
-    import onnx
-
-    model = onnx.load(Path(__file__).parent / "data" / "model-v1.onnx")
-    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps({"format_version": 99})})
-    onnx.save(model, tmp_path / "new.onnx")
-    with pytest.raises(ModelError, match="newer release"):
-        Locator.from_file(DEMO_MAP, model=tmp_path / "new.onnx")
+        train(rows, MapFile(DEMO_MAP), [], folder / "none.rvmodel", RECIPE, work=folder / "none", workers=1)

@@ -84,7 +84,8 @@ class Plane:
         return self.origin.lat + at.imag / METRES_PER_DEGREE, lon
 
     def position(self, point: Point) -> complex:
-        return complex(self.project(point.lat, point.lon))
+        east_deg = (point.lon - self.origin.lon + 180) % 360 - 180
+        return complex(east_deg * self._metres_per_lon, (point.lat - self.origin.lat) * METRES_PER_DEGREE)
 
     def point(self, position: complex) -> Point:
         lon = (self.origin.lon + float(position.real) / self._metres_per_lon + 180) % 360 - 180

@@ -11,6 +11,7 @@ import typer
 from rendezvous.cli.options import MapOption, needs_extra, progress_bar, required_map
 from rendezvous.cli.terminal import say
 from rendezvous.errors import InputError
+from rendezvous.training.recipe import Recipe, Schedule
 
 
 def train(
@@ -22,10 +23,14 @@ def train(
         typer.Option(metavar="MAP", help="Another map to generate text on. May be repeated."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=10**6, help="The same seed gives the same model.")] = 0,
-    variants: Annotated[int, typer.Option(min=1, help="On how many states of the map each row is seen.")] = 6,
-    generated: Annotated[int, typer.Option(min=0, help="How many texts to generate.")] = 30_000,
-    epochs: Annotated[float, typer.Option(min=0.01, help="Passes over all of those.")] = 3,
-    members: Annotated[int, typer.Option(min=1, help="How many networks to train and average.")] = 2,
+    variants: Annotated[
+        int, typer.Option(min=1, help="On how many states of the map each row is seen.")
+    ] = Recipe.variants,
+    generated: Annotated[int, typer.Option(min=0, help="How many texts to generate.")] = Recipe.generated,
+    epochs: Annotated[float, typer.Option(min=0.01, help="Passes over all of those.")] = Schedule.epochs,
+    members: Annotated[
+        int, typer.Option(min=1, help="How many networks to train and average.")
+    ] = Recipe.members,
     workers: Annotated[int, typer.Option(min=1, help="How many processes to use.")] = min(
         os.cpu_count() or 1, 8
     ),
@@ -44,9 +49,8 @@ def train(
     rows = read_rows(data)
     with needs_extra("train"):
         from rendezvous.training import pipeline
-        from rendezvous.training.fitting import Schedule
 
-    recipe = pipeline.Recipe(seed, variants, generated, members, Schedule(epochs))
+    recipe = Recipe(seed, variants, generated, members, Schedule(epochs))
     with progress_bar() as progress:
         rows_map, *others = (
             open_map(p, progress=progress) for p in (required_map(map_path), *(generate_on or ()))
@@ -55,6 +59,6 @@ def train(
             rows, rows_map, others, output, recipe, work=work, workers=workers, progress=progress
         )
     say(f"Wrote {output}. Held-out examples within 100 m:")
-    for source, accuracy in trained.held_out_accuracy.items():
-        say(f"  {source.replace(' ', ', ')} map: {accuracy:.1f}%")
+    for (source, state), accuracy in trained.held_out_accuracy.items():
+        say(f"  {source}, {state} map: {accuracy:.1f}%")
     say(f"The features and checkpoints in {work} can now be deleted.")

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from rendezvous.geo import Array
 from rendezvous.language import vocabulary as v
+from rendezvous.language.spelling import Spellings
 from rendezvous.language.tokens import key_of, name_keys
 from rendezvous.maps.area import Area
 from rendezvous.maps.sheet import INTERSECTION, STREET
@@ -60,14 +61,26 @@ class Meaning:
         rows = sorted(qualities)
         return cls(np.array(rows, np.int32), np.array([qualities[row] for row in rows], np.float32), group)
 
+    def items(self) -> Iterator[tuple[int, float]]:
+        """Each row with its quality."""
+        return zip(self.rows.tolist(), self.quality.tolist(), strict=True)
 
-@dataclass(frozen=True, slots=True)
-class Name:
+
+class Name(NamedTuple):
     """One spelling, and the places or the streets that bear it, each with its quality."""
 
     keys: Keys
     is_street: bool
     bearers: dict[int, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """How well a run of tokens fits some names, by their numbers. They are all streets' or all places'."""
+
+    is_street: bool
+    by_name: dict[int, float]
+    best: float
 
 
 class Gazetteer:
@@ -85,11 +98,15 @@ class Gazetteer:
             for key in name.keys:
                 with_key[key].add(number)
         self.with_key, self.run_together = dict(with_key), dict(run_together)
+        self._joined_names = sorted(run_together)
         self.phrases = self._category_phrases()
         self.phrase_starts = {keys[0] for keys in self.phrases}
         # Meanings are shared between descriptions, so that what is worked out for one can be kept.
         self.category = lru_cache(maxsize=None)(self._category)
-        self.named = lru_cache(maxsize=2048)(self._named)
+        self.meaning = lru_cache(maxsize=2048)(self._meaning)
+        self._shared_meaning = lru_cache(maxsize=2048)(self._named)
+        self.names_with = lru_cache(maxsize=8192)(self._names_with)
+        self.crossings = lru_cache(maxsize=1024)(self._crossings)
         self.weight = lru_cache(maxsize=None)(self._weight)
         self.fits = lru_cache(maxsize=8192)(self._fits)
         self.corrections = lru_cache(maxsize=2048)(self._corrections)
@@ -101,16 +118,36 @@ class Gazetteer:
         is_generic = key in CATEGORY_WORDS or key in v.STREET_TYPES or key in v.DIRECTIONS
         return 2.0 if is_generic else max(2.0, 8 - math.log(1 + len(self.with_key.get(key, ()))))
 
-    def names_with(self, keys: Keys) -> set[int]:
-        """The numbers of the names that have any of the keys."""
-        sets = [self.with_key.get(key, set()) for key in keys]
+    def _names_with(self, options: tuple[Keys, ...]) -> set[int]:
+        """The numbers of the names that have, for each token of a run, one of the keys it may stand for."""
+        if len(options) > 1:
+            return self.names_with(options[:-1]) & self.names_with(options[-1:])
+        sets = [self.with_key.get(key, set()) for key in options[0]]
         return sets[0] if len(sets) == 1 else set().union(*sets)
 
-    def _fits(self, options: tuple[Keys, ...], least: float) -> dict[int, float]:
-        """How well a run of tokens fits each name, given the keys that each token may stand for."""
-        shared = set.intersection(*map(self.names_with, options))
-        fits = {number: self._fit(options, self.names[number]) for number in shared}
-        return {number: fit for number, fit in fits.items() if fit and fit >= least}
+    def begins_name(self, letters: str) -> bool:
+        """Whether some name, with its keys run together, begins with these letters."""
+        names = self._joined_names
+        index = bisect_left(names, letters)
+        return index < len(names) and names[index].startswith(letters)
+
+    def _fits(self, options: tuple[Keys, ...], least: float) -> list[Fits]:
+        """How a run of tokens fits streets and then places: whole, or in part by at least `least`."""
+        fits = {}
+        if least <= 1:
+            fits = {number: self._fit(options, self.names[number]) for number in self.names_with(options)}
+            fits = {number: fit for number, fit in fits.items() if fit and fit >= least}
+        fits |= dict.fromkeys(self.run_together.get("".join(keys[0] for keys in options), ()), 1.0)
+        return [
+            Fits(is_street, own, max(own.values()))
+            for is_street in (True, False)
+            if (own := {n: fit for n, fit in fits.items() if self.names[n].is_street == is_street})
+        ]
+
+    def _meaning(self, fits: Fits, least: float) -> Meaning:
+        """The bearers of the names that fit at least so well. Phrases that mean the same get one object."""
+        kept = ((number, round(fit, 2)) for number, fit in fits.by_name.items() if fit >= least)
+        return self._shared_meaning(tuple(sorted(kept)))
 
     def _fit(self, options: tuple[Keys, ...], name: Name) -> float:
         """The share of the name, by weight, that the tokens say; 0 if they do not fit it."""
@@ -182,7 +219,7 @@ class Gazetteer:
         for kinds, value in ((loose, LOOSE_QUALITY), (tags, 1)):
             for kind in self._expand(kinds):
                 quality[self.area.kinds[kind]] = value
-        rows = np.flatnonzero(quality).astype(np.int32)
+        rows = np.flatnonzero(quality > 0).astype(np.int32)
         return Meaning(rows, quality[rows], group)
 
     def _expand(self, tags: Keys) -> list[str]:
@@ -201,12 +238,8 @@ class Gazetteer:
         return groups
 
     @cached_property
-    def _spellings_by_length(self) -> dict[int, list[str]]:
-        by_length = defaultdict(list)
-        for key in sorted(self.with_key.keys() | _KEYWORDS):
-            if key.isalpha():
-                by_length[len(key)].append(key)
-        return dict(by_length)
+    def _spellings(self) -> Spellings:
+        return Spellings(self.with_key.keys() | _KEYWORDS)
 
     def _corrections(self, word: str) -> Keys:
         """The keys that `word` may be a typo of, the nearest first, and keywords before names."""
@@ -214,14 +247,7 @@ class Gazetteer:
         found = {
             (distance, key not in _KEYWORDS, key)
             for spelling in {word, key_of(word)}
-            for length in range(len(spelling) - edits, len(spelling) + edits + 1)
-            for key, distance, _ in process.extract(
-                spelling,
-                self._spellings_by_length.get(length, []),
-                scorer=OSA.distance,
-                score_cutoff=edits,
-                limit=8,
-            )
+            for distance, key in self._spellings.near(spelling, edits)
         }
         return tuple(dict.fromkeys(key for _, _, key in sorted(found)))[:12]
 
@@ -244,17 +270,24 @@ class Gazetteer:
         return self._house_numbers.get(street, [])
 
     @cached_property
-    def _intersections(self) -> tuple[Array, Array, Array]:
+    def _intersections(self) -> dict[int, list[tuple[int, int]]]:
+        """For each street: its intersections' rows, each with the other street there."""
         rows = np.flatnonzero(self.area.sites["kind"] == INTERSECTION)
-        return rows, self.area.sites["street"][rows], self.area.sites["cross_street"][rows]
+        streets = (self.area.sites[field][rows].tolist() for field in ("street", "cross_street"))
+        found = defaultdict(list)
+        for row, street, cross_street in zip(rows.tolist(), *streets, strict=True):
+            found[street].append((row, cross_street))
+            found[cross_street].append((row, street))
+        return dict(found)
 
-    def crossings(self, one: Meaning, other: Meaning) -> Meaning:
+    def _crossings(self, one: Meaning, other: Meaning) -> Meaning:
         """The intersections of two streets."""
-        rows, street, cross_street = self._intersections
-        first, second = np.zeros((2, len(self.area.sites)), np.float32)
-        first[one.rows], second[other.rows] = one.quality, other.quality
-        quality = np.maximum(first[street] * second[cross_street], second[street] * first[cross_street])
-        return Meaning(rows[quality > 0].astype(np.int32), quality[quality > 0])
+        crossing, qualities = dict(other.items()), dict[int, float]()
+        for street, quality in one.items():
+            for row, cross_street in self._intersections.get(street, ()):
+                if cross_street in crossing:
+                    qualities[row] = max(qualities.get(row, 0), quality * crossing[cross_street])
+        return Meaning.from_qualities(qualities)
 
 
 _GROUP_OF = {tag: v.GROUPS.index(category.group) for category in v.CATEGORIES for tag in category.tags} | {

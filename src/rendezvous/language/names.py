@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 
 from rendezvous.language import vocabulary as v
-from rendezvous.language.gazetteer import CATEGORY_WORDS, MISSPELT_FIT, STREET_TRIMMINGS, Gazetteer, Keys
+from rendezvous.language.gazetteer import (
+    CATEGORY_WORDS,
+    MISSPELT_FIT,
+    STREET_TRIMMINGS,
+    Fits,
+    Gazetteer,
+    Keys,
+)
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.language.tokens import Token, key_of
 
 LONGEST_NAME = 12
+# A name may be spaced otherwise than on the map ("Star Bucks") in up to this many tokens.
+LONGEST_RESPACED = 3
 # A part of a name that more names than this share singles out none of them.
 MOST_NAMES = 250
 # The least share of a name that must be said: with an uncommon word, with a capital, with neither.
 LEAST_FIT_UNCOMMON, LEAST_FIT_CAPITAL, LEAST_FIT_PLAIN = 0.15, 0.3, 0.6
 _JOINERS = frozenset({"and", "x", "meets", "the", "onto", "down", "up", "off", "with", "crosses"})
+_CUES, _AFTER_STREETS = _JOINERS | v.LANDMARK_CUES, _JOINERS | v.STREET_TYPES
 _GENERIC = STREET_TRIMMINGS | CATEGORY_WORDS | v.RELATION_WORDS | {"block", "corner"}
 
 
@@ -27,36 +38,33 @@ def is_common(token: Token) -> bool:
 
 def find_names(tokens: Sequence[Token], gazetteer: Gazetteer, taken: set[int]) -> Iterator[Mention]:
     """Every run that fits a name. Tokens in `taken` are in one only when it is said whole."""
-    options = [_options(tokens, index, gazetteer) for index in range(len(tokens))]
-    postings = [gazetteer.names_with(keys) for keys in options]
-    doubted = {index for index, keys in enumerate(options) if len(keys) > 1}
-    for first in range(len(tokens)):
-        shared = postings[first]
-        letters = ""
-        for stop in range(first + 1, min(first + LONGEST_NAME, len(tokens)) + 1):
-            shared = shared & postings[stop - 1] if stop > first + 1 else shared
-            letters += tokens[stop - 1].key
-            whole = gazetteer.run_together.get(letters, [])
-            if (not shared and stop > first + 3) or (stop > first + 1 and _ends_name(tokens, stop - 1)):
+    options = tuple(_options(tokens, index, gazetteer) for index in range(len(tokens)))
+    for first, opening in enumerate(tokens):
+        letters, is_misspelt, is_telling, is_shared = "", False, False, True
+        may_be_part = opening.key not in v.FUNCTION_WORDS
+        for last in range(first, min(first + LONGEST_NAME, len(tokens))):
+            token, run = tokens[last], options[first : last + 1]
+            letters += token.key
+            shared = len(gazetteer.names_with(run)) if is_shared else 0
+            is_shared = shared > 0
+            if not is_shared and (last - first >= LONGEST_RESPACED or not gazetteer.begins_name(letters)):
                 break
-            if not shared and not whole:
-                continue
-            run = tokens[first:stop]
-            in_part = (
-                run[0].key not in v.FUNCTION_WORDS
-                and run[-1].key not in v.FUNCTION_WORDS
-                and 0 < len(shared) <= MOST_NAMES
-                and taken.isdisjoint(range(first, stop))
-                and not any(token.follows_pause for token in run[1:])
-                and any(token.key not in _GENERIC for token in run)
-            )
-            is_misspelt = not doubted.isdisjoint(range(first, stop))
-            fits = {}
-            if in_part or (is_misspelt and len(shared) <= MOST_NAMES):
-                fits = gazetteer.fits(tuple(options[first:stop]), 0 if in_part else MISSPELT_FIT)
-            fits = fits | dict.fromkeys(whole, 1.0)
-            if fits:
-                yield from _mentions(tokens, first, stop, fits, gazetteer, is_misspelt and not whole)
+            if last > first and token.follows_pause:
+                if _ends_name(tokens, last):
+                    break
+                may_be_part = False
+            may_be_part &= last not in taken
+            is_misspelt |= len(options[last]) > 1
+            is_telling |= token.key not in _GENERIC
+            is_few, is_whole = 0 < shared <= MOST_NAMES, letters in gazetteer.run_together
+            in_part = may_be_part and is_few and is_telling and token.key not in v.FUNCTION_WORDS
+            least = 0 if in_part else MISSPELT_FIT if is_misspelt and is_few else math.inf
+            if is_whole or least <= 1:
+                for fits in gazetteer.fits(run, least):
+                    if mention := _mention(
+                        tokens, first, last + 1, fits, gazetteer, is_misspelt and not is_whole
+                    ):
+                        yield mention
 
 
 def _ends_name(tokens: Sequence[Token], index: int) -> bool:
@@ -81,42 +89,30 @@ def _options(tokens: Sequence[Token], index: int, gazetteer: Gazetteer) -> Keys:
     return tuple(dict.fromkeys((token.key, *map(key_of, gazetteer.corrections(token.word)))))
 
 
-def _mentions(
-    tokens: Sequence[Token],
-    first: int,
-    stop: int,
-    fits: dict[int, float],
-    gazetteer: Gazetteer,
-    is_misspelt: bool,
-) -> Iterator[Mention]:
-    run = tokens[first:stop]
-    is_uncommon = not all(map(is_common, run))
-    is_capital = any(token.is_capital and token.key not in v.FUNCTION_WORDS for token in run)
-    is_plain = not is_uncommon and not is_capital
-    for kind in (Kind.STREET, Kind.NAME):
-        own = {n: fit for n, fit in fits.items() if gazetteer.names[n].is_street == (kind == Kind.STREET)}
-        if not own:
-            continue
-        best = max(own.values())
-        if kind == Kind.STREET:
-            least = max(0.35, best - 0.41)
-            is_name = _could_be_street(tokens, first, stop, is_plain)
-        else:
-            least = (
-                LEAST_FIT_UNCOMMON if is_uncommon else LEAST_FIT_CAPITAL if is_capital else LEAST_FIT_PLAIN
-            )
-            least = max(least, best * (0.3 if is_uncommon else 0.6))
-            is_name = _could_be_place(tokens, first, stop, is_plain, best, gazetteer)
-        if is_name and best >= least:
-            meaning = gazetteer.named(
-                tuple(sorted((n, round(fit, 2)) for n, fit in own.items() if fit >= least))
-            )
-            yield Mention(kind, first, stop, meaning, fit=best, is_misspelt=is_misspelt, is_plain=is_plain)
+def _mention(
+    tokens: Sequence[Token], first: int, stop: int, fits: Fits, gazetteer: Gazetteer, is_misspelt: bool
+) -> Mention | None:
+    is_uncommon = is_capital = False
+    for token in tokens[first:stop]:
+        is_uncommon |= not is_common(token)
+        is_capital |= token.is_capital and token.key not in v.FUNCTION_WORDS
+    is_plain, best = not is_uncommon and not is_capital, fits.best
+    if fits.is_street:
+        kind, least = Kind.STREET, max(0.35, best - 0.41)
+        is_name = best >= least and _could_be_street(tokens, first, stop, is_plain)
+    else:
+        least = LEAST_FIT_UNCOMMON if is_uncommon else LEAST_FIT_CAPITAL if is_capital else LEAST_FIT_PLAIN
+        kind, least = Kind.NAME, max(least, best * (0.3 if is_uncommon else 0.6))
+        is_name = best >= least and _could_be_place(tokens, first, stop, is_plain, best, gazetteer)
+    if not is_name:
+        return None
+    meaning = gazetteer.meaning(fits, least)
+    return Mention(kind, first, stop, meaning, fit=best, is_misspelt=is_misspelt, is_plain=is_plain)
 
 
 def is_cued(tokens: Sequence[Token], first: int) -> bool:
     """Whether a name would be expected at this token."""
-    return first == 0 or tokens[first].follows_pause or tokens[first - 1].word in v.LANDMARK_CUES | _JOINERS
+    return first == 0 or tokens[first].follows_pause or tokens[first - 1].word in _CUES
 
 
 def _could_be_street(tokens: Sequence[Token], first: int, stop: int, is_plain: bool) -> bool:
@@ -127,7 +123,7 @@ def _could_be_street(tokens: Sequence[Token], first: int, stop: int, is_plain: b
         return False
     if not is_plain or (token.is_ordinal and token.word[0].isdigit()):
         return True
-    joins = stop < len(tokens) and (tokens[stop].word in _JOINERS | v.STREET_TYPES or tokens[stop].gap == "/")
+    joins = stop < len(tokens) and (tokens[stop].word in _AFTER_STREETS or tokens[stop].gap == "/")
     return joins or (is_cued(tokens, first) and (first == 0 or tokens[first - 1].word != "the"))
 
 

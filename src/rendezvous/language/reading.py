@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -38,6 +39,7 @@ class Reading:
         """The unit offset that a DIRECTION mention states."""
         return heading(v.DIRECTIONS[self.tokens[mention.first].key])
 
+    @cached_property
     def headings(self) -> list[Mention]:
         """The directions that seem to be said of the start: "head north", "north of you"."""
         words = [token.word for token in self.tokens]
@@ -112,14 +114,12 @@ def _corrected(token: Token, follows_number: bool, gazetteer: Gazetteer) -> Toke
 
 
 def _categories(tokens: Sequence[Token], gazetteer: Gazetteer) -> Iterator[Mention]:
-    for first in range(len(tokens)):
+    for first in [index for index, token in enumerate(tokens) if token.key in gazetteer.phrase_starts]:
         keys: tuple[str, ...] = ()
         for token in tokens[first : first + LONGEST_CATEGORY]:
             if keys and token.follows_pause:
                 break
             keys += (token.key,)
-            if keys[0] not in gazetteer.phrase_starts:
-                break
             if entry := gazetteer.phrases.get(keys):
                 yield Mention(Kind.CATEGORY, first, first + len(keys), gazetteer.category(*entry))
 
@@ -140,7 +140,8 @@ def _settle(found: list[Mention], tokens: Sequence[Token]) -> list[Mention]:
     for mention in sorted(found, key=lambda mention: _strength(mention, tokens), reverse=True):
         others = [other for index in range(mention.first, mention.stop) for other in claims.get(index, ())]
         if not any(_is_redundant(mention, other) for other in others):
-            mention = replace(mention, is_rival=any(not other.is_rival for other in others))
+            if any(not other.is_rival for other in others):
+                mention = replace(mention, is_rival=True)
             kept.append(mention)
             for index in range(mention.first, mention.stop):
                 claims.setdefault(index, []).append(mention)
@@ -198,7 +199,7 @@ def _addresses(
 def _address(number: int, street: Meaning, span: tuple[int, int], gazetteer: Gazetteer) -> Mention | None:
     houses = [
         (other, row, quality)
-        for street_row, quality in zip(street.rows.tolist(), street.quality.tolist(), strict=True)
+        for street_row, quality in street.items()
         for other, row in gazetteer.house_numbers(street_row)
     ]
     if exact := {row: quality for other, row, quality in houses if other == number}:

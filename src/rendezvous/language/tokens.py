@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from rendezvous.geo import Point
 from rendezvous.language import vocabulary as v
@@ -17,8 +17,7 @@ _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
 _LONGEST_NUMBER = 9
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     start: int
     end: int
     word: str
@@ -121,15 +120,19 @@ def _gap(between: str, before: str, after: str) -> str:
 
 
 _JOINABLE = frozenset({"north", "south", "hundred", "thousand", *v.CARDINALS})
+_JOINING = frozenset({"east", "west", "hundred", "thousand"})
 
 
 def _joined(tokens: list[Token], text: str) -> list[Token]:
     """Join the tokens that say one thing: "north west", "twenty third", "two hundred", "1.5"."""
     joined: list[Token] = []
     for token in tokens:
+        if token.number is None and token.key not in _JOINING:
+            joined.append(token)
+            continue
         if token.word in ("hundred", "thousand"):
-            token = replace(token, number=100 if token.word == "hundred" else 1000)
-            token = replace(token, key=str(token.number))
+            token = token._replace(number=100 if token.word == "hundred" else 1000)
+            token = token._replace(key=str(token.number))
         # "A hundred and fifty"
         skips = len(joined) > 1 and joined[-1].word == "and" and joined[-2].word.endswith("hundred")
         last = joined[-1 - skips] if joined else None
@@ -142,7 +145,7 @@ def _joined(tokens: list[Token], text: str) -> list[Token]:
 
 def _join(first: Token, second: Token, between: str) -> Token | None:
     if first.word in ("north", "south") and second.key in ("east", "west") and not second.follows_pause:
-        return replace(first, end=second.end, word=first.word + second.word, key=first.key + second.key)
+        return first._replace(end=second.end, word=first.word + second.word, key=first.key + second.key)
     if first.number is None or second.number is None or first.is_ordinal:
         return None
     a, b = first.number, second.number
@@ -164,6 +167,6 @@ def _join(first: Token, second: Token, between: str) -> Token | None:
     else:
         return None
     word = first.word + second.word
-    return replace(
-        first, end=second.end, word=word, key=f"{number:g}", number=number, is_ordinal=second.is_ordinal
+    return first._replace(
+        end=second.end, word=word, key=f"{number:g}", number=number, is_ordinal=second.is_ordinal
     )

@@ -9,9 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
+from rendezvous._kernels import Nearest
 from rendezvous.geo import Array, Plane
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.nearest import Nearest
 from rendezvous.maps.sheet import OFFSET_FIELDS, STREET, STREET_FIELDS
 from rendezvous.maps.tiles import tile_bounds
 
@@ -88,11 +88,6 @@ class Area:
         return Nearest(self.at[self.standing])
 
     @cached_property
-    def _from_west(self) -> tuple[Array, Array]:
-        rows = self.standing[np.argsort(self.at[self.standing].real)]
-        return rows, self.at[rows].real.copy()
-
-    @cached_property
     def _edge_ranges(self) -> Array:
         return np.searchsorted(self.edges["site"], np.arange(len(self.sites) + 1))
 
@@ -104,11 +99,7 @@ class Area:
 
     def sites_near(self, position: complex, radius_m: float) -> Array:
         """The rows of the standing sites within a circle."""
-        rows, east = self._from_west
-        first, stop = east.searchsorted(
-            np.array([position.real - radius_m, position.real + radius_m], east.dtype)
-        )
-        return np.sort(rows[first:stop][np.abs(self.at[rows[first:stop]] - position) <= radius_m])
+        return np.asarray(self.standing.take(self._nearest.inside(position, radius_m)))
 
     def bare_sites(self, positions: Array, kind: int) -> Array:
         """Site records for points that are no mapped thing, each with the setting of the nearest site."""

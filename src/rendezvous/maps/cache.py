@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,6 +41,8 @@ def open_map(path: str | os.PathLike[str], *, progress: Progress | None = None) 
     path = Path(path).expanduser()
     if path.suffix.lower() not in _OSM_ENDINGS or not path.is_file():
         return MapFile(path)
+    from importlib.metadata import version
+
     stat = path.stat()
     built = cached_path(path.resolve(), stat.st_size, stat.st_mtime_ns, version("rendezvous-geo"))
     if not built.exists():

@@ -23,7 +23,7 @@ from rendezvous.errors import MapError
 from rendezvous.geo import Bounds, Point
 from rendezvous.maps.records import MapInfo, MapPlace, Way
 from rendezvous.maps.sheet import Sheet
-from rendezvous.maps.tiles import tile_ranges
+from rendezvous.maps.tiles import tile_at, tile_ranges
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"RVMP")
@@ -129,6 +129,10 @@ class MapFile:
 
     def covers(self, point: Point) -> bool:
         """Whether anything is mapped within about 2 km of the point."""
+        if self.info.bounds.contains(point) and self._query(
+            "SELECT 1 FROM tiles WHERE tile = ?", [tile_at(point)]
+        ):
+            return True
         near = Bounds.around(point, EDGE_MARGIN_M)
         return self.info.bounds.padded(EDGE_MARGIN_M).contains(point) and bool(self.tiles(near))
 
@@ -152,6 +156,12 @@ class MapFile:
         """The place that a site's `id` stands for."""
         with self._decoding():
             return place_from_row(self._query("SELECT * FROM places WHERE id = ?", [place_id])[0])
+
+    def tags_of(self, place_id: int) -> tuple[str | None, dict[str, str]]:
+        """A place's OSM id and tags, which are quicker to read than the whole of it."""
+        with self._decoding():
+            osm_id, tags = self._query("SELECT osm_id, tags FROM places WHERE id = ?", [place_id])[0]
+            return osm_id, json.loads(tags)
 
     def tiles(self, bounds: Bounds | None = None) -> list[int]:
         """The tiles with anything in them that cover `bounds`, or all of them."""

@@ -40,18 +40,11 @@ class MapPlace:
 
     @property
     def category(self) -> str:
-        return osm_tags.category(self.tags) or "place=yes"
+        return osm_tags.category(self.tags) or osm_tags.ANY_PLACE
 
     @property
     def label(self) -> str:
-        """Its name, or else its kind or its address in words."""
-        if name := self.name or self.tags.get("brand") or self.tags.get("addr:housename"):
-            return name
-        key, value = self.category.split("=", 1)
-        if key in ("addr", "building", "entrance") and "addr:housenumber" in self.tags:
-            return f"{self.tags['addr:housenumber']} {self.tags.get('addr:street', '')}".strip()
-        words = key if value == "yes" else f"{value} {key}" if key in ("shop", "office") else value
-        return words.replace("_", " ")
+        return osm_tags.label(self.tags)
 
     @property
     def point(self) -> Point:

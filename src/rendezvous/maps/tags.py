@@ -29,7 +29,7 @@ GREEN = frozenset(_DETAILS["green"])
 LINES = frozenset(_DETAILS["lines"])
 ROADS: dict[str, float] = _RULES["ways"]["roads"]
 PATHS = frozenset(_RULES["ways"]["paths"])
-ADDRESS = "addr=housenumber"
+ADDRESS, ANY_PLACE = "addr=housenumber", "place=yes"
 OWN_NAME, OTHER_NAME, BRAND = range(3)
 
 
@@ -60,9 +60,20 @@ def category(tags: Tags) -> str | None:
     return ADDRESS if "addr:housenumber" in tags else None
 
 
+def label(tags: Tags) -> str:
+    """A place's name, or else its kind or its address in words."""
+    if name := tags.get("name") or tags.get("brand") or tags.get("addr:housename"):
+        return name
+    key, value = (category(tags) or ANY_PLACE).split("=", 1)
+    if key in ("addr", "building", "entrance") and "addr:housenumber" in tags:
+        return f"{tags['addr:housenumber']} {tags.get('addr:street', '')}".strip()
+    words = key if value == "yes" else f"{value} {key}" if key in ("shop", "office") else value
+    return words.replace("_", " ")
+
+
 def kinds(tags: Tags) -> list[str]:
     """Every "key=value" that says what a place is, its category first."""
-    found = _main_kinds(tags) or [category(tags) or "place=yes"]
+    found = _main_kinds(tags) or [category(tags) or ANY_PLACE]
     found += [f"{key}={tags[key]}" for key in _keys_among(tags, _DETAIL_RANK)]
     if tags.get("atm") == "yes":
         found.append("atm=yes")

@@ -34,7 +34,7 @@ def answer_query(text: str, query: Query, scorer: Scorer, labels: Labels, *, top
     if not len(candidates):
         return Answer("not_found", message="nothing is mapped within the radius")
     encoding = encode(query, candidates)
-    scores = scorer.score(encoding)
+    scores = scorer.score(encoding, candidates.at)
     best, *others = choose(candidates.at, scores.probability, max(top, 1) + 1)
     if best.mass < LEAST_CONFIDENCE or (scores.nowhere > LIKELY_NOWHERE and not has_known_name(query)):
         return _not_found(text, query)
@@ -47,7 +47,7 @@ def answer_query(text: str, query: Query, scorer: Scorer, labels: Labels, *, top
     ):
         return _not_found(text, query)
     doubt = doubt_about(text, query, evidence)
-    found = signals(candidates.at, scores.probability, best, encoding.arrays["phrases"])
+    found = signals(candidates.at, scores.probability, best, encoding.wording.phrases)
     confidence = min(scorer.calibration.confidence(found), DOUBTFUL_CONFIDENCE if doubt else 1)
     # The rivals share what the answer leaves, as they did before it was calibrated.
     scale = min(1.0, (1 - confidence) / max(1 - best.mass, 1e-6))

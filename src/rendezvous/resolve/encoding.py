@@ -1,18 +1,29 @@
-"""A query and its candidates as the scorer's input. Training and locating both come through here."""
+"""A query and its candidates as the scorer's input. Training and locating both come through here.
+
+The geometric features are defined in kernels/candidate_features.hpp and kernels/pair_features.hpp.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from rendezvous._kernels import OWN_FEATURES, PAIR_FEATURES, Footprint
 from rendezvous.geo import Array
 from rendezvous.language.mentions import Kind, Mention
-from rendezvous.resolve.features import Features, candidate_features, membership, referent_features
 from rendezvous.resolve.query import Query
-from rendezvous.resolve.referents import MOST_REFERENTS, Referents, find_referents
 from rendezvous.resolve.shortlist import Candidates
-from rendezvous.resolve.wording import MENTION_FEATURES, TOKEN_FEATURES, phrases, words_and_features
+from rendezvous.resolve.wording import MENTION_FEATURES, TOKEN_FEATURES, Wording, wording_of
+
+FEATURES = {
+    "tokens": list(TOKEN_FEATURES),
+    "phrases": list(MENTION_FEATURES),
+    **dict(zip(("pair_scalars", "pair_vectors"), PAIR_FEATURES, strict=True)),
+    **dict(zip(("own_scalars", "own_vectors"), OWN_FEATURES, strict=True)),
+}
+# How many of the best-fitting referents a mention has. It has one more if others fit less well.
+REFERENTS = {Kind.CATEGORY: 3, Kind.NAME: 2}
+_OF_THE_START = (Kind.START, Kind.DIRECTION)
+_START = Mention(Kind.START, -1, 0)
 
 
 @dataclass(frozen=True)
@@ -20,51 +31,52 @@ class Encoding:
     """A phrase is one of `mentions`, of which the first is the start, or a quantity."""
 
     mentions: list[Mention]
-    referents: Referents
+    wording: Wording
+    owners: list[int]
+    """By referent: the mention that it belongs to, in order."""
+    sightings: Array
+    """By referent, then candidate: its `site` (-1 for a bare position), `nearest` point, and so on."""
     fits: Array
     """By mention, then candidate: how well the candidate itself fits the mention."""
-    words: list[str]
-    arrays: dict[str, Array]
-    """The other inputs. `pairs` is by feature, referent and candidate; `own` by feature and candidate."""
-    names: dict[str, list[str]]
-    """The names of the features in `tokens`, `phrases`, `pairs` and `own`."""
+    pairs: Array
+    """By referent, candidate and feature."""
+    own: Array
+    """By candidate and feature."""
 
 
 def encode(query: Query, candidates: Candidates) -> Encoding:
-    mentions = [Mention(Kind.START, -1, 0), *query.reading.mentions]
-    words, tokens = words_and_features(query)
-    spans, phrase_features, stated = phrases(query, mentions)
-    referents = find_referents(query, mentions, candidates)
-    fits = membership(mentions, candidates)
-    pair_names, pairs = _stack(
-        *referent_features(query, mentions, candidates, referents, fits), referents.site.shape
+    mentions = [_START, *query.reading.mentions]
+    landmarks = set(map(id, query.landmarks))
+    # The landmarks that a mention's own place is compared with.
+    fellows = [
+        (index, mention)
+        for index, mention in enumerate(mentions)
+        if id(mention) in landmarks and not mention.is_rival and mention.kind != Kind.INTERSECTION
+    ]
+
+    def footprint(mention: Mention) -> Footprint | None:
+        return (
+            query.scene.footprint(mention.meaning) if mention.meaning and id(mention) in landmarks else None
+        )
+
+    def anchored(anchor: Mention | None) -> list[int]:
+        points = enumerate(candidates.reckoned)
+        return [column for column, point in points if any(anchor is other for other in point.anchors)]
+
+    fields = [
+        (
+            footprint(mention),
+            query.start if mention.kind in _OF_THE_START else mention.position,
+            mention.fit,
+            1 if mention.is_rival else REFERENTS.get(mention.kind, 1),
+            mention.meaning.group if mention.meaning else -1,
+            next((index for index, other in reversed(fellows) if other.stop <= mention.first), -1),
+            next((index for index, other in fellows if other.first >= mention.stop), -1),
+            anchored(None if mention.kind in _OF_THE_START else mention),
+        )
+        for mention in mentions
+    ]
+    geometry = query.scene.ground.encode(
+        fields, candidates.sites, candidates.rows, candidates.rule_score, query.start
     )
-    own_names, own = _stack(*candidate_features(query, candidates, fits), (len(candidates),))
-    slots = np.full((len(spans), MOST_REFERENTS), -1, np.int64)
-    slots[referents.mention, referents.rank] = np.arange(len(referents.rank))
-    arrays = {
-        "tokens": tokens,
-        "spans": spans,
-        "phrases": phrase_features,
-        "stated": stated,
-        "slots": slots,
-        "owners": referents.mention.astype(np.int64),
-        "pairs": pairs,
-        "own": own,
-    }
-    names = {
-        "tokens": [*TOKEN_FEATURES],
-        "phrases": [*MENTION_FEATURES],
-        "pairs": pair_names,
-        "own": own_names,
-    }
-    return Encoding(mentions, referents, fits, words, arrays, names)
-
-
-def _stack(features: Features, vectors: Features, shape: tuple[int, ...]) -> tuple[list[str], Array]:
-    planes = features | {f"{name}.x": vector.real for name, vector in vectors.items()}
-    planes |= {f"{name}.y": vector.imag for name, vector in vectors.items()}
-    stacked = np.empty((len(planes), *shape), np.float32)
-    for row, plane in enumerate(planes.values()):
-        stacked[row] = plane
-    return list(planes), stacked
+    return Encoding(mentions, wording_of(query, mentions), *geometry)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rendezvous.answer import Evidence
-from rendezvous.geo import bearing_deg, compass_word, unit
+from rendezvous.geo import bearing_deg, compass_word
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.maps.sheet import STREET
 from rendezvous.resolve.encoding import Encoding
@@ -59,39 +59,41 @@ def evidence_for(
     scores: Scores,
     labels: Labels,
 ) -> tuple[Evidence, ...]:
-    at, referents = complex(candidates.at[candidate]), encoding.referents
+    at, own_row = candidates.at.item(candidate), candidates.rows.item(candidate)
     reckoned = candidates.reckoned[candidate].anchors if candidate < len(candidates.reckoned) else ()
-    worth = scores.referent_scores[:, candidate] + FIT_BONUS * referents.quality[:, candidate]
+    sightings = encoding.sightings[:, candidate]
+    worth = scores.referent_scores[:, candidate] + FIT_BONUS * sightings["quality"]
+    # The last of a mention's referents, in this order, is its worthiest.
+    shown = {encoding.owners[row]: row for row in np.argsort(-worth, kind="stable")[::-1].tolist()}
+    seen = sightings[["site", "nearest", "quality", "is_inside"]].tolist()
+    shortfalls = (scores.terms.max(axis=1) - scores.terms[:, candidate]).tolist()
+    kinds, own_street = query.scene.sites["kind"], candidates.sites["street"].item(candidate)
     matches = []
     for index, mention in enumerate(encoding.mentions):
-        rows = np.flatnonzero(referents.mention == index)
         # The "Tower" of an unknown "Zorblax Tower" is not any other tower.
         ends_unknown = mention.kind == Kind.CATEGORY and any(
             m.stop == mention.first for m in query.unknown_names
         )
-        if mention.kind in (Kind.START, Kind.DIRECTION) or not len(rows) or ends_unknown:
+        if mention.kind in (Kind.START, Kind.DIRECTION) or index not in shown or ends_unknown:
             continue
-        row = rows[worth[rows].argmax()]
-        site, nearest = int(referents.site[row, candidate]), complex(referents.nearest[row, candidate])
-        is_itself = site == candidates.rows[candidate] and site >= 0
-        is_street = site >= 0 and query.scene.area.sites["kind"][site] == STREET
-        distance, terms = abs(nearest - at), scores.terms[index]
+        site, nearest, quality, is_inside = seen[shown[index]]
+        is_itself = site == own_row and site >= 0
+        is_street = site >= 0 and kinds.item(site) == STREET
+        distance = abs(nearest - at)
         is_reckoned = mention in reckoned or mention is query.start_mention
-        is_loose = referents.quality[row, candidate] < LOOSE_QUALITY or (
-            mention.is_plain and mention.length == 1
-        )
+        is_loose = quality < LOOSE_QUALITY or (mention.is_plain and mention.length == 1)
         reach_m = LOOSE_REACH_M if is_loose else SUPPORT_REACH_M.get(mention.kind, USUAL_REACH_M)
-        is_near = distance <= reach_m and terms[candidate] >= terms.max() - SUPPORT_MARGIN
+        is_near = distance <= reach_m and shortfalls[index] <= SUPPORT_MARGIN
         if is_itself or (site < 0 and distance < HERE_M):
             relation = "the answer itself"
-        elif referents.is_inside[row, candidate]:
+        elif is_inside:
             relation = "around the answer"
-        elif is_street and distance < ON_STREET_M and site == candidates.sites["street"][candidate]:
+        elif is_street and distance < ON_STREET_M and site == own_street:
             relation = "the answer's street"
         else:
             relation = _in_words(nearest - at)
         relation += ", the start" if mention is query.start_mention else ""
-        supports = bool(is_itself or is_reckoned or is_near or distance < ON_STREET_M)
+        supports = is_itself or is_reckoned or is_near or distance < ON_STREET_M
         matches.append(_Match(mention, site, nearest - at, relation, supports))
     found = [
         *(_labelled(match, text, query, at, labels) for match in _telling(matches)),
@@ -142,14 +144,15 @@ def _labelled(match: _Match, text: str, query: Query, at: complex, labels: Label
 def _headings(text: str, query: Query, candidates: Candidates, candidate: int) -> Iterator[Evidence]:
     if query.start is None:
         return
-    offset = candidates.at[candidate] - query.start
-    in_grid = offset * unit(candidates.sites["grid"][candidate]).conjugate()
-    for mention in query.reading.headings():
-        agreement = (
-            unit(np.array([offset, in_grid])) * query.reading.direction(mention).conjugate()
-        ).real.max()
+    offset, grid = candidates.at.item(candidate) - query.start, candidates.sites["grid"].item(candidate)
+    for mention in query.reading.headings:
+        stated = query.reading.direction(mention)
+        agrees = any(
+            (offset * way.conjugate()).real > HEADING_AGREES * abs(offset * way)
+            for way in (stated, stated * grid)
+        )
         blank = _blank(text, query, mention, _in_words(-offset))
-        yield replace(blank, matched="the start", supports=bool(agreement > HEADING_AGREES))
+        yield replace(blank, matched="the start", supports=agrees)
 
 
 def _blank(text: str, query: Query, mention: Mention, relation: str) -> Evidence:

@@ -5,9 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
-from rendezvous.geo import Array, Point
+from rendezvous.geo import Point
 from rendezvous.language import vocabulary as v
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.language.reading import Reading, read
@@ -36,8 +34,8 @@ class Query:
         limit = (given, radius_m) if given is not None and radius_m is not None else None
         mention = _start_mention(reading, has_start=given is not None)
         query = cls(scene, reading, given, None, limit)
-        if mention and len(at := query.positions(mention, 1)):
-            return cls(scene, reading, complex(at[0]), mention, limit)
+        if mention:
+            return cls(scene, reading, query.positions(mention, 1)[0], mention, limit)
         return query
 
     @cached_property
@@ -62,25 +60,19 @@ class Query:
         )
         return bool(self.landmarks or is_offset)
 
-    def positions(self, mention: Mention, most: int, near: complex | None = None) -> Array:
-        """The centres of a mention's best referents: those nearest the start, or the most prominent."""
-        if mention.meaning is None:
-            return np.array([mention.position])
-        return self.scene.area.at[self.best_rows(mention, most, near)]
+    def positions(self, mention: Mention, most: int, near: complex | None = None) -> list[complex]:
+        """The centres of a landmark's best referents: those nearest the start, or the most prominent."""
+        if mention.position is not None:
+            return [mention.position]
+        return [self.scene.area.at.item(row) for row in self.best_rows(mention, most, near)]
 
-    def best_rows(self, mention: Mention, most: int, near: complex | None = None) -> Array:
+    def best_rows(self, mention: Mention, most: int, near: complex | None = None) -> list[int]:
         assert mention.meaning is not None
-        area, rows, quality = self.scene.area, mention.meaning.rows, mention.meaning.quality
-        origin = self.start if near is None else near
-        if origin is None:
-            cost = -np.log(quality) - 0.05 * area.sites["prominence"][rows]
-        else:
-            cost = (30 + np.abs(area.at.take(rows) - origin)) / (quality * quality * quality) ** 2
-        return np.asarray(rows[[cost.argmin()] if most == 1 else np.argsort(cost, kind="stable")[:most]])
+        return self.scene.footprint(mention.meaning).best(most, self.start if near is None else near)
 
-    def allows(self, at: Array) -> Array:
-        """Which of the positions may be an answer."""
-        return np.abs(at - self.limit[0]) <= self.limit[1] if self.limit else np.ones(len(at), bool)
+    def allows(self, at: complex) -> bool:
+        """Whether a position may be an answer."""
+        return self.limit is None or abs(at - self.limit[0]) <= self.limit[1]
 
 
 def _start_mention(reading: Reading, *, has_start: bool) -> Mention | None:

@@ -8,7 +8,6 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from rendezvous.geo import as_xy, unit
 from rendezvous.language import vocabulary as v
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.language.quantities import Quantity
@@ -16,12 +15,13 @@ from rendezvous.maps.sheet import STREET
 from rendezvous.resolve.query import PINPOINTS, Query
 
 # Kinds of candidate beyond the kinds of site. A stated point is a typed coordinate or an unmapped house
-# number. An offset goes by the compass, by the street grid, or in two legs.
+# number. An offset goes by the compass, by the street grid, or in two legs. kernels/ground.hpp repeats them.
 STATED, OFFSET, GRID_OFFSET, TWO_LEGS, MIDPOINT = range(STREET + 1, STREET + 6)
 MOST_OFFSETS, MOST_MIDPOINTS = 14, 6
 # How many tokens may part a distance from its direction, and "between" from its landmarks.
 DIRECTION_GAP, BETWEEN_GAP = 8, 14
 FARTHEST_APART_M = 2500
+GRID_REACH_M = 150
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def _legs(query: Query) -> list[tuple[Quantity, Mention]]:
             for m in free
         ]
         if free:
-            legs.append((quantity, free[int(np.argmin(costs))]))
+            legs.append((quantity, free[costs.index(min(costs))]))
     return legs
 
 
@@ -87,11 +87,10 @@ def _origins(query: Query, direction: Mention, most: int) -> Iterator[tuple[Ment
     for anchor in sorted(pinpoints, key=lambda m: (m.is_rival, m.is_plain and m.fit < 1, _gap(m, direction)))[
         :2
     ]:
-        yield from ((anchor, complex(origin)) for origin in query.positions(anchor, most))
+        yield from ((anchor, origin) for origin in query.positions(anchor, most))
     streets = [mention for mention in query.landmarks if mention.kind == Kind.STREET and not mention.is_rival]
     if len(streets) == 1 and streets[0].meaning:
-        along = query.scene.shapes(streets[0].meaning)[0].pieces["middle"]
-        yield streets[0], complex(along[np.abs(along - along.mean()).argmin()])
+        yield streets[0], query.scene.footprint(streets[0].meaning).middle()
     if query.start is not None:
         yield None, query.start
 
@@ -106,12 +105,12 @@ def _step(query: Query, origin: complex, quantity: Quantity, direction: Mention)
 
 def _grid(query: Query, position: complex) -> tuple[complex, complex]:
     """How the street grid is turned around a position, and the size of its usual block."""
-    sites = query.scene.area.sites
-    rows = query.scene.area.sites_near(position, 150)
-    if not len(rows):
+    sites = query.scene.sites.take(query.scene.area.sites_near(position, GRID_REACH_M))
+    if not len(sites):
         return 1, 0
-    sizes = np.sort(as_xy(sites["block_size"][rows]), axis=0)
-    return complex(unit(sites["grid"][rows].mean())), complex(*sizes[len(rows) // 2])
+    turn, sizes = complex(sites["grid"].sum()), sites["block_size"]
+    width, height = (np.sort(part).item(len(sites) // 2) for part in (sizes.real, sizes.imag))
+    return turn / max(abs(turn), 1e-6), complex(width, height)
 
 
 def _midpoints(query: Query) -> Iterator[Reckoned]:
@@ -129,4 +128,4 @@ def _midpoints(query: Query) -> Iterator[Reckoned]:
         pairs = [(a, query.positions(other, 1, near=a)[0]) for a in query.positions(one, 6)]
         for a, b in sorted(pairs, key=lambda pair: abs(pair[0] - pair[1]))[:2]:
             if 0 < abs(a - b) < FARTHEST_APART_M:
-                yield Reckoned(complex(a + b) / 2, MIDPOINT, (one, other), abs(a - b) / 2)
+                yield Reckoned((a + b) / 2, MIDPOINT, (one, other), abs(a - b) / 2)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,17 +16,11 @@ from rendezvous.language.tokens import Token
 from rendezvous.resolve.query import Query
 
 _KINDS = [kind.name.lower() for kind in Kind]
+_GAPS = {".": "after_stop", ",": "after_comma", "/": "after_slash"}
+# kernels/reader.hpp reads "after_stop", "after_comma" and "is_direction" by position.
 TOKEN_FEATURES = (
-    *(
-        "after_stop",
-        "after_comma",
-        "after_slash",
-        "capital",
-        "plural",
-        "ordinal",
-        "in_quantity",
-        "begins_mention",
-    ),
+    *_GAPS.values(),
+    *("capital", "plural", "ordinal", "in_quantity", "begins_mention"),
     *(f"in_{kind}" for kind in _KINDS),
     "in_rival",
 )
@@ -35,45 +30,47 @@ MENTION_FEATURES = (
     *("has_start", "start_in_text", "has_referents", "unique", "referents", "referents_near_start", "length"),
     *(f"group_{group}" for group in v.GROUPS),
 )
-_MENTION_COLUMN = {name: column for column, name in enumerate(MENTION_FEATURES)}
+MENTION_COLUMN = {name: column for column, name in enumerate(MENTION_FEATURES)}
+_TOKEN_COLUMN = {name: column for column, name in enumerate(TOKEN_FEATURES)}
 _KEPT_IN_NAMES = CATEGORY_WORDS | v.STREET_TYPES | v.FUNCTION_WORDS
 LARGEST_SPELT_NUMBER = 6
+NEAR_START_M = 2200
 
 
-def words_and_features(query: Query) -> tuple[list[str], Array]:
-    """Each token's word and TOKEN_FEATURES, after a first token that stands for the start."""
-    reading = query.reading
-    words = [_word(token) for token in reading.tokens]
-    features = np.zeros((len(words) + 1, len(TOKEN_FEATURES)), np.float32)
-    own = features[1:]
-    for row, token in zip(own, reading.tokens, strict=True):
-        is_plural = token.word.endswith("s") and not token.key.endswith("s")
-        row[:6] = (
-            token.gap == ".",
-            token.gap == ",",
-            token.gap == "/",
-            token.is_capital,
-            is_plural,
-            token.is_ordinal,
-        )
-    for quantity in reading.quantities:
-        own[quantity.first : quantity.stop, TOKEN_FEATURES.index("in_quantity")] = 1
-    for mention in reading.mentions:
-        run = range(mention.first, mention.stop)
-        own[
-            run, TOKEN_FEATURES.index("in_rival" if mention.is_rival else f"in_{mention.kind.name.lower()}")
-        ] = 1
-        if mention.is_rival:
-            continue
-        own[mention.first, TOKEN_FEATURES.index("begins_mention")] = 1
+@dataclass(frozen=True)
+class Wording:
+    """The first token stands for the start. The phrases are the mentions, then the quantities."""
+
+    words: list[str]
+    tokens: Array
+    """By token: TOKEN_FEATURES."""
+    spans: list[tuple[int, int]]
+    """By phrase: its first and last token."""
+    phrases: Array
+    """By phrase: MENTION_FEATURES."""
+    stated: Array
+    """By phrase: a direction's east and north parts, the log of metres, and blocks."""
+
+
+def wording_of(query: Query, mentions: list[Mention]) -> Wording:
+    spans = [(one.first + 1, one.stop) for one in mentions]
+    spans += [(one.first + 1, one.stop) for one in query.reading.quantities]
+    return Wording(_words(query), _tokens(query), spans, _phrases(query, mentions), _stated(query, mentions))
+
+
+def _words(query: Query) -> list[str]:
+    tokens = query.reading.tokens
+    words = [_word(token) for token in tokens]
+    for mention in query.reading.mentions:
         is_name = mention.kind in (Kind.NAME, Kind.STREET) or (
             mention.kind == Kind.UNMATCHED and mention.fit > 0.5
         )
-        if is_name and not (mention.is_plain and (mention.length == 1 or mention.fit < 0.8)):
-            for index in run:
-                if reading.tokens[index].key not in _KEPT_IN_NAMES:
+        is_doubtful = mention.is_rival or (mention.is_plain and (mention.length == 1 or mention.fit < 0.8))
+        if is_name and not is_doubtful:
+            for index in range(mention.first, mention.stop):
+                if tokens[index].key not in _KEPT_IN_NAMES:
                     words[index] = "<name>"
-    return ["<no start>" if query.start is None else "<start>", *words], features
+    return ["<no start>" if query.start is None else "<start>", *words]
 
 
 def _word(token: Token) -> str:
@@ -89,31 +86,46 @@ def _word(token: Token) -> str:
     return token.key if is_common(token) else "<name>"
 
 
-def phrases(query: Query, mentions: list[Mention]) -> tuple[Array, Array, Array]:
-    """For each mention, then each quantity: its end tokens, MENTION_FEATURES, and what it states.
+def _tokens(query: Query) -> Array:
+    reading = query.reading
+    marks: list[tuple[int, str]] = []
+    for index, token in enumerate(reading.tokens):
+        if token.gap in _GAPS:
+            marks.append((index, _GAPS[token.gap]))
+        if token.is_capital:
+            marks.append((index, "capital"))
+        if token.word[-1] == "s" != token.key[-1]:
+            marks.append((index, "plural"))
+        if token.is_ordinal:
+            marks.append((index, "ordinal"))
+    for quantity in reading.quantities:
+        marks += [(index, "in_quantity") for index in range(quantity.first, quantity.stop)]
+    for mention in reading.mentions:
+        name = "in_rival" if mention.is_rival else f"in_{_KINDS[mention.kind]}"
+        marks += [(index, name) for index in range(mention.first, mention.stop)]
+        if not mention.is_rival:
+            marks.append((mention.first, "begins_mention"))
+    features = np.zeros((len(reading.tokens) + 1, len(TOKEN_FEATURES)), np.float32)
+    features.put([(index + 1) * len(TOKEN_FEATURES) + _TOKEN_COLUMN[name] for index, name in marks], 1)
+    return features
 
-    What it states is a direction's east and north parts, the log of metres, and blocks.
-    """
-    reading, area = query.reading, query.scene.area
-    count = len(mentions) + len(reading.quantities)
-    spans = np.zeros((count, 2), np.int64)
-    features = np.zeros((count, len(MENTION_FEATURES)), np.float32)
-    stated = np.zeros((count, 4), np.float32)
-    values: list[dict[str, float]] = []
-    for index, mention in enumerate(mentions):
+
+def _phrases(query: Query, mentions: list[Mention]) -> Array:
+    rows: list[dict[str, float]] = []
+    seen = set()
+    for mention in mentions:
         meaning = mention.meaning
-        referents = len(meaning.rows) if meaning else int(mention.position is not None)
-        near = referents
-        if meaning and query.start is not None and mention.kind != Kind.STREET:
-            near = int(np.count_nonzero(np.abs(area.at[meaning.rows] - query.start) < 2200))
-        values.append(
+        near = referents = len(meaning.rows) if meaning else int(mention.position is not None)
+        if meaning and referents and query.start is not None and mention.kind != Kind.STREET:
+            near = query.scene.footprint(meaning).count_inside(query.start, NEAR_START_M)
+        rows.append(
             {
-                f"is_{mention.kind.name.lower()}": 1,
+                f"is_{_KINDS[mention.kind]}": 1,
                 "fit": mention.fit,
                 "misspelt": mention.is_misspelt,
                 "plain": mention.is_plain,
                 "rival": mention.is_rival,
-                "repeated": bool(meaning) and any(other.meaning is meaning for other in mentions[:index]),
+                "repeated": meaning is not None and meaning in seen,
                 "gives_start": mention is query.start_mention,
                 "has_referents": near > 0,
                 "unique": referents == 1,
@@ -122,21 +134,30 @@ def phrases(query: Query, mentions: list[Mention]) -> tuple[Array, Array, Array]
                 "length": min(mention.length, 4) / 4,
             }
         )
+        seen.add(meaning)
         if meaning and meaning.group >= 0:
-            values[-1][f"group_{v.GROUPS[meaning.group]}"] = 1
+            rows[-1][f"group_{v.GROUPS[meaning.group]}"] = 1
+    for quantity in query.reading.quantities:
+        amount = min(math.log1p(quantity.blocks + quantity.metres / 100) / 2, 3)
+        rows.append({"is_metres": quantity.metres > 0, "is_blocks": quantity.blocks > 0, "amount": amount})
+    features = np.zeros((len(rows), len(MENTION_FEATURES)), np.float32)
+    width = len(MENTION_FEATURES)
+    features.put(
+        [index * width + MENTION_COLUMN[name] for index, row in enumerate(rows) for name in row],
+        [value for row in rows for value in row.values()],
+    )
+    features[:, MENTION_COLUMN["has_start"]] = query.start is not None
+    features[:, MENTION_COLUMN["start_in_text"]] = query.start_mention is not None
+    return features
+
+
+def _stated(query: Query, mentions: list[Mention]) -> Array:
+    reading = query.reading
+    stated = np.zeros((len(mentions) + len(reading.quantities), 4), np.float32)
+    for index, mention in enumerate(mentions):
         if mention.kind == Kind.DIRECTION:
             direction = reading.direction(mention)
             stated[index, :2] = direction.real, direction.imag
-        spans[index] = mention.first + 1, mention.stop
     for index, quantity in enumerate(reading.quantities, len(mentions)):
-        amount = math.log1p(quantity.blocks + quantity.metres / 100) / 2
-        values.append(
-            {"is_metres": quantity.metres > 0, "is_blocks": quantity.blocks > 0, "amount": min(amount, 3)}
-        )
         stated[index, 2:] = math.log1p(quantity.metres), min(quantity.blocks, 100)
-        spans[index] = quantity.first + 1, quantity.stop
-    for row, named in zip(features, values, strict=True):
-        row[[_MENTION_COLUMN[name] for name in named]] = list(named.values())
-    features[:, _MENTION_COLUMN["has_start"]] = query.start is not None
-    features[:, _MENTION_COLUMN["start_in_text"]] = query.start_mention is not None
-    return spans, features, stated
+    return stated

@@ -8,7 +8,16 @@ import numpy as np
 from scipy.optimize import minimize
 
 from rendezvous.geo import Array, as_positions
-from rendezvous.resolve.choice import RADIUS_RANGE_M, RIGHT_M, SIGNALS, Calibration, choose, signals, softmax
+from rendezvous.resolve.choice import (
+    RADIUS_RANGE_M,
+    RIGHT_M,
+    SIGNALS,
+    Calibration,
+    choose,
+    is_settled,
+    signals,
+    softmax,
+)
 from rendezvous.training.shards import Example
 
 RADIUS_SHARE = 0.9
@@ -26,24 +35,33 @@ MISSING_STREET = -0.5
 
 def weights_of(examples: Sequence[Example]) -> Array:
     """How much each example counts: nothing, for a row whose goal is nowhere near what it describes."""
-    mislabelled = {
+    placed = {
         example.row
         for example in examples
-        if example.shard.name.startswith("rows-intact-0-")
-        and np.abs(as_positions(example.arrays()["from_goal"])).min() > MISLABELLED_M
+        if example.shard.state == "intact" and np.abs(_positions(example)).min() <= MISLABELLED_M
     }
-    by_source = [GENERATED_WEIGHT if e.row is None else e.row not in mislabelled for e in examples]
-    return np.where(["-intact-" in example.shard.name for example in examples], 1, DAMAGED_WEIGHT) * by_source
+    by_source = [GENERATED_WEIGHT if e.row is None else e.row in placed for e in examples]
+    return np.where([example.shard.state == "intact" for example in examples], 1, DAMAGED_WEIGHT) * by_source
+
+
+def _positions(example: Example) -> Array:
+    """Its candidates' positions, with the goal at the origin."""
+    return as_positions(example.arrays()["from_goal"])
+
+
+def joint_logits(examples: Sequence[Example], by_member: Sequence[Array]) -> Array:
+    """Each example's logits as `Scorer` gives them: the first network's if they settle it, else the mean."""
+    settled = [is_settled(_positions(e), logits) for e, logits in zip(examples, by_member[0], strict=True)]
+    return np.where(np.array(settled)[:, None], by_member[0], np.mean(by_member, axis=0))
 
 
 def outcomes(examples: Sequence[Example], logits: Array) -> tuple[Array, Array]:
     """The signals of each example's answer, and its error in metres."""
     found, errors = [], []
     for example, row in zip(examples, logits, strict=True):
-        arrays = example.arrays()
-        at, probability = as_positions(arrays["from_goal"]), softmax(row)[:-2]
+        at, probability = _positions(example), softmax(row)[:-2]
         (choice,) = choose(at, probability, 1)
-        found.append(signals(at, probability, choice, arrays["phrases"]))
+        found.append(signals(at, probability, choice, example.arrays()["phrases"]))
         errors.append(abs(at[choice.candidate]) if example.has_goal else RADIUS_RANGE_M[1])
     return np.array(found), np.array(errors)
 

@@ -113,4 +113,4 @@ def encode_lot(lot: Lot, folder: Path) -> None:
     generated = [
         Case(w.text, w.start, w.goal, w.tolerance_m, rng.random() < GENERATED_HELD_OUT_SHARE) for w in written
     ]
-    write_shard(folder / lot.name, Scene(area), [*lot.cases, *generated])
+    write_shard(folder / lot.name, Scene(area), lot.state, [*lot.cases, *generated])

@@ -2,42 +2,27 @@
 
 It never learns which way north is. The text attaches its direction words to mentions, and the geometry's
 vectors reach it only as their agreement with those, so a clue learned for one direction holds for all.
+kernels/reader.hpp and kernels/network.hpp compute the same at run time, and a test holds them to it.
 Sizes in comments: B texts, T tokens, P phrases, R referents (of all the texts), C candidates.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from rendezvous._kernels import MEASURES
+from rendezvous.resolve.encoding import FEATURES
 from rendezvous.resolve.scorer import PADDING, UNKNOWN
+from rendezvous.training.recipe import Shape
 
-INPUTS = ("words", "tokens", "spans", "phrases", "stated", "slots", "owners", "pairs", "own")
-OUTPUTS = ("logits", "terms", "referent_scores")
+INPUTS = ("words", "tokens", "spans", "phrases", "stated", "owners", "pairs", "own")
 ABSENT = -1e4
 FARTHEST_GAP = 14
-# The last vectors of a pair keep their length, to be compared with stated distances.
-MEASURES = ("kilometres", "blocks", "steps")
-
-
-@dataclass(frozen=True)
-class Shape:
-    word: int = 64
-    memory: int = 80
-    phrase: int = 128
-    link: int = 48
-    hidden: int = 64
-    pooled: int = 8
-    dropout: float = 0.2
-    word_dropout: float = 0.08
-
-
-def _vector_count(names: Sequence[str]) -> int:
-    return sum(name.endswith(".x") for name in names)
+PAIR_SCALARS, OWN_SCALARS = len(FEATURES["pair_scalars"]), len(FEATURES["own_scalars"])
+PAIR_HEADINGS = len(FEATURES["pair_vectors"]) - MEASURES
+AGREEMENTS = 3 * (PAIR_HEADINGS + len(FEATURES["own_vectors"])) + 8
 
 
 def _rows(table: Tensor, index: Tensor) -> Tensor:
@@ -48,21 +33,21 @@ def _rows(table: Tensor, index: Tensor) -> Tensor:
 class Reader(nn.Module):
     """Reads the text: a state for each phrase, and the direction and distance that are said of it."""
 
-    def __init__(self, word_count: int, names: Mapping[str, Sequence[str]], shape: Shape) -> None:
+    def __init__(self, word_count: int, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        self.pauses = [names["tokens"].index(name) for name in ("after_stop", "after_comma")]
-        self.kinds = [names["phrases"].index(f"is_{kind}") for kind in ("direction", "metres", "blocks")]
+        self.pauses = [FEATURES["tokens"].index(name) for name in ("after_stop", "after_comma")]
+        self.kinds = [FEATURES["phrases"].index(f"is_{kind}") for kind in ("direction", "metres", "blocks")]
         self.embedding = nn.Embedding(word_count, shape.word, padding_idx=PADDING)
         nn.init.normal_(self.embedding.weight[PADDING + 1 :], std=0.3)
-        width = shape.word + len(names["tokens"])
+        width = shape.word + len(FEATURES["tokens"])
         self.lstm = nn.LSTM(
             width, shape.memory, 2, batch_first=True, bidirectional=True, dropout=shape.dropout
         )
         self.dropout = nn.Dropout(shape.dropout)
-        self.phrase = nn.Linear(4 * shape.memory + len(names["phrases"]), shape.phrase)
+        self.phrase = nn.Linear(4 * shape.memory + len(FEATURES["phrases"]), shape.phrase)
         self.attend = nn.Linear(2 * shape.memory, 1)
-        self.whole = nn.Linear(2 * shape.memory + len(names["phrases"]), shape.phrase)
+        self.whole = nn.Linear(2 * shape.memory + len(FEATURES["phrases"]), shape.phrase)
         self.link_ends = nn.Linear(shape.phrase, 2 * shape.link)
         self.link_gap = nn.Embedding(2 * FARTHEST_GAP + 1, shape.link)
         nn.init.normal_(self.link_gap.weight, std=0.2)
@@ -123,26 +108,21 @@ class Reader(nn.Module):
 
 
 class Network(nn.Module):
-    """Gives logits for each candidate and then for "elsewhere" and "nowhere", and the terms that they sum."""
+    """Gives logits for each candidate, and then for "elsewhere" and "nowhere"."""
 
-    def __init__(self, word_count: int, names: Mapping[str, Sequence[str]], shape: Shape) -> None:
+    def __init__(self, word_count: int, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        self.reader = Reader(word_count, names, shape)
-        self.pair_vectors, self.own_vectors = _vector_count(names["pairs"]), _vector_count(names["own"])
-        self.pair_scalars = len(names["pairs"]) - 2 * self.pair_vectors
-        self.own_scalars = len(names["own"]) - 2 * self.own_vectors
-        agreements = 3 * (self.pair_vectors - len(MEASURES) + self.own_vectors) + 8
+        self.reader = Reader(word_count, shape)
         hidden = shape.hidden
-        self.fixed = nn.Linear(self.pair_scalars, hidden, bias=False)
-        self.agreed = nn.Linear(agreements, hidden, bias=False)
+        self.fixed = nn.Linear(PAIR_SCALARS, hidden, bias=False)
+        self.agreed = nn.Linear(AGREEMENTS, hidden, bias=False)
         self.second = nn.Linear(hidden, hidden, bias=False)
         self.setting = nn.Linear(shape.phrase, 3 * hidden + 2)
-        self.own_first = nn.Linear(self.own_scalars + shape.pooled, hidden, bias=False)
+        self.own_first = nn.Linear(OWN_SCALARS + shape.pooled, hidden, bias=False)
         self.own_setting = nn.Linear(shape.phrase, 2 * hidden + 2)
         self.expected = nn.Linear(shape.phrase, 2, bias=False)
         self.rule = nn.Parameter(torch.tensor(3.0))
-        self.rule_score = names["own"].index("rule_score")
 
     def forward(
         self,
@@ -151,79 +131,60 @@ class Network(nn.Module):
         spans: Tensor,
         phrases: Tensor,
         stated: Tensor,
-        slots: Tensor,
         owners: Tensor,
         pairs: Tensor,
         own: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    ) -> Tensor:
+        """`owners` [R] are rows of the flattened phrases. `pairs` is [R, C, F], and `own` [B, C, F]."""
         whole, states, direction, distance = self.reader(words, tokens, spans, phrases, stated)
-        hidden, text_of = self.shape.hidden, torch.div(owners, spans.shape[1], rounding_mode="floor")
+        (text_count, phrase_count), count = spans.shape[:2], own.shape[1]
+        hidden, text_of = self.shape.hidden, owners // phrase_count
         setting = self.setting(states.flatten(0, 1)[owners])
         first_bias, second_bias, weights, rest = setting.split([hidden, hidden, hidden, 2], 1)
-        agreed = self._agreements(
-            pairs,
-            own[self.own_scalars :, text_of],
+        agreed = _agreements(
+            pairs[..., PAIR_SCALARS:].permute(2, 0, 1).contiguous(),
+            own[..., OWN_SCALARS:].permute(2, 0, 1)[:, text_of],
             direction.flatten(0, 1)[owners],
             distance.flatten(0, 1)[owners],
         )
-        layer = self.fixed(pairs[: self.pair_scalars].flatten(1).T)
+        layer = self.fixed(pairs.flatten(0, 1)[:, :PAIR_SCALARS])
         layer = torch.addmm(layer, agreed.flatten(1).T, self.agreed.weight.T)
-        layer = (layer.view(-1, pairs.shape[2], hidden) + first_bias[:, None]).relu_()
+        layer = (layer.view(-1, count, hidden) + first_bias[:, None]).relu_()
         layer = (self.second(layer) + second_bias[:, None]).relu_()
         # The second agreement is the offset's in the grid's frame. Adding it fixes the links' signs.
         scores = (
             (weights[:, None] @ layer.transpose(1, 2))[:, 0] + rest[:, :1] + (1 + rest[:, 1:]) * agreed[1]
         )
-        scores = scores.clamp(max=40) + ABSENT * (1 - pairs[0])
+        scores = scores.clamp(max=40) + ABSENT * (1 - pairs[..., 0])
 
         # Each phrase means one of its referents, or nothing.
         odds = scores.clamp(min=-40).exp()
-        total = 1 + torch.cat([odds, torch.zeros_like(odds[:1])])[slots].sum(2)
-        terms = total.log()
-        shares = odds / total.flatten(0, 1)[owners]
-        of_text = (text_of == torch.arange(words.shape[0], device=words.device)[:, None]).float()
-        pooled = of_text @ (shares[..., None] * layer[..., : self.shape.pooled]).flatten(1)
-        pooled = pooled.view(words.shape[0], -1, self.shape.pooled)
+        total = torch.ones(text_count * phrase_count, count).index_add(0, owners, odds)
+        shares = (odds / total[owners])[..., None] * layer[..., : self.shape.pooled]
+        pooled = torch.zeros(text_count, count, self.shape.pooled).index_add(0, text_of, shares)
 
         own_bias, own_weights, nulls = self.own_setting(whole).split([hidden, hidden, 2], 1)
-        summary = torch.cat([own[: self.own_scalars].permute(1, 2, 0), pooled], 2)
-        own_score = (functional.relu(self.own_first(summary) + own_bias[:, None]) @ own_weights[..., None])[
-            ..., 0
-        ]
-        logits = terms.sum(1) + own_score + self.rule * own[self.rule_score] + ABSENT * (1 - own[0])
-        return torch.cat([logits, nulls + self.expected(states.sum(1))], 1), terms, scores
-
-    def _agreements(self, pairs: Tensor, own_vectors: Tensor, direction: Tensor, distance: Tensor) -> Tensor:
-        """[features, R, C]: how the geometry agrees with what is said of each referent."""
-        x, y = pairs[self.pair_scalars :].chunk(2)
-        own_x, own_y = own_vectors.chunk(2)
-        headings = self.pair_vectors - len(MEASURES)
-        east, north = direction[:, :1], direction[:, 1:]
-        heading_x, heading_y = torch.cat([x[:headings], own_x]), torch.cat([y[:headings], own_y])
-        eastward, northward = heading_x * east, heading_y * north
-        along, across = eastward + northward, (heading_x * north - heading_y * east).abs()
-
-        is_metres, is_blocks, log_metres, blocks = distance[..., None].unbind(1)
-        x, y = x[headings:], y[headings:]
-        excess = (1000 * (x[0].square() + y[0].square()).sqrt() + 1).log() - log_metres
-        length = (east.square() + north.square() + 1e-2).sqrt()
-        blocks_along = (x[1:] * (east / length) + y[1:] * (north / length)).abs() - blocks
-        blocks_off = torch.cat([blocks_along, x[1:2].abs() + y[1:2].abs() - blocks])
-        metres = torch.stack([torch.tanh(1.5 * excess), 1 / (1 + 50 * excess.square())]) * is_metres
-        counted = (
-            torch.cat([torch.tanh(blocks_off / (1 + blocks / 2)), 1 / (1 + 3 * blocks_off.square())])
-            * is_blocks
-        )
-        return torch.cat([along, across, (eastward - northward).abs(), metres, counted])
+        summary = self.own_first(torch.cat([own[..., :OWN_SCALARS], pooled], 2))
+        own_score = (functional.relu(summary + own_bias[:, None]) @ own_weights[..., None])[..., 0]
+        rule_score = self.rule * own[..., FEATURES["own_scalars"].index("rule_score")]
+        terms = total.log().view(text_count, phrase_count, count)
+        logits = terms.sum(1) + own_score + rule_score + ABSENT * (1 - own[..., 0])
+        return torch.cat([logits, nulls + self.expected(states.sum(1))], 1)
 
 
-class Ensemble(nn.Module):
-    """Networks trained apart, whose outputs are averaged."""
+def _agreements(vectors: Tensor, own_vectors: Tensor, direction: Tensor, distance: Tensor) -> Tensor:
+    """[AGREEMENTS, R, C]: how the geometry agrees with what is said of each referent."""
+    headings = torch.cat([vectors[: 2 * PAIR_HEADINGS], own_vectors])
+    x, y, east, north = headings[::2], headings[1::2], direction[:, :1], direction[:, 1:]
+    eastward, northward = x * east, y * north
+    along, across = eastward + northward, (x * north - y * east).abs()
 
-    def __init__(self, members: Sequence[Network]) -> None:
-        super().__init__()
-        self.members = nn.ModuleList(members)
-
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        outputs = zip(*(member(*inputs) for member in self.members), strict=True)
-        return tuple(torch.stack(output).mean(0) for output in outputs)
+    is_metres, is_blocks, log_metres, blocks = distance[..., None].unbind(1)
+    x, y = vectors[2 * PAIR_HEADINGS :: 2], vectors[2 * PAIR_HEADINGS + 1 :: 2]
+    excess = (1000 * (x[0].square() + y[0].square()).sqrt() + 1).log() - log_metres
+    length = (east.square() + north.square() + 1e-2).sqrt()
+    blocks_along = (x[1:] * (east / length) + y[1:] * (north / length)).abs() - blocks
+    blocks_off = torch.cat([blocks_along, x[1:2].abs() + y[1:2].abs() - blocks])
+    metres = torch.stack([torch.tanh(1.5 * excess), 1 / (1 + 50 * excess.square())]) * is_metres
+    counted = torch.cat([torch.tanh(blocks_off / (1 + blocks / 2)), 1 / (1 + 3 * blocks_off.square())])
+    return torch.cat([along, across, (eastward - northward).abs(), metres, counted * is_blocks])

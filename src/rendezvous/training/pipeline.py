@@ -1,42 +1,41 @@
-"""Training from end to end: encode the corpus, fit the networks, calibrate, export. Every stage resumes."""
+"""Training from end to end: encode the corpus, fit the networks, calibrate. Every stage resumes."""
 
 from __future__ import annotations
 
 import hashlib
 import multiprocessing
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed, wait
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from rendezvous import _kernels
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.locator import check_text, start_on
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.resolve.choice import RIGHT_M
+from rendezvous.resolve.scorer import model_bytes
 from rendezvous.resolve.windows import is_city
-from rendezvous.training.calibrating import calibrate, outcomes, weights_of
+from rendezvous.training.calibrating import calibrate, joint_logits, outcomes, weights_of
 from rendezvous.training.corpus import encode_lot, lots
-from rendezvous.training.export import export
-from rendezvous.training.fitting import Feeder, Schedule, fit, step_count, vocabulary_of
-from rendezvous.training.network import Ensemble
+from rendezvous.training.feeding import Feeder, vocabulary_of
+from rendezvous.training.fitting import fit, judge, step_count
+from rendezvous.training.network import Network
+from rendezvous.training.recipe import Recipe
 from rendezvous.training.shards import Example, Shard
 
 Progress = Callable[[str, int, int | None], None]
 
-
-@dataclass(frozen=True)
-class Recipe:
-    seed: int = 0
-    variants: int = 6
-    """On how many states of its map each row is seen."""
-    generated: int = 30_000
-    members: int = 2
-    schedule: Schedule = field(default_factory=Schedule)
+CREDITS = (
+    "The shipped weights are trained on the RVS data set (Paz-Argaman et al., Apache 2.0), which crowd "
+    "workers wrote and validated, and on maps © OpenStreetMap contributors (ODbL 1.0)."
+)
 
 
 @dataclass(frozen=True)
@@ -57,9 +56,9 @@ class Corpus:
 
 @dataclass(frozen=True)
 class Trained:
-    network: Ensemble
+    networks: list[Network]
     feeder: Feeder
-    held_out_accuracy: dict[str, float]
+    held_out_accuracy: dict[tuple[str, str], float]
     """The per cent of held-out examples within 100 m, by their source and the state of their map."""
 
 
@@ -72,7 +71,6 @@ def train(
     *,
     work: Path,
     workers: int,
-    device: str = "cpu",
     progress: Progress = lambda *_: None,
 ) -> Trained:
     """Write the model file `target`. Finished work stays in `work`, for a like run to take up."""
@@ -80,10 +78,10 @@ def train(
         try:
             shards = encode_corpus(rows, rows_map, generating_maps, recipe, work, pool, progress)
             corpus = Corpus.from_shards(shards)
-            run = shards[0].parent / _digest(recipe, device, *_sources("training"))
+            run = shards[0].parent / _digest(recipe, *_sources("training"))
             run.mkdir(exist_ok=True)
             members = range(recipe.members)
-            futures = [pool.submit(_fit_member, shards, recipe, member, run, device) for member in members]
+            futures = [pool.submit(_fit_member, shards, recipe, member, run) for member in members]
             _watch(futures, run, recipe.members * step_count(corpus.training, recipe.schedule), progress)
         except BaseException:
             for child in multiprocessing.active_children():
@@ -94,23 +92,26 @@ def train(
 
 
 def _finish(corpus: Corpus, recipe: Recipe, run: Path, target: Path) -> Trained:
-    """Join the fitted members, calibrate them and export them."""
-    feeder = Feeder(vocabulary_of(corpus.training))
-    networks = [
-        feeder.network(corpus.training[0].shard.names, recipe.schedule.shape) for _ in range(recipe.members)
-    ]
+    """Calibrate the fitted members, and write them."""
+    feeder, held_out = Feeder(vocabulary_of(corpus.training)), corpus.held_out
+    networks = [feeder.network(recipe.schedule.shape) for _ in range(recipe.members)]
     for member, network in enumerate(networks):
-        network.load_state_dict(torch.load(run / f"{member}.pt", map_location="cpu")["best"])
-    ensemble = Ensemble(networks)
-    found, errors_m = outcomes(corpus.held_out, feeder.judge(ensemble, corpus.held_out)[0])
-    sources = np.array([" ".join(example.shard.name.split("-")[:2]) for example in corpus.held_out])
-    calibration = calibrate(found, errors_m, weights_of(corpus.held_out))
-    export(target, ensemble, feeder, corpus.training[0], calibration, asdict(recipe))
-    has_goal = np.array([example.has_goal for example in corpus.held_out])
-    accuracy = {
-        s: 100 * np.mean(errors_m[has_goal & (sources == s)] <= RIGHT_M) for s in sorted({*sources[has_goal]})
-    }
-    return Trained(ensemble, feeder, {str(source): float(share) for source, share in accuracy.items()})
+        network.load_state_dict(torch.load(run / f"{member}.pt")["best"])
+    logits = joint_logits(held_out, [judge(network, feeder, held_out)[0] for network in networks])
+    found, errors_m = outcomes(held_out, logits)
+    calibration = calibrate(found, errors_m, weights_of(held_out))
+    weights = [{name: array.numpy() for name, array in network.state_dict().items()} for network in networks]
+    draft = target.with_name(f".{target.name}.draft")
+    draft.write_bytes(
+        model_bytes(weights, feeder.vocabulary, calibration, recipe=asdict(recipe), credits=CREDITS)
+    )
+    draft.replace(target)
+
+    rights = defaultdict(list)
+    for example, error_m in zip(held_out, errors_m, strict=True):
+        if example.has_goal:
+            rights[example.source, example.shard.state].append(error_m <= RIGHT_M)
+    return Trained(networks, feeder, {key: 100 * float(np.mean(rights[key])) for key in sorted(rights)})
 
 
 def encode_corpus(
@@ -125,9 +126,9 @@ def encode_corpus(
     """The corpus's shards. Their folder is named for all that they depend on, the feature code included."""
     maps = [rows_map, *generating_maps]
     _check(rows, maps)
-    code = _sources(
-        "language", "resolve", "describe", "training/corpus.py", "training/damage.py", "training/shards.py"
-    )
+    code = _sources("maps", "language", "resolve", "describe")
+    code += _sources("training/corpus.py", "training/damage.py", "training/shards.py")
+    code.append(Path(_kernels.__file__).read_bytes())
     folder = work / _digest(
         rows, [map_file.sha256 for map_file in maps], recipe.seed, recipe.generated, *code
     )
@@ -178,14 +179,14 @@ def set_up_worker() -> None:
     torch.set_flush_denormal(True)
 
 
-def _fit_member(shards: Sequence[Path], recipe: Recipe, member: int, run: Path, device: str) -> None:
+def _fit_member(shards: Sequence[Path], recipe: Recipe, member: int, run: Path) -> None:
     corpus = Corpus.from_shards(shards)
 
     def report(done: int) -> None:
         with (run / f"{member}.steps").open("ab") as tally:
             tally.truncate(done)
 
-    feeder, seed = Feeder(vocabulary_of(corpus.training), device), 1000 * recipe.seed + member
+    feeder, seed = Feeder(vocabulary_of(corpus.training)), 1000 * recipe.seed + member
     fit(
         corpus.training,
         corpus.held_out,

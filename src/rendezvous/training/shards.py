@@ -35,38 +35,43 @@ class Case:
 
 def _halved(features: Array) -> Array:
     """Features in half precision, padded to a full shortlist. Torch converts many times faster than NumPy."""
-    return (
-        torch.nn.functional.pad(torch.from_numpy(features).half(), (0, SIZE - features.shape[-1]))
-        .contiguous()
-        .numpy()
-    )
+    halved = torch.from_numpy(features).half()
+    return torch.nn.functional.pad(halved, (0, 0, 0, SIZE - features.shape[-2])).numpy()
 
 
-def write_shard(folder: Path, scene: Scene, cases: Iterable[Case]) -> None:
+def write_shard(folder: Path, scene: Scene, state: str, cases: Iterable[Case]) -> None:
+    """`state` names the state of the scene's map."""
     columns: dict[str, list[Array]] = {}
-    about, names = [], {}
+    about = []
     for case in cases:
         query = Query.from_text(scene, case.text, case.start)
         if not query.points_somewhere:
             continue
         candidates = shortlist(query)
         encoding = encode(query, candidates)
-        arrays, names = dict(encoding.arrays), encoding.names
-        spare = SIZE - len(candidates)
-        arrays["pairs"], arrays["own"] = _halved(arrays["pairs"].swapaxes(0, 1)), _halved(arrays["own"])
+        text, spare = encoding.wording, SIZE - len(candidates)
         goal = scene.area.plane.position(case.goal) if case.goal else 0
         from_goal = np.pad(candidates.at - goal, (0, spare), constant_values=NO_CANDIDATE_M)
-        arrays["from_goal"] = as_xy(from_goal).astype(np.float32)
+        arrays = {
+            "tokens": text.tokens,
+            "spans": np.array(text.spans),
+            "phrases": text.phrases,
+            "stated": text.stated,
+            "owners": np.array(encoding.owners),
+            "pairs": _halved(encoding.pairs),
+            "own": _halved(encoding.own),
+            "from_goal": as_xy(from_goal).astype(np.float32),
+        }
         for name, array in arrays.items():
             columns.setdefault(name, []).append(array)
-        about.append([encoding.words, case.goal is not None, case.tolerance_m, case.is_held_out, case.row])
+        about.append([text.words, case.goal is not None, case.tolerance_m, case.is_held_out, case.row])
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch) / "shard"
         draft.mkdir()
         for name, parts in columns.items():
             np.save(draft / f"{name}.npy", np.concatenate(parts))
         ends = {name: np.cumsum([0, *map(len, parts)]).tolist() for name, parts in columns.items()}
-        (draft / "index.json").write_text(json.dumps({"names": names, "ends": ends, "about": about}))
+        (draft / "index.json").write_text(json.dumps({"state": state, "ends": ends, "about": about}))
         draft.rename(folder)
 
 
@@ -80,20 +85,22 @@ class Example:
     is_held_out: bool
     row: int | None
 
+    @property
+    def source(self) -> str:
+        return "generated" if self.row is None else "rows"
+
     def arrays(self) -> dict[str, Array]:
         """The encoding's arrays, and `from_goal`: each candidate's offset from the goal."""
-        arrays = {
+        return {
             name: column[self.shard.ends[name][self.index] : self.shard.ends[name][self.index + 1]]
             for name, column in self.shard.columns.items()
         }
-        return arrays | {"pairs": arrays["pairs"].swapaxes(0, 1)}
 
 
 class Shard:
     def __init__(self, folder: Path) -> None:
         index = json.loads((folder / "index.json").read_text())
-        self.name = folder.name
-        self.names: dict[str, list[str]] = index["names"]
+        self.state: str = index["state"]
         self.ends: dict[str, list[int]] = index["ends"]
         self.columns = {
             name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in self.ends

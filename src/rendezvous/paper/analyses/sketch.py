@@ -73,7 +73,7 @@ def sketch_of(row: Row, city: City, *, goal_site: int | None = None) -> Sketch:
             entity.slot == "kind" and not is_other and goal_site is not None and goal_site in entity.sites
         )
         fill(entity.first, entity.stop, "goal" if is_goal else f"{entity.slot}{number}")
-    headings = reading.headings()
+    headings = reading.headings
     for mention in reading.of_kind(Kind.DIRECTION):
         if (key := tokens[mention.first].key) in COMPASS and words[mention.first] == tokens[
             mention.first

@@ -1,0 +1,156 @@
+// rendezvous._kernels: the loops of locating that NumPy is too slow for. _kernels.pyi describes the
+// interface.
+#include <pybind11/complex.h>
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "choice.hpp"
+#include "network.hpp"
+#include "ranking.hpp"
+
+namespace py = pybind11;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+static std::span<const T> span_of(const Array<T>& array) {
+    return {array.data(), size_t(array.size())};
+}
+
+template <class T>
+static std::span<const T> one_each(const Array<T>& values, const py::array& candidates) {
+    if (values.size() != candidates.size()) throw std::invalid_argument("each candidate needs one value");
+    return span_of(values);
+}
+
+// All but the last axis count as rows.
+static Rows rows_of(const Array<float>& array) {
+    const int width = array.ndim() ? int(array.shape(array.ndim() - 1)) : 1;
+    return {array.data(), width ? int(array.size() / width) : 0, width};
+}
+
+template <class T>
+static Array<T> array_of(const std::vector<T>& values, py::ssize_t width = 0) {
+    Array<T> array(values.size(), values.data());
+    return width ? Array<T>(array.reshape({py::ssize_t(values.size()) / width, width})) : array;
+}
+
+static Array<int> nearest_to(const Nearest& nearest, const Array<Vec>& positions, int count) {
+    if (count < 1 || count > nearest.size()) throw std::invalid_argument("there are not that many positions");
+    std::vector<int> indices;
+    for (Vec at : span_of(positions)) {
+        std::vector<Neighbour> found(count);
+        nearest.search(at, found);
+        for (Neighbour near : found) indices.push_back(near.index);
+    }
+    return array_of(indices, count);
+}
+
+static py::tuple ranked(const Ground& ground, const Rule& rule, size_t most) {
+    std::vector<int32_t> rows;
+    std::vector<float> scores;
+    for (auto [row, score] : rank(ground, rule, most)) rows.push_back(row), scores.push_back(score);
+    return py::make_tuple(array_of(rows), array_of(scores));
+}
+
+using MentionFields =
+    std::tuple<const Footprint*, std::optional<Vec>, float, int, int, int, int, std::vector<int>>;
+
+static py::tuple encoded(const Ground& ground, const std::vector<MentionFields>& fields,
+                         const Array<Site>& sites, const Array<int32_t>& rows, const Array<float>& rule_score,
+                         std::optional<Vec> start) {
+    const py::ssize_t count = sites.size();
+    if (!count) throw std::invalid_argument("there are no candidates");
+    std::vector<Mention> mentions;
+    for (const MentionFields& some : fields)
+        mentions.push_back(std::apply([](auto... f) { return Mention{f...}; }, some));
+    const Candidates candidates{span_of(sites), one_each(rows, sites), one_each(rule_score, sites)};
+    const Encoder encoder(ground, mentions, candidates, start);
+
+    const py::ssize_t referents = encoder.slots.size();
+    Array<float> own({count, py::ssize_t(OWN.width())}), pairs({referents, count, py::ssize_t(PAIR.width())});
+    encoder.write_own(own.mutable_data());
+    encoder.write_pairs(pairs.mutable_data());
+    std::vector<int> owners;
+    Array<Sighting> sightings({referents, count});
+    for (Sighting* next = sightings.mutable_data(); const Slot& slot : encoder.slots) {
+        owners.push_back(slot.mention);
+        next = std::ranges::copy(slot.sightings, next).out;
+    }
+    return py::make_tuple(owners, sightings, array_of(encoder.fits, count), pairs, own);
+}
+
+static Network network_of(const std::map<std::string, Array<float>>& arrays, int token_width,
+                          int phrase_width) {
+    Weights weights;
+    for (const auto& [name, array] : arrays) weights.arrays[name] = rows_of(array);
+    return Network(weights, token_width, phrase_width);
+}
+
+static py::tuple scored(const Network& network, std::vector<int> words, const Array<float>& tokens,
+                        std::vector<std::pair<int, int>> spans, const Array<float>& phrases,
+                        const Array<float>& stated, std::vector<int> owners, const Array<float>& pairs,
+                        const Array<float>& own) {
+    const Text text{std::move(words), rows_of(tokens), std::move(spans), rows_of(phrases), rows_of(stated)};
+    const Geometry geometry{std::move(owners), rows_of(pairs), rows_of(own)};
+    const Scores scores = [&] {
+        py::gil_scoped_release others_may_run;
+        return network(text, geometry);
+    }();
+    const int count = geometry.own.count;
+    return py::make_tuple(array_of(scores.logits), array_of(scores.terms, count),
+                          array_of(scores.referents, count));
+}
+
+PYBIND11_MODULE(_kernels, module) {
+    PYBIND11_NUMPY_DTYPE(Site, block, at, grid, street_direction, to_street, to_corner, to_street_end,
+                         to_block_centre, block_size, size_m, prominence, fill, stretch, street_importance,
+                         block_fill, street, cross_street, address_street, kind, group, is_home);
+    PYBIND11_NUMPY_DTYPE(Piece, middle, half, site, is_outline);
+    PYBIND11_NUMPY_DTYPE(Sighting, nearest, direction, site, quality, is_present, is_inside);
+    module.attr("SITE") = py::dtype::of<Site>();
+    module.attr("PIECE") = py::dtype::of<Piece>();
+    module.attr("OWN_FEATURES") = py::make_tuple(OWN.scalars, OWN.vectors);
+    module.attr("PAIR_FEATURES") = py::make_tuple(PAIR.scalars, PAIR.vectors);
+    module.attr("MEASURES") = MEASURES;
+    module.attr("RIGHT_M") = int(RIGHT_M);
+
+    module.def("choose", [](const Array<Vec>& at, const Array<float>& probability, size_t most) {
+        return choose(span_of(at), one_each(probability, at), most);
+    });
+    module.def("spreads", [](const Array<Vec>& at, const Array<float>& probability, Vec centre,
+                             const std::vector<float>& shares, float elsewhere_m) {
+        return spreads(span_of(at), one_each(probability, at), centre, shares, elsewhere_m);
+    });
+
+    py::class_<Nearest>(module, "Nearest")
+        .def(py::init([](const Array<Vec>& positions) { return Nearest(span_of(positions)); }))
+        .def("to", nearest_to, py::arg("positions"), py::arg("count") = 1)
+        .def("inside", [](const Nearest& self, Vec centre, float radius_m) {
+            return array_of(self.inside(centre, radius_m));
+        });
+
+    py::class_<Footprint>(module, "Footprint")
+        .def("best", &Footprint::best)
+        .def("count_inside", &Footprint::count_inside)
+        .def("middle", &Footprint::middle);
+
+    py::class_<Rule>(module, "Rule")
+        .def(py::init<decltype(Rule::near), decltype(Rule::member), decltype(Rule::near_points), int,
+                      std::optional<Vec>, Vec, decltype(Rule::limit), std::vector<int>>());
+
+    py::class_<Ground>(module, "Ground")
+        .def(py::init([](const Array<Site>& sites, const Array<Piece>& pieces) {
+            return Ground(span_of(sites), span_of(pieces));
+        }))
+        .def("footprint",
+             [](const Ground& self, const Array<int32_t>& rows, const Array<float>& quality) {
+                 return Footprint(self, span_of(rows), span_of(quality));
+             })
+        .def("rank", ranked)
+        .def("encode", encoded);
+
+    py::class_<Network>(module, "Network").def(py::init(&network_of)).def("score", scored);
+}

@@ -1,0 +1,96 @@
+// A k-d tree. A description makes a thousand small searches, too many to make through Python.
+#pragma once
+
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "geometry.hpp"
+
+struct Neighbour {
+    float distance2 = std::numeric_limits<float>::infinity();
+    int index = 0;
+};
+
+class Nearest {
+public:
+    explicit Nearest(std::span<const Vec> positions) {
+        for (int index = 0; Vec at : positions) points_.push_back({at, index++});
+        split(0, 0, size());
+    }
+
+    int size() const { return int(points_.size()); }
+
+    // Fills `found`, which starts empty, with the nearest first.
+    void search(Vec at, std::span<Neighbour> found) const {
+        visit(0, 0, size(), at, found.back().distance2, [&](Neighbour point) {
+            size_t slot = found.size() - 1;
+            for (; slot > 0 && found[slot - 1].distance2 > point.distance2; --slot)
+                found[slot] = found[slot - 1];
+            found[slot] = point;
+        });
+    }
+
+    std::vector<int> inside(Vec centre, float radius_m) const {
+        std::vector<int> found;
+        visit(0, 0, size(), centre, square(radius_m), [&](Neighbour point) { found.push_back(point.index); });
+        std::ranges::sort(found);
+        return found;
+    }
+
+private:
+    static constexpr int LEAF = 12;
+
+    struct Point {
+        Vec at;
+        int index;
+    };
+
+    struct Box {
+        float west = 1e30f, south = 1e30f, east = -1e30f, north = -1e30f;
+
+        float distance2(Vec at) const {
+            return square(std::max({west - at.real(), at.real() - east, 0.f})) +
+                   square(std::max({south - at.imag(), at.imag() - north, 0.f}));
+        }
+    };
+
+    // Node n holds a run of points. Its halves are nodes 2n + 1 and 2n + 2.
+    std::vector<Point> points_;
+    std::vector<Box> boxes_;
+
+    void split(size_t node, int first, int stop) {
+        Box box;
+        for (int i = first; i < stop; ++i) {
+            const float x = points_[i].at.real(), y = points_[i].at.imag();
+            box = {std::min(box.west, x), std::min(box.south, y), std::max(box.east, x),
+                   std::max(box.north, y)};
+        }
+        boxes_.resize(std::max(boxes_.size(), node + 1));
+        boxes_[node] = box;
+        if (stop - first <= LEAF) return;
+        const int middle = (first + stop) / 2;
+        const Vec axis = box.east - box.west > box.north - box.south ? Vec(1, 0) : Vec(0, 1);
+        std::nth_element(
+            points_.begin() + first, points_.begin() + middle, points_.begin() + stop,
+            [axis](const Point& a, const Point& b) { return dot(a.at, axis) < dot(b.at, axis); });
+        split(2 * node + 1, first, middle);
+        split(2 * node + 2, middle, stop);
+    }
+
+    // `take` may shrink `reach2`.
+    void visit(size_t node, int first, int stop, Vec at, const float& reach2, const auto& take) const {
+        if (stop - first <= LEAF) {
+            for (int i = first; i < stop; ++i) {
+                const Vec offset = points_[i].at - at;
+                if (dot(offset, offset) < reach2) take(Neighbour{dot(offset, offset), points_[i].index});
+            }
+            return;
+        }
+        const int ends[] = {first, (first + stop) / 2, stop};
+        const float gaps[] = {boxes_[2 * node + 1].distance2(at), boxes_[2 * node + 2].distance2(at)};
+        const int nearer = gaps[1] < gaps[0];
+        for (int half : {nearer, 1 - nearer})
+            if (gaps[half] < reach2) visit(2 * node + 1 + half, ends[half], ends[half + 1], at, reach2, take);
+    }
+};

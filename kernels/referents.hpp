@@ -1,0 +1,157 @@
+// For each mention and each candidate, the few referents nearest that candidate.
+#pragma once
+
+#include <array>
+
+#include "footprint.hpp"
+
+struct Candidates {
+    std::span<const Site> sites;
+    std::span<const int32_t> rows;  // -1 for a reckoned point
+    std::span<const float> rule_score;
+
+    int size() const { return int(sites.size()); }
+};
+
+// A mention, which stands for a footprint, a bare position or nothing. resolve/encoding.py makes them.
+struct Mention {
+    const Footprint* footprint;
+    std::optional<Vec> position;
+    float fit;
+    int most;  // how many of the best-fitting referents it has. It has one more if others fit less well
+    int group;
+    int previous, next;         // the landmarks named before and after it, or -1
+    std::vector<int> anchored;  // the candidates that were reckoned from it
+};
+
+// One referent as one candidate sees it.
+struct Sighting {
+    Vec nearest;  // its point nearest the candidate, which is the candidate's own position when that is
+                  // inside it
+    Vec direction;
+    int32_t site;  // -1 for a bare position
+    float quality;
+    bool is_present, is_inside;
+};
+
+// All of a mention's nearby referents but the candidate itself.
+struct Company {
+    int within_60m = 0, within_150m = 0, on_block = 0;
+    Vec away;  // the sum of the unit offsets from them, the nearer ones weighing more
+};
+
+// One of a mention's referents: for each candidate, its nearest, or its second nearest, and so on.
+struct Slot {
+    int mention, number;
+    std::vector<Sighting> sightings;
+    std::vector<Company> company;
+};
+
+namespace referents {
+
+constexpr int PIECES_SEARCHED = 8;
+
+// The distinct sites among some pieces, each seen at its nearest piece, the nearest first.
+class View {
+public:
+    View(const Site& candidate, int row) : candidate_(candidate), row_(row) {}
+
+    void add(const Piece& piece, float quality) {
+        const Vec at = candidate_.at, relative = in_frame(at - piece.middle, piece.half);
+        const Vec nearest =
+            piece.middle +
+            piece.half * clamped(relative.real() / (dot(piece.half, piece.half) + 1e-6f), -1, 1);
+        const float distance = piece.site == row_ && row_ >= 0 ? -1 : length(at - nearest);
+        int slot = 0;
+        while (slot < count_ && seen_[slot].piece->site != piece.site) ++slot;
+        if (slot < count_ && seen_[slot].distance <= distance) return;
+        count_ += slot == count_;
+        for (; slot > 0 && seen_[slot - 1].distance > distance; --slot) seen_[slot] = seen_[slot - 1];
+        seen_[slot] = {&piece, nearest, distance, quality, piece.is_outline && relative.imag() > 0};
+    }
+
+    void add_nearest(const Shapes& shapes) {
+        const auto& pieces = shapes.pieces;
+        if (pieces.size() <= PIECES_SEARCHED) {
+            for (size_t i = 0; i < pieces.size(); ++i) add(pieces[i], shapes.quality[i]);
+            return;
+        }
+        std::array<Neighbour, PIECES_SEARCHED> found;
+        shapes.nearest->search(candidate_.at, found);
+        // The outline of a large place may be far from its own centre.
+        const auto own = std::ranges::lower_bound(pieces, row_, {}, &Piece::site);
+        if (own != pieces.end() && own->site == row_) found.back().index = int(own - pieces.begin());
+        for (Neighbour near : found) add(pieces[near.index], shapes.quality[near.index]);
+    }
+
+    // Where there are too few, the nearest stands in, marked as not present.
+    Sighting sighting(int rank) const {
+        const auto [piece, nearest, distance, quality, is_inside] = seen_[rank < count_ ? rank : 0];
+        return {is_inside || distance < 0 ? candidate_.at : nearest,
+                piece->half * (1 / (length(piece->half) + 1e-3f)),
+                piece->site,
+                quality,
+                rank < count_,
+                is_inside};
+    }
+
+    Company company(const Ground& ground) const {
+        Company company;
+        for (const auto& [piece, nearest, distance, quality, is_inside] : std::span(seen_.data(), count_)) {
+            if (distance < 0) continue;
+            company.within_60m += distance < 60;
+            company.within_150m += distance < 150;
+            company.on_block += piece->site >= 0 && candidate_.block &&
+                                ground.sites.at(piece->site).block == candidate_.block;
+            company.away += (candidate_.at - nearest) * (within(distance, 100) / (distance + 5));
+        }
+        return company;
+    }
+
+private:
+    struct Seen {
+        const Piece* piece;
+        Vec nearest;
+        float distance, quality;  // the distance is -1 for the candidate itself
+        bool is_inside;
+    };
+
+    const Site& candidate_;
+    int row_, count_ = 0;
+    std::array<Seen, PIECES_SEARCHED> seen_;
+};
+
+}  // namespace referents
+
+inline std::vector<Slot> find_referents(const Ground& ground, std::span<const Mention> mentions,
+                                        const Candidates& candidates) {
+    std::vector<Slot> slots;
+    for (int index = 0; index < int(mentions.size()); ++index) {
+        const Mention& mention = mentions[index];
+        int number = 0;
+        const auto add_slots = [&](int count, const auto& look) {
+            const size_t first = slots.size();
+            for (int rank = 0; rank < count; ++rank)
+                slots.push_back({index, number++, std::vector<Sighting>(candidates.size()),
+                                 std::vector<Company>(candidates.size())});
+            for (int c = 0; c < candidates.size(); ++c) {
+                referents::View view(candidates.sites[c], candidates.rows[c]);
+                look(view);
+                const Company company = view.company(ground);
+                for (int rank = 0; rank < count; ++rank) {
+                    slots[first + rank].sightings[c] = view.sighting(rank);
+                    slots[first + rank].company[c] = company;
+                }
+            }
+        };
+        if (mention.position) {
+            const Piece point{*mention.position, 0, -1, false};
+            add_slots(1, [&](referents::View& view) { view.add(point, mention.fit); });
+        } else if (mention.footprint) {
+            for (const Shapes& tier : mention.footprint->tiers)
+                add_slots(number ? 1 : std::min(mention.most, tier.site_count),
+                          [&](referents::View& view) { view.add_nearest(tier); });
+        }
+    }
+    return slots;
+}

@@ -1,0 +1,38 @@
+"""The sizes and rates of a training run. The defaults make the shipped model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Shape:
+    word: int = 64
+    memory: int = 80
+    phrase: int = 128
+    link: int = 48
+    hidden: int = 64
+    pooled: int = 8
+    dropout: float = 0.2
+    word_dropout: float = 0.08
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: float = 3
+    batch: int = 32
+    rate: float = 3e-3
+    decay: float = 0.1
+    near_weight: float = 1.0
+    """The weight in the loss of being within 100 m, beside that of being at the very goal."""
+    shape: Shape = field(default_factory=Shape)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    seed: int = 0
+    variants: int = 6
+    """On how many states of its map each row is seen."""
+    generated: int = 30_000
+    members: int = 2
+    schedule: Schedule = field(default_factory=Schedule)
