@@ -67,6 +67,7 @@ def _root(
 
 @map_app.callback(invoke_without_command=True)
 @paper.app.callback(invoke_without_command=True)
+@study.app.callback(invoke_without_command=True)
 def _help_if_bare(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())

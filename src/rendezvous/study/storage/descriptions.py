@@ -99,7 +99,10 @@ class Follows(Table):
 
     def pins(self) -> list[Pin]:
         sql = f"SELECT d.id, participant, lat, lon, error_m FROM {_COUNTED} AND flag IS NULL ORDER BY 1, f.id"
-        return [Pin(*row[:2], Point(*row[2:4]), row[4]) for row in self._run(sql)]
+        return [
+            Pin(description, follower, Point(lat, lon), error_m)
+            for description, follower, lat, lon, error_m in self._run(sql)
+        ]
 
     def errors_under(self, writer: int, *, after: int = 0) -> list[float]:
         """The errors of the pins of a writer's descriptions, later than the follow numbered `after`."""

@@ -1,0 +1,32 @@
+"""`rendezvous study serve`."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from rendezvous.cli.options import needs_extra, open_locator
+from rendezvous.cli.study.options import MovedMapOption, StudyArgument, open_study, warn_of_few_examples
+from rendezvous.cli.terminal import note
+
+
+def serve(
+    path: StudyArgument,
+    map_path: MovedMapOption = None,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes any.")] = 8000,
+) -> None:
+    """Serve the pages for participants and the reviewer."""
+    with needs_extra("server"):
+        from rendezvous.server import listen
+        from rendezvous.study.routes.app import create_app
+    from rendezvous.study.studymap import locator_for
+
+    with open_study(path) as study, listen.bind(host, port) as listener:
+        application = create_app(study, locator_for(study, map_path, open_locator))
+        warn_of_few_examples(study)
+        note(f"Serving {path} at {listen.url_of(listener)} until Ctrl+C")
+        with suppress(KeyboardInterrupt):
+            listen.run(application, listener)
