@@ -15,7 +15,7 @@ from rendezvous import tables
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import COLUMNS, Row, find_columns, parse_lines, plain_key, point_in
 from rendezvous.geo import Point, distance_m
-from rendezvous.maps.local_places import _geojson_features
+from rendezvous.maps.geojson import read_features
 from rendezvous.tables import as_text, parse_number, read_table
 from rendezvous.tables.names import fold
 from rendezvous.tables.table import MAX_ROW_CHARS, Request, read_lines
@@ -85,7 +85,7 @@ def _open(path: Path) -> tuple[Iterable[tables.Row], dict[str, str]]:
     lines: Iterable[tables.Row] = []
     names: Collection[str] = ()
     if path.suffix.lower() == ".geojson":
-        lines = [_feature_line(*numbered) for numbered in enumerate(_geojson_features(path) or [], 1)]
+        lines = [_feature_line(*numbered) for numbered in enumerate(read_features(path) or [], 1)]
         names = {name for line in lines for name in line.values}
     elif path.suffix.lower() != ".txt":
         lines = read_table(path, expect=_COLUMNS["answer_lat"])

@@ -11,7 +11,7 @@ import shapely
 
 from rendezvous.errors import InputError
 from rendezvous.geo import Bounds, Point, wrap_lon
-from rendezvous.maps.local_places import _geojson_features, _shapes
+from rendezvous.maps.geojson import read_features, shapes_of
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.points import parse_bounds
 
@@ -46,9 +46,9 @@ class Regions:
             except InputError as error:
                 raise InputError(f"--region is a box or a .geojson file, and {error}") from error
         regions = []
-        for number, feature in enumerate(_geojson_features(path) or [], 1):
+        for number, feature in enumerate(read_features(path) or [], 1):
             try:
-                parts = _shapes(feature.get("geometry") if isinstance(feature, dict) else feature)
+                parts = shapes_of(feature.get("geometry") if isinstance(feature, dict) else feature)
             except InputError as error:
                 raise InputError(f"{path}, feature {number}: {error}") from error
             if (region := shapely.union_all(parts)).area > 0:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
@@ -14,16 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import shapely
-from shapely.geometry import shape
 
 from rendezvous.errors import InputError
+from rendezvous.maps.geojson import read_features, shapes_of
 from rendezvous.maps.records import MapPlace
 from rendezvous.maps.words import fold
 from rendezvous.points import parse_point
 from rendezvous.tables import as_text, find_column, is_blank, parse_number, read_table
 from rendezvous.tables.names import listed
 
-LARGEST_GEOJSON_MB = 100
 # OpenStreetMap's own limit.
 LONGEST_NAME = 255
 
@@ -37,7 +35,7 @@ _OSM_ID = re.compile(r"(?:.*/)?(node|way|relation)[/ ]?(\d+)/?(?:#.*)?", re.IGNO
 def read_local_places(path: str | PathLike[str]) -> list[MapPlace]:
     """The places in a file. One with an `osm_id` and an empty geometry gives names to that mapped object."""
     path = Path(path).expanduser()
-    features = _geojson_features(path)
+    features = read_features(path)
     places = list(_from_table(path) if features is None else _from_features(path, features))
     if not places:
         raise InputError(f"{path} has no places")
@@ -88,62 +86,14 @@ def _position(fields: Mapping[str, Any]) -> shapely.Point | None:
     return shapely.Point(point.lon, point.lat)
 
 
-def _geojson_features(path: Path) -> list[Any] | None:
-    """The features of a GeoJSON file, or None for a table."""
-    ending = path.suffix.lower()
-    if ending not in (".geojson", ".json"):
-        return None
-    try:
-        if path.stat().st_size > LARGEST_GEOJSON_MB * 10**6:
-            raise InputError(f"{path} is over {LARGEST_GEOJSON_MB} MB: keep only the landmarks in it")
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path} ({error.strerror})") from error
-    try:
-        document = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        if ending == ".json" and b'"Feature' not in content:
-            return None
-        raise InputError(f"{path} is not GeoJSON ({error})") from error
-    match document:
-        case {"crs": {"properties": {"name": str(crs)}}} if not re.search("(CRS84|:4326)$", crs):
-            raise InputError(f"{path} is in {crs[:60]}: export it in WGS 84 (EPSG:4326)")
-        case {"features": list(features)} | ([{"type": "Feature"}, *_] as features):
-            return list(features)
-        case {"type": "Feature"}:
-            return [document]
-    if ending == ".json":
-        return None
-    raise InputError(f"{path} is not GeoJSON: expected a FeatureCollection")
-
-
 def _from_features(path: Path, features: list[Any]) -> Iterator[MapPlace]:
     for number, feature in enumerate(features, 1):
         with _reading(path, f"feature {number}"):
             if not isinstance(feature, dict) or not isinstance(feature.get("properties"), dict):
                 raise InputError("it has no properties, and so no name")
             fields = _fields(feature["properties"])
-            for part in _shapes(feature.get("geometry")) or [None]:
+            for part in shapes_of(feature.get("geometry")) or [None]:
                 yield _place(fields, part, feature["properties"])
-
-
-def _shapes(geometry: Any) -> list[shapely.Geometry]:
-    """A GeoJSON geometry as valid shapes. Each of several points is a place of its own."""
-    if geometry is None:
-        return []
-    try:
-        whole = shapely.force_2d(shape(geometry))
-    except (shapely.errors.ShapelyError, ValueError, TypeError, LookupError, AttributeError) as error:
-        raise InputError(f"its geometry is not GeoJSON ({error})") from error
-    if not (abs(shapely.get_coordinates(whole)) <= (180, 90)).all():
-        raise InputError("its coordinates are off the globe: give longitude then latitude, in WGS 84 degrees")
-    return _parts(shapely.make_valid(whole, method="structure"))
-
-
-def _parts(whole: shapely.Geometry) -> list[shapely.Geometry]:
-    if whole.geom_type in ("MultiPoint", "GeometryCollection"):
-        return [part for member in whole.geoms for part in _parts(member)]
-    return [] if whole.is_empty else [whole]
 
 
 def _place(
