@@ -28,7 +28,7 @@ LAYERS = """
     tables
     answer notebook
     points
-    geo errors _kernels
+    geo errors progress _kernels
 """
 DEPTH = {part: depth for depth, line in enumerate(LAYERS.splitlines()) for part in line.split()}
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -16,6 +16,7 @@ from rendezvous.geo import Point
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.points import parse_point
+from rendezvous.progress import Progress
 from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
 from rendezvous.resolve.search import Search
 
@@ -38,7 +39,7 @@ class Locator:
         path: str | PathLike[str],
         *,
         model: str | PathLike[str] | None = None,
-        progress: Callable[[str, int, int | None], None] | None = None,
+        progress: Progress | None = None,
     ) -> Locator:
         """Open a map file, or an OpenStreetMap file, which is built once and cached.
 
@@ -77,7 +78,7 @@ class Locator:
         *,
         radius_m: float | None = None,
         top: int = 3,
-        progress: Callable[[str, int, int | None], None] | None = None,
+        progress: Progress | None = None,
         **columns: Any,
     ) -> Any:
         """Answers for texts, (text, start) pairs or mappings, in order; or, for a DataFrame, a frame of them.

@@ -21,9 +21,9 @@ from rendezvous.batch.journal import Journal, open_journal
 from rendezvous.batch.output import PLAIN_COLUMNS, kept_names, plain
 from rendezvous.batch.queries import Locate, Query, query_of
 from rendezvous.batch.recipe import Recipe
-from rendezvous.batch.rows import Progress
 from rendezvous.batch.workers import Pool, answer_backlog
 from rendezvous.errors import InputError
+from rendezvous.progress import Progress
 from rendezvous.tables import Row, check_writable, read_table, write_table
 
 _NESTED_ENDINGS = (".json", ".jsonl", ".ndjson")

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any
 
 from rendezvous.answer import Answer
 from rendezvous.batch.columns import Columns
 from rendezvous.batch.queries import Locate, answer_of, check_limits, query_of
 from rendezvous.errors import InputError
-
-Progress = Callable[[str, int, int | None], None]
-"""Called with the stage, the rows done, and the total if it is known."""
+from rendezvous.progress import Progress
 
 
 def locate_many(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +14,7 @@ import typer
 from rendezvous.cli.terminal import printable
 from rendezvous.errors import InputError
 from rendezvous.locator import Locator
+from rendezvous.progress import Progress
 
 
 class TextOrJson(StrEnum):
@@ -59,7 +60,7 @@ def open_locator(map_path: Path | None, model: Path | None = None) -> Locator:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
+def progress_bar() -> Iterator[Progress]:
     """A callback of (stage, done, total or None) that draws a bar if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield lambda *_: None

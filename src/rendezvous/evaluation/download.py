@@ -14,9 +14,9 @@ from rendezvous.evaluation.datasets import read_rows
 from rendezvous.evaluation.regions import extent
 from rendezvous.evaluation.saving import drafted
 from rendezvous.geo import Point
-from rendezvous.maps.build import Progress
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.overpass import fetch_map
+from rendezvous.progress import Progress
 
 LARGEST_FILE_MB = 500
 # Descriptions name landmarks beyond the outermost start and goal.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from rendezvous.evaluation.systems import System
 from rendezvous.geo import distance_m
 from rendezvous.locator import Locator
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.progress import Progress
 
 _MAP_ENDINGS = re.compile(r"\.(osm|pbf|rvmap)\b.*")
 
@@ -58,7 +59,7 @@ def evaluate_system(
     *,
     use_start: bool = True,
     to_start: bool = False,
-    progress: Callable[[str, int, int | None], None] | None = None,
+    progress: Progress | None = None,
 ) -> Evaluation:
     """Score the rows that are about the map. The system never sees their goals.
 

@@ -6,7 +6,7 @@ import json
 import sqlite3
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from datetime import UTC, datetime
 from os import PathLike
@@ -26,9 +26,8 @@ from rendezvous.maps.rows import Row, write_rows
 from rendezvous.maps.sheet import INTERSECTION, STREET
 from rendezvous.maps.survey import HALO_M, Places, survey
 from rendezvous.maps.tiles import tile_bounds, tiles_in
-
-Progress = Callable[[str, int, int | None], None]
-"""Called with a stage's name, how much of it is done, and its total if that is known."""
+from rendezvous.maps.words import index_entries
+from rendezvous.progress import Progress
 
 ATTRIBUTION = "© OpenStreetMap contributors, ODbL 1.0"
 FARTHEST_LOCAL_PLACE_M = 25_000
@@ -149,7 +148,7 @@ def _survey_tiles(db: sqlite3.Connection, counts: Counter[str], report: Progress
         wkb = shapely.GeometryCollection(list(unbroken(blocks))).wkb
         db.execute("INSERT INTO tiles VALUES (?, ?, ?, ?)", [tile, len(sheet.sites), wkb, sheet.to_bytes()])
         present = set(sheet.edges["site"].tolist())
-        words = {word for row, name, _ in sheet.names if row in present for word in name.split()}
+        words = {word for row, name, _ in sheet.names if row in present for word in index_entries(name)}
         db.executemany("INSERT INTO words VALUES (?, ?)", [(word, tile) for word in sorted(words)])
 
         kind = sheet.sites["kind"]

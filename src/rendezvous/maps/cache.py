@@ -5,15 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
 from rendezvous.errors import MapError
 from rendezvous.maps.mapfile import FORMAT_VERSION, MapFile
-
-if TYPE_CHECKING:
-    from rendezvous.maps.build import Progress
+from rendezvous.progress import Progress
 
 _OSM_ENDINGS = (".pbf", ".osm", ".gz", ".bz2")
 

@@ -172,6 +172,6 @@ class MapFile:
             return Sheet.from_bytes(self._query("SELECT sheet FROM tiles WHERE tile = ?", [tile])[0][0])
 
     def tiles_with(self, words: Iterable[str], *, most: int) -> set[int]:
-        """Up to `most` tiles in which some name has one of the folded words."""
+        """Up to `most` tiles in which some name has one of the folded words, or pairs of words."""
         sql = "SELECT DISTINCT tile FROM words WHERE word IN (SELECT value FROM json_each(?)) LIMIT ?"
         return {tile for (tile,) in self._query(sql, [json.dumps(list(words)), most])}

@@ -19,9 +19,10 @@ from filelock import FileLock
 
 from rendezvous.errors import InputError, MapError
 from rendezvous.geo import METRES_PER_DEGREE, Bounds, Point
-from rendezvous.maps.build import Progress, build_map
+from rendezvous.maps.build import build_map
 from rendezvous.maps.cache import cache_dir, cached_path
 from rendezvous.maps.records import MapInfo, MapPlace
+from rendezvous.progress import Progress
 
 DEFAULT_ENDPOINT = "https://overpass-api.de/api/interpreter"
 SURROUNDINGS_M = 2200

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from anyascii import anyascii
 
@@ -35,3 +36,9 @@ def find_words(text: str) -> Iterator[tuple[int, int, str]]:
 def fold(text: str) -> str:
     """The folded words of `text`, joined by spaces."""
     return " ".join(filter(None, map(_fold, _WORD.findall(text))))
+
+
+def index_entries(folded: str) -> list[str]:
+    """A name's words, and each two that are neighbours: "union square" is rare where both words are not."""
+    words = folded.split()
+    return [*words, *map(" ".join, pairwise(words))]

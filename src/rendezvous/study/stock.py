@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
 import numpy as np
 
 from rendezvous.locator import Locator
+from rendezvous.progress import Progress
 from rendezvous.study import examples, workflow
 from rendezvous.study.records import Origin, Scenario
 from rendezvous.study.scenarios import ScenarioMaker
 from rendezvous.study.storage.studyfile import StudyFile
 
 Item = TypeVar("Item")
-Progress = Callable[[str, int, int | None], None]
 
 # Many of the locator's descriptions break a writer's rules, so this many scenarios are tried for each.
 TRIES_AN_EXAMPLE = 20

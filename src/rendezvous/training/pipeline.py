@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import multiprocessing
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed, wait
 from dataclasses import asdict, dataclass
 from importlib.resources import files
@@ -19,6 +19,7 @@ from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.locator import check_text, start_on
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.progress import Progress
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.scorer import model_bytes
 from rendezvous.resolve.windows import is_city
@@ -29,8 +30,6 @@ from rendezvous.training.fitting import fit, judge, step_count
 from rendezvous.training.network import Network
 from rendezvous.training.recipe import Recipe
 from rendezvous.training.shards import Example, Shard
-
-Progress = Callable[[str, int, int | None], None]
 
 CREDITS = (
     "The shipped weights are trained on the RVS data set (Paz-Argaman et al., Apache 2.0), which crowd "

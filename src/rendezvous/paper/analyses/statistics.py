@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,13 +17,14 @@ from rendezvous.maps.segments import to_plane
 from rendezvous.paper.analyses.city import City
 from rendezvous.paper.analyses.counting import mean, token_counts
 from rendezvous.paper.analyses.sketch import sketch_of
+from rendezvous.progress import Progress
 
 
 def data_statistics(
     rows: Sequence[Row],
     city: City,
     regions: Regions | None,
-    progress: Callable[[str, int, int | None], None],
+    progress: Progress,
 ) -> dict[str, Any]:
     graph = MapGraph(city.map_file, city.bounds)
     outline = _outline(rows, regions, graph.plane)

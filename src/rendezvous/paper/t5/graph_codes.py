@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from rendezvous.paper.t5.grid import cell_at
 from rendezvous.paper.t5.quantising import Quantisers
 from rendezvous.paper.t5.runs import drafted
 from rendezvous.paper.t5.settings import Settings
+from rendezvous.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class GraphCodes:
         *,
         seed: int,
         quantisers: Quantisers | None = None,
-        progress: Callable[[str, int, int | None], None] = lambda *_: None,
+        progress: Progress = lambda *_: None,
     ) -> GraphCodes:
         """Embed a map's graph, and cluster it anew unless a trained run's `quantisers` are given."""
         from rendezvous.paper.t5.node2vec import embed  # gensim takes seconds to import

@@ -26,6 +26,7 @@ from rendezvous.paper.t5.scoring import ends_on, score
 from rendezvous.paper.t5.sequences import Sequences
 from rendezvous.paper.t5.settings import T5_GRAPH, Settings
 from rendezvous.paper.t5.splitting import hold_out
+from rendezvous.progress import Progress
 
 
 class Trainer:
@@ -36,7 +37,7 @@ class Trainer:
         rows: Sequence[Row],
         map_file: MapFile,
         settings: Settings,
-        progress: Callable[[str, int, int | None], None] = lambda *_: None,
+        progress: Progress = lambda *_: None,
     ) -> None:
         self._rows, self._map, self._settings, self._progress = rows, map_file, settings, progress
         self.grid = Grid(map_file.info.bounds, settings.level)
