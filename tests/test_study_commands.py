@@ -157,6 +157,37 @@ def test_a_table_of_examples_is_added_whole_and_once(study, town, tmp_path):
     assert status(study)["examples"] == 4
 
 
+def test_a_street_counts_though_a_stop_has_its_name_and_ordinary_words_do_not(tmp_path):
+    places = PLACES | {
+        "b": {"highway": "bus_stop", "name": "Torvikatu"},
+        "x": {"railway": "station", "name": "Oak Street"},
+        "e": {"tourism": "hotel", "name": "The Marlowe"},
+    }
+    rows = ["Torvikatu", "Oak Street", "Main Street"]
+    columns = ["2nd Street", "3rd Street", "Marlowe", "Broadway"]
+    town = draw_town(tmp_path / "town.osm", DRAWING, places, rows=rows, columns=columns)
+    path, table = tmp_path / "town.study", tmp_path / "example.jsonl"
+    done("study", "create", path, "--map", town.path, "--scenarios", 1, "--examples", 0)
+
+    def adding(text):
+        table.write_text(json.dumps({"text": text, "start": town.at("s"), "goal": town.at("p")}))
+        return "study", "add-examples", path, table
+
+    for text, named in [
+        ("The pharmacy on 3rd Street, south of Torvikatu.", "“3rd Street”, “Torvikatu”"),
+        ("The pharmacy on Oak Street, west of Broadway.", "“Oak Street”, “Broadway”"),
+        ("The pharmacy is between 2nd and 3rd Streets.", "“2nd”, “3rd Streets”"),
+    ]:
+        assert f"this names {named}" in refusal(*adding(text))
+    for text in [
+        "The pharmacy on Broadway, near the Oak Street station.",
+        "The pharmacy on Oak Street, west of the Marlowe.",
+        "It is the 3rd door on Oak Street, off the main street.",
+        "Take your second street, which is Oak Street, a divided roadway.",
+    ]:
+        done(*adding(text))
+
+
 def test_a_moved_study_finds_its_map_or_asks_for_it(study, tmp_path):
     def add_one(path, *options):
         return run("study", "add-scenarios", path, "--count", 1, *options)
