@@ -87,11 +87,17 @@ def test_a_newcomer_follows_three_examples_and_qualifies_after_three_good_texts_
             "is_good": is_good,
             "feedback": f"That makes {in_a_row}.",
         }
-        assert visit["you"]["good_in_a_row"] == in_a_row
+        assert (visit["you"]["good_in_a_row"], visit["is_newly_qualified"]) == (in_a_row, in_a_row == 3)
 
     assert visit["you"]["stage"] == "qualified"
     person.write()
     assert site.latest()["state"] == "following"
+    assert not person.visit()["is_newly_qualified"]
+
+
+def test_a_persons_example_is_given_before_a_generated_one(site):
+    query(site.path, "UPDATE descriptions SET origin = 'generated' WHERE id < 3")
+    assert site.invite().task()["text"] == EXAMPLES[2][0]
 
 
 def test_someone_invited_only_to_follow_is_never_asked_to_write(site):

@@ -60,11 +60,13 @@ def routes(study: StudyFile, locator: Locator, coverage: Coverage) -> APIRouter:
             participant = people.holder_of(ledger, visit.token)
             task = workflow.next_task(ledger, participant)
             verdicts = ledger.reviews.latest_for(participant.id, SHOWN_VERDICTS)
+            training, you = workflow.training_verdicts(ledger, participant), standing(ledger, participant)
             reply = {
                 "study": ledger.settings.name,
                 "limits": LIMITS,
-                "you": standing(ledger, participant),
-                "awaits_feedback": None in workflow.training_verdicts(ledger, participant),
+                "you": you,
+                "awaits_feedback": None in training,
+                "is_newly_qualified": participant.is_qualified and you["written"] == len(training),
                 "verdicts": [{"text": text} | vars(verdict) for text, verdict in verdicts],
                 "task": task and _shown(ledger, task),
             }

@@ -28,7 +28,7 @@ export function followingPanel({ task, you, limits, map }, send) {
     attempt(problem, () => {
       if (!pin) throw new Error("Put a pin on the map first.");
       const { lat, lng } = pin.getLngLat().wrap();
-      return send("pin", { lat, lon: lng }, "Your pin is saved.");
+      return send("pin", { lat, lon: lng }, "Your last pin is saved.");
     });
   const skip = () => attempt(problem, () => send("skip", {}, "Skipped."));
 

@@ -3,7 +3,7 @@
 import { element } from "../../web/static/dom.js";
 import { FLAGS, guidelines } from "./guidelines.js";
 import { attempt, button, buttons, heading, list, metres, paragraph, problemLine, quoted } from "./parts.js";
-import { COLOURS, hideMap, showMap } from "./study-map.js";
+import { COLOURS, around, hideMap, showMap } from "./study-map.js";
 
 export const STATES = {
   review: "In review",
@@ -42,7 +42,14 @@ export function descriptionPanel({ description, count, position, map }, choice, 
   ];
   if (!description) {
     hideMap();
-    return [...browser, heading(choice.state === "review" ? "Nothing to review" : "No such description"), problem];
+    const isQueue = choice.state === "review";
+    return [
+      ...browser,
+      heading(isQueue ? "Nothing to review" : "No such description"),
+      isQueue && paragraph("", "Descriptions come here when a writer in training sends one, or when one needs a second look."),
+      problem,
+      buttons(button("primary", "Look again", () => show({}))),
+    ];
   }
 
   drawOn(map, description);
@@ -66,7 +73,7 @@ const followLine = ({ follower, flag, comment, error_m: errorM }) =>
 
 async function drawOn(map, description) {
   const pinned = description.follows.filter(({ pin }) => pin);
-  const points = [description.start, description.goal, ...pinned.map(({ pin }) => pin)];
+  const points = [description.start, ...around(description.goal), ...pinned.map(({ pin }) => pin)];
   const view = await showMap(map, points, "Arrows move, + and − zoom");
   for (const { pin, follower } of pinned) view?.addPin(pin, follower, COLOURS.pin).addClassName("follower");
   view?.addScenario(description);

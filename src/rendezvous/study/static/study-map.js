@@ -31,7 +31,7 @@ export async function showMap(info, points, keyHint) {
   const bounds = new maplibregl.LngLatBounds();
   // The nearest turn of the globe, for a map that spans the antimeridian.
   for (const { lat, lon } of points) bounds.extend([lon - 360 * Math.round((lon - near) / 360), lat]);
-  const padding = Math.min(container.clientWidth, container.clientHeight) / 5;
+  const padding = Math.min(container.clientWidth, container.clientHeight) / 10;
   let map;
   try {
     map = await createBasemap(container, info, { bounds, fitBoundsOptions: { padding, maxZoom: points[1] ? 16 : 15 } });
@@ -46,6 +46,12 @@ export async function showMap(info, points, keyHint) {
   current = map;
   map.getCanvas().ariaLabel = `Map. ${keyHint}.`;
   return new StudyMap(map);
+}
+
+/** Two corners of the box that holds the ring around a goal. */
+export function around({ lat, lon }) {
+  const deg = (360 * NAMELESS_M) / EQUATOR_M;
+  return [-deg, deg].map((step) => ({ lat: lat + step, lon: lon + step / Math.cos((lat * Math.PI) / 180) }));
 }
 
 /** A place by its name or else its type, as plain text. */

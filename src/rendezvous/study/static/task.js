@@ -35,8 +35,10 @@ async function advance(news) {
   }
   const panel = task.kind === "write" ? writingPanel(visit, send) : followingPanel(visit, send);
   const [latest] = visit.verdicts;
-  const isUnread = latest && task.kind === "write" && (you.stage === "training" || !latest.is_good);
-  showPanel(saved, isUnread && verdictCard(latest), panel, feedback(visit));
+  const isQualifying = task.kind === "write" && visit.is_newly_qualified;
+  const isUnread = latest && task.kind === "write" && (you.stage === "training" || isQualifying || !latest.is_good);
+  const qualified = isQualifying && paragraph("news", "You have qualified, and no longer wait for feedback.");
+  showPanel(saved, isUnread && verdictCard(latest), qualified, panel, feedback(visit));
 }
 
 /** A page with no map, and one button that goes on. */
@@ -48,7 +50,7 @@ function showPause(children, label, fault = "", after = null) {
 
 function standingOf({ you, limits }) {
   const stage = {
-    organiser: `${you.written} written`,
+    organiser: `examples so far: ${you.written}`,
     practising: "following examples",
     training: `${you.good_in_a_row} of ${limits.good_in_a_row} good in a row`,
     qualified: "qualified",
@@ -62,7 +64,7 @@ const welcome = ({ you, limits }) => [
   paragraph("", "This study collects the ways in which people say where to meet. One person sees a place on a map and describes it. Another reads the description and pins the place."),
   paragraph("", `You begin by following ${limits.practices} examples. If you then go on to write, a reviewer gives you feedback until ${limits.good_in_a_row} of your descriptions in a row are good.`),
   guidelines("What makes a good description", true),
-  paragraph("", `Your descriptions and pins are kept, with their times, under the pseudonym ${you.pseudonym}, and may be published. Write nothing about yourself. Keep your link private, and use it to come back.`),
+  paragraph("", "Your descriptions and pins are kept, with their times, under the pseudonym at the top of this page, and may be published. Write nothing about yourself. Keep your link private, and use it to come back."),
 ];
 
 function idle({ you, awaits_feedback: awaitsFeedback }) {

@@ -3,14 +3,14 @@
 import { element } from "../../web/static/dom.js";
 import { guidelines } from "./guidelines.js";
 import { attempt, button, buttons, folded, heading, list, paragraph, problemLine } from "./parts.js";
-import { showMap, tagsOf, titleOf } from "./study-map.js";
+import { around, showMap, tagsOf, titleOf } from "./study-map.js";
 import { legend, symbol } from "./symbols.js";
 
 const ZONES = { near: "Near the goal", route: "Along the way", beyond: "Beyond the goal", area: "In the area" };
 
 /** `send(act, fields, news)` posts an answer and goes on to the next task. */
 export function writingPanel({ task, you, limits, map }, send) {
-  const shown = showMap({ ...map, name: task.key }, [task.start, task.goal], "Arrows move, + and − zoom");
+  const shown = showMap({ ...map, name: task.key }, [task.start, ...around(task.goal)], "Arrows move, + and − zoom");
   shown.then((view) => view?.addScenario(task));
 
   const problem = problemLine();

@@ -20,7 +20,8 @@ _HELD = "tasks WHERE state = 'open' AND due_at > :now"
 # Each gives a scenario and a description.
 _OFFERS = {
     TaskKind.PRACTISE: f"""SELECT d.scenario, d.id FROM {_BANK} AND {_UNMET.format("d.scenario")}
-        ORDER BY (SELECT count(*) FROM tasks WHERE description = d.id AND kind = 'practise'), d.id""",
+        ORDER BY (SELECT count(*) FROM tasks WHERE description = d.id AND kind = 'practise'),
+        d.origin = 'generated', d.id""",
     TaskKind.WRITE: f"""SELECT s.id, NULL FROM {_UNDESCRIBED} AND {_UNMET.format("s.id")}
         AND s.id NOT IN (SELECT scenario FROM {_HELD} AND kind = 'write')
         ORDER BY (SELECT count(*) FROM tasks WHERE scenario = s.id), s.id""",
