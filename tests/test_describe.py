@@ -42,6 +42,7 @@ PLACES = {
     "h": {"addr:housenumber": "12", "addr:street": "Oak Street"},
     "G": {"leisure": "park", "name": "Tarragon Park"},
 }
+CHAIN, BENCH = {"amenity": "fast_food", "name": "Zorb's", "brand": "Zorb's"}, PLACES["b"]
 # A country of more tiles than rows are written on at once.
 NAMES = [
     head + tail
@@ -98,6 +99,72 @@ def test_it_says_what_a_person_would(locator, checker, town, letter, text):
     description = check(locator, checker, town.at(letter), None)
     assert text in description.text
     assert description.status == "located"
+
+
+@pytest.mark.parametrize(
+    ("goal", "neighbour", "words"),
+    [
+        (CHAIN, BENCH, "at the Zorb's on Oak Street"),
+        ({"amenity": "restaurant", "name": "Quillon Cafe"}, BENCH, "at Quillon Cafe on Oak Street"),
+        ({"shop": "candles", "name": "Nibwick"}, BENCH, "at Nibwick, a candle shop on"),
+        ({"shop": "travel_agency", "name": "Nibwick"}, BENCH, "at Nibwick, a travel agency on"),
+        (BENCH, {"amenity": "restaurant", "name": "Green Door"}, "next to the Green Door restaurant."),
+        (BENCH, {"tourism": "hotel", "name": "Orlop", "brand": "Orlop"}, "next to the Orlop."),
+        ({"amenity": "bank"}, {"amenity": "bank", "name": "Zentro"}, "north side of Oak Street, just south"),
+    ],
+    ids=["chain", "name of a like kind", "wares", "trade", "small business", "hotel", "mapped twice"],
+)
+def test_places_are_called_as_people_call_them(tmp_path, goal, neighbour, words):
+    drawing = """
+    +-----------+-----------+
+    |           |         z |
+    |     l     |           |
+    |     gn    |           |
+    +-----------+-----------+
+    """
+    places = {"g": goal, "n": neighbour, "l": PLACES["l"], "z": CHAIN}
+    town = draw_town(tmp_path / "town.osm", drawing, places)
+    locator = Locator.from_file(town.path)
+    assert words in check(locator, Checker(locator._map), town.at("g"), None).text
+
+
+def test_across_the_street_means_the_street_of_an_address(tmp_path):
+    drawing = """
+    +-----------+-----------+
+    |           |           |
+    |          h|m          |
+    +-----------+-----------+
+    """
+    town = draw_town(tmp_path / "town.osm", drawing, {letter: PLACES[letter] for letter in "hm"})
+    locator = Locator.from_file(town.path)
+    text = check(locator, Checker(locator._map), town.at("h"), None).text
+    assert text == "Meet me at 12 Oak Street, just west of the Vexillum Museum."
+
+
+def test_with_no_landmark_a_corner_serves(tmp_path):
+    drawing = """
+    +-------------------+
+    |                   |
+    |                   |
+    |     x             |
+    |                   |
+    |                   |
+    |                   |
+    |                   |
+    +-------------------+
+    """
+    town = draw_town(tmp_path / "town.osm", drawing)
+    locator = Locator.from_file(town.path)
+    description = check(locator, Checker(locator._map), town.at("x"), None)
+    assert description.text.startswith("Meet me about 130 meters southeast of the corner of ")
+    assert description.status == "located"
+
+
+def test_a_street_in_a_tunnel_has_no_side_and_no_corner(shared):
+    locator = Locator.from_file(shared / "data" / "maps" / "monaco.osm.pbf")
+    checker = Checker(locator._map)
+    for point in ((43.7309395, 7.4150447), (43.7321384, 7.4206149)):
+        check(locator, checker, point, None)
 
 
 def test_the_fields_are_those_of_the_point(locator, town):
@@ -265,6 +332,7 @@ class TestCommand:
         ("arguments", "cause"),
         [
             ([], "--at"),
+            (["48,11"], "--at LAT,LON"),
             (["--at", "the bench"], "not a point"),
             (["--at", "-33.87,151.21"], "off the map"),
             (["--at", "48,11", "--rows", 2], "leave out --at"),

@@ -109,6 +109,10 @@ class _Reading:
         shapes = [(self._flat(place.geometry), place) for place in self._checker.places[osm_id]]
         shape, place = min(shapes, key=lambda pair: pair[0].distance(self.point))
         centre = shape.centroid if shape.intersects(shape.centroid) else shape.point_on_surface()
+        if shape.geom_type == "LineString":
+            # A line is met where the point is, and measured from halfway along.
+            is_met = shape.distance(self.point) <= AT_M
+            centre = _nearest(shape, self.point) if is_met else shape.interpolate(0.5, normalized=True)
         return Thing(place.name, shape, centre, place.tags)
 
     def statements(self):
@@ -120,6 +124,15 @@ class _Reading:
             yield Statement(item.kind, is_so and not thing.shape.is_empty)
             things.insert(0, thing)
             text = f"{text[: item.span[0]]}#{number}{text[item.span[1] :]}"
+        # A landmark's name may have its kind after it.
+        for name, kind in re.findall(r"#(\d+) #(\d+)", text):
+            if things[int(name)] == things[int(kind)]:
+                text = text.replace(f"#{name} #{kind}", f"#{name}")
+        # So may a corner be a landmark.
+        for corner, first, second in re.findall(r"(?<=of )(the corner of #(\d+) and #(\d+))", text):
+            meeting = self._junction(things[int(first)], things[int(second)])
+            text = text.replace(corner, f"#{len(things)}")
+            things.append(Thing("", meeting, meeting, {}))
         while text := JOINT.sub("", text):
             matches = ((re.match(rf"{pattern}(?!\w)", text), check) for pattern, check in PHRASES.items())
             match, check = next(((match, check) for match, check in matches if match), (None, None))
@@ -135,8 +148,9 @@ class _Reading:
             text = text[match.end() :]
 
     def _crossed(self, target):
-        """The names of the roads that lie between the goal and a shape."""
+        """The names of the roads that lie between the goal and a shape. One that it stands on does not."""
         line = shapely.LineString([self.goal.centre, _nearest(target, self.goal.centre)])
+        line = line.difference(self.goal.centre.buffer(0.1))
         crossing = np.flatnonzero(shapely.crosses(self._lines, line))
         roads = [self._ways[index] for index in crossing]
         return {way.name for way in roads if way.is_road}

@@ -25,6 +25,7 @@ from rendezvous.points import parse_point
 
 
 def describe(
+    context: typer.Context,
     at: Annotated[str | None, typer.Option(metavar="LAT,LON", help="The point to describe.")] = None,
     map_path: MapOption = None,
     start: StartOption = None,
@@ -42,6 +43,8 @@ def describe(
     model: ModelOption = None,
 ) -> None:
     """Put a point into words that lead back to it, or write rows to test and train on."""
+    if context.args:
+        raise InputError(f"unexpected {context.args[0]!r}: give the point as --at LAT,LON, with no spaces")
     if rows is not None:
         if at is not None or start is not None:
             raise InputError("--rows chooses its own points: leave out --at and --start")

@@ -13,6 +13,7 @@ from scipy.spatial import cKDTree
 from rendezvous.geo import Array, as_xy
 from rendezvous.maps.area import Area
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.maps.records import Way
 from rendezvous.maps.segments import nearest_on_segment, to_plane
 from rendezvous.maps.sheet import INTERSECTION, PLACE, SPOT
 
@@ -25,6 +26,8 @@ REGULAR_GRID = 0.75
 ALLEY = 0.15
 # Along a road in the open, some site faces it at least this often.
 FRONTED_M = 25
+# An edge strays no farther than this from the way that it simplifies.
+ON_WAY_M = 1.5
 
 
 def along(offset: complex, direction: complex) -> float:
@@ -44,6 +47,17 @@ def toward(offset: complex) -> complex:
 def _by_street(at: Array, streets: Array) -> Array:
     """Positions with a third axis, along which different streets lie far apart."""
     return np.column_stack([as_xy(at), 1000.0 * streets])
+
+
+def _edges_along(area: Area, edges: Array, ways: list[Way]) -> list[int]:
+    """Those of some streets' edges that are part of one of the ways."""
+    lines = to_plane(np.array([way.geometry for way in ways], dtype=object), area.plane)
+    near = shapely.STRtree(lines).query(shapely.points(as_xy(area.edge_at[edges])), "dwithin", ON_WAY_M)
+    return [
+        edge
+        for edge, way in zip(edges[near[0]].tolist(), near[1].tolist(), strict=True)
+        if area.street_labels.get(int(area.edges["site"][edge])) == ways[way].name
+    ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,9 +104,14 @@ class Index:
 
 
 class Atlas:
-    """It holds the places in `rows`, or else all that are centred in the area."""
+    """It holds the places in `rows`, or else all that are centred in the area.
 
-    def __init__(self, map_file: MapFile, area: Area, rows: Array | None = None) -> None:
+    Without `tunnels`, the first few metres of a tunnel pass for open road.
+    """
+
+    def __init__(
+        self, map_file: MapFile, area: Area, rows: Array | None = None, tunnels: Iterable[Way] = ()
+    ) -> None:
         self.area = area
         sites = area.sites
         self._records = sites[[field.name for field in fields(Site)[2:]]]
@@ -126,6 +145,7 @@ class Atlas:
         is_road = np.isin(area.edges["site"], fronted)
         on_roads = _by_street(area.edge_at[is_road], area.edges["site"][is_road])
         is_road[is_road] = np.isfinite(feet.query(on_roads, distance_upper_bound=FRONTED_M)[0])
+        is_road[_edges_along(area, np.flatnonzero(is_road), list(tunnels))] = False
         self._is_road, self._road_street = is_road, area.edges["site"][is_road]
         self._road_at, self._road_half = area.edge_at[is_road], area.edges["half"][is_road]
         self._road_tree = cKDTree(as_xy(self._road_at))

@@ -13,7 +13,14 @@ import numpy as np
 from rendezvous.describe.atlas import Site, along, toward
 from rendezvous.describe.clues import Clue, true_clues
 from rendezvous.describe.directory import Directory, Reference
-from rendezvous.describe.plain import category_of, has_plain_name, is_on_the_road, kinds_of
+from rendezvous.describe.plain import (
+    are_alike,
+    category_of,
+    has_plain_name,
+    is_corner,
+    is_on_the_road,
+    kinds_of,
+)
 from rendezvous.describe.relations.streets import SET_BACK_M
 from rendezvous.describe.relations.view import FRONTAGE_M
 from rendezvous.describe.surroundings import bare_site, frontages, places_at
@@ -32,12 +39,15 @@ WELCOME = {
     "direction": (0.45, 60),
     "two_legs": (-0.6, 3000),
 }
+MEASURED, LINE_SHARE = ("distance", "two_legs"), 0.1
 # A landmark loses as much by being this far off as it gains by being famous.
 FAME_M = 150
 NAMED_FAME, UNSEEN_FAME, LARGE_M = 0.45, -0.7, 80
 CLUMSY_FAME = -0.3
 _CLUMSY = re.compile(r" [-–•@+] |[,:#]|\b(?:Inc|LLC|Ltd)\b|[A-Z]{5,}|\d$")
 LANDMARKS_TRIED = 14
+# With no landmark this close, a corner serves as one.
+LONELY_M = 200
 ON_CORNER_M, NEAR_CORNER_M = 22, 60
 # An alley is a place's street only if it is this much nearer than any other.
 ALLEY_M = 20
@@ -45,7 +55,10 @@ ALLEY_M = 20
 MOST_TURN = 0.45
 # From the middle of a street, it is unclear whether one has yet to cross it.
 CURB_M = 4
-TWIN_M, ALONE_M = 12, 150
+# A street's open part comes this close to a corner that can be seen.
+OPEN_CORNER_M = 10
+# A thing may be mapped twice, this far apart. One of a kind needs no other for the longer distance.
+TWIN_M, ALONE_M = 25, 150
 FARTHEST_START_M = 20_000
 
 
@@ -109,11 +122,13 @@ class Choices:
         return (is_abreast and has_side and self._clue("street_side", goal)) or on_street
 
     def _cross_streets(self, site: Site) -> list[Reference]:
-        return [
-            mark
-            for mark in self.directory.cross_streets(site, 6)
-            if mark.street in self.directory.atlas.through_roads
-        ]
+        marks, through_roads = self.directory.cross_streets(site, 6), self.directory.atlas.through_roads
+        return [mark for mark in marks if mark.street in through_roads and self._is_in_the_open(mark.site)]
+
+    def _is_in_the_open(self, corner: Site) -> bool:
+        """Streets also meet underground, and at the mouth of a tunnel."""
+        streets, foot_on = (corner.street, corner.cross_street), self.directory.atlas.foot_on
+        return all(abs(foot_on(street, corner.at)[0] - corner.at) < OPEN_CORNER_M for street in streets)
 
     def crossing(self, goal: Reference) -> Clue | None:
         """Where along its street it is."""
@@ -154,26 +169,38 @@ class Choices:
                 for relation, (welcome, reach_m) in WELCOME.items()
                 if (clue := self._clue(relation, goal, mark))
                 and clue.span_m < reach_m
-                and self._suits(clue, goal.site)
+                and self._suits(clue, goal)
             ]
             scored += [max(options, key=lambda option: option[0])] if options else []
         return sorted(scored, key=lambda option: -option[0])
 
-    def _suits(self, clue: Clue, site: Site) -> bool:
+    def _suits(self, clue: Clue, goal: Reference) -> bool:
         """Whether a true clue is also one that a person would give."""
-        atlas, mark = self.directory.atlas, clue.landmarks[0].site
+        atlas, site, mark = self.directory.atlas, goal.site, clue.landmarks[0].site
+        if is_corner(clue.landmarks[0]):
+            return clue.relation in MEASURED
+        # "The street" is the one that the text names, and an address need not name the nearest.
+        if clue.relation == "opposite" and goal.street not in (None, site.street):
+            return False
+        # The position of a line may be one of its ends, so only a short one serves to measure from.
+        is_line = mark.row in atlas.places and not mark.size_m
+        if clue.relation in MEASURED and is_line and atlas.extent_m[mark.row] > LINE_SHARE * clue.span_m:
+            return False
         if clue.relation == "outside":
             return self._is_open_air(site) and not self._is_open_air(mark)
         if clue.relation == "blocks_from":
             edge = atlas.nearest_point(mark, site.at)
             turn = cmath.phase((site.at - edge) / heading(45 * (clue.detail.direction or 0)))
-            is_counted = len({*atlas.roads_between(site.at, edge)}) == clue.detail.number
+            # A street that the line only grazes would be missed from a step to one side.
+            steps = (side * 1j * CURB_M * toward(edge - site.at) for side in (-1, 0, 1))
+            counts = {len({*atlas.roads_between(site.at + step, edge + step)}) for step in steps}
+            is_counted = counts == {clue.detail.number}
             return is_counted and abs(turn) < MOST_TURN and abs(site.to_street) > CURB_M
         # Only a distance says where along a large landmark a bare point is.
         return site.row >= 0 or bool(clue.detail.distance_m or atlas.extent_m[mark.row] < LARGE_M)
 
     def _famous(self, goal: Reference) -> list[tuple[float, Reference]]:
-        """The landmarks that are best known for how near they are, each with its fame; or else corners."""
+        """The landmarks that are best known for how near they are, each with its fame. Corners stand in."""
         atlas, at = self.directory.atlas, goal.site.at
         ways = (next(self._references(atlas.site(row)), None) for row in atlas.places_by_nearness(at))
         marks = (
@@ -183,15 +210,18 @@ class Choices:
         )
         found = [(self._fame(mark), mark) for mark in islice(marks, 3 * LANDMARKS_TRIED)]
         found.sort(key=lambda pair: abs(atlas.nearest_point(pair[1].site, at) - at) / FAME_M - pair[0])
-        corners = self.directory.corners_near(goal.site, 2)
-        return found[:LANDMARKS_TRIED] or [(0, Reference(corner)) for corner in corners]
+        del found[LANDMARKS_TRIED:]
+        if all(abs(atlas.nearest_point(mark.site, at) - at) > LONELY_M for _, mark in found):
+            corners = filter(self._is_in_the_open, self.directory.corners_near(goal.site, 2))
+            found += [(0, Reference(corner)) for corner in corners]
+        return found
 
     def _stands_out(self, mark: Reference) -> bool:
         """Whether "the" and its kind can mean only one thing there."""
         directory = self.directory
         apart_m = np.abs(directory.atlas.area.at[directory.look_alikes(mark)] - mark.site.at)
         is_vague = {*kinds_of(directory, mark.site.row)} <= {*PLAIN["vague"]}
-        return not is_vague and not ((apart_m > 2 * TWIN_M) & (apart_m < ALONE_M)).any()
+        return not is_vague and not ((apart_m > TWIN_M) & (apart_m < ALONE_M)).any()
 
     def _fame(self, mark: Reference) -> float:
         directory, row = self.directory, mark.site.row
@@ -213,9 +243,9 @@ class Choices:
         is_same_kind = not {*kinds}.isdisjoint(kinds_of(directory, row))
         if mark.category is not None:
             return is_same_kind or any(kind in own_name for kind in kinds)
-        name = fold(directory.names[mark.site.row])
-        is_twin = is_same_kind and not own_name and abs(mark.site.at - goal.site.at) < TWIN_M
-        return is_twin or (bool(own_name) and (name in own_name or own_name in name))
+        apart_m = abs(directory.atlas.nearest_point(mark.site, goal.site.at) - goal.site.at)
+        is_twin = is_same_kind and not own_name and apart_m < TWIN_M
+        return is_twin or are_alike(directory.names[mark.site.row], directory.names.get(row, ""))
 
     def _is_open_air(self, site: Site) -> bool:
         categories = [

@@ -14,9 +14,11 @@ from rendezvous.describe.clues import Clue, fitting
 from rendezvous.describe.description import Description
 from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.draft import Draft
+from rendezvous.describe.plain import are_alike, is_corner
 from rendezvous.describe.surroundings import Surroundings
 from rendezvous.geo import Array, Point, distance_m
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.resolve.answering import RIVAL_CONFIDENCE
 
 LEADS_BACK_M = 100
 MOST_WORDS = 50
@@ -94,8 +96,13 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
             yield replace(brief, crossing=crossing)
             continue
         brief = replace(brief, landmarks=(lead,))
+        if is_corner(lead.landmarks[0]):
+            # The corner names its street already.
+            yield brief if goal.street is not None else replace(brief, street=None)
+            continue
         fuller = [replace(brief, crossing=crossing)] if crossing else []
-        fuller += [replace(brief, landmarks=(lead, mark)) for mark in marks if _go_well(lead, mark)][:3]
+        seconds = [mark for mark in marks if _go_well(choices.directory, lead, mark)]
+        fuller += [replace(brief, landmarks=(lead, mark)) for mark in seconds[:3]]
         rivals = _rivals(choices, brief)
         fuller.sort(key=lambda draft: len(_rivals(choices, draft, rivals)))
         if not fuller or len(_rivals(choices, fuller[0], rivals)) == len(rivals):
@@ -103,12 +110,13 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
         yield from fuller[:1]
 
 
-def _go_well(first: Clue, second: Clue) -> bool:
-    """A second landmark is another kind of thing, in another relation, and adds no arithmetic."""
+def _go_well(directory: Directory, first: Clue, second: Clue) -> bool:
+    """A second landmark has another name or kind, is in another relation, and adds no arithmetic."""
     one, other = first.landmarks[0], second.landmarks[0]
     is_other = one.site != other.site and (one.category is None or one.category != other.category)
+    is_other = is_other and not are_alike(*(directory.names.get(mark.site.row, "") for mark in (one, other)))
     relations = {first.relation, second.relation}
-    return is_other and len(relations) == 2 and "two_legs" not in relations
+    return is_other and len(relations) == 2 and "two_legs" not in relations and not is_corner(other)
 
 
 def _rivals(choices: Choices, draft: Draft, among: Array | None = None) -> Array:
@@ -133,7 +141,7 @@ def _labels(directory: Directory, goal: Reference) -> tuple[Place | None, str | 
     crossings = directory.cross_streets(site, 1) if street else []
     cross = next((mark.street for mark in crossings if abs(mark.site.at - site.at) < 300), None)
     return (
-        place and Place(place.label, place.category, place.osm_id),
+        None if place is None else Place(place.label, place.category, place.osm_id),
         street,
         None if cross is None else directory.streets[cross],
     )
@@ -146,7 +154,8 @@ def _judged(said: Description, point: Point, answer: Answer) -> Description:
     guess = Alternative(
         answer.lat, answer.lon, answer.confidence, answer.place, answer.street, answer.cross_street
     )
-    here, elsewhere = [], []
+    here: list[Alternative] = []
+    elsewhere: list[Alternative] = []
     for option in (guess, *answer.alternatives):
         is_here = distance_m(point, (option.lat, option.lon)) <= LEADS_BACK_M
         (here if is_here else elsewhere).append(option)
@@ -157,7 +166,10 @@ def _judged(said: Description, point: Point, answer: Answer) -> Description:
         return replace(said, message=f"no description leads back: this one leads {error_m:,.0f} m away")
     said = replace(said, status=answer.status, radius_m=answer.radius_m)
     if answer.status != "located":
-        return replace(said, message=f"no description is unambiguous: for this one, {answer.message}")
+        reason = "the locator is unsure of this one"
+        if elsewhere and (rival := elsewhere[0]).confidence >= RIVAL_CONFIDENCE:
+            reason = f"this one also fits a place {distance_m(point, (rival.lat, rival.lon)):,.0f} m away"
+        return replace(said, message=f"no description is unambiguous: {reason}")
     return said
 
 

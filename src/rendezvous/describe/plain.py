@@ -11,15 +11,25 @@ from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.templates import GRAMMAR, PLAIN, Piece, Slots, Text
 from rendezvous.describe.wording import Length, Wording, indefinite_article, number_in_words
 from rendezvous.geo import COMPASS
-from rendezvous.maps import tags as osm_tags
+from rendezvous.language.vocabulary import CATEGORIES
+from rendezvous.maps.sheet import INTERSECTION
 from rendezvous.maps.words import fold
 
 CLOSE_M, SMALL_M = 50, 80
+_KIND_WORDS = frozenset(word for category in CATEGORIES for word in category.words)
+_ARTICLE = re.compile("^((the|le|la|les) |l['’])")
+# An article, a number or an owner leaves no room for "the".
+_DETERMINED = re.compile(rf"{_ARTICLE.pattern}|(one|two|three|four|five|six|\d+) |.*['’]s\b")
 
 
 def kinds_of(directory: Directory, row: int) -> list[str]:
     """The first word of each of a place's categories."""
     return [directory.categories[category].words[0] for category in directory.categories_of.get(row, ())]
+
+
+def is_corner(reference: Reference) -> bool:
+    """Whether it goes by the two streets that meet there."""
+    return reference.site.kind == INTERSECTION and reference.street is None
 
 
 def is_on_the_road(directory: Directory, goal: Reference) -> bool:
@@ -47,6 +57,22 @@ def has_plain_name(directory: Directory, row: int) -> bool:
     )
 
 
+def are_alike(name: str, other: str) -> bool:
+    """Whether two names may be of one thing: one holds the other, but for its article."""
+    short, long = sorted((fold(_ARTICLE.sub("", own.lower()) or own) for own in (name, other)), key=len)
+    return bool(short) and short in long
+
+
+def _of_trade(word: str) -> str:
+    """A shop that is worded from its tag, as people say it: not "hats shop" or "travel agency shop"."""
+    trade = word.removesuffix(" shop")
+    if trade == word or word in _KIND_WORDS or trade.endswith(tuple(PLAIN["plural_wares"])):
+        return word
+    if trade.endswith(tuple(PLAIN["trades"])):
+        return trade
+    return re.sub(r"(?:(?<=[cs]h)e)?(?<!s)s shop$", " shop", word)
+
+
 class PlainWording(Wording):
     """Each choice that `Wording` leaves to chance is made the plain way."""
 
@@ -62,14 +88,14 @@ class PlainWording(Wording):
     def category(self, category: int, row: int | None = None) -> str:
         atlas, word = self.directory.atlas, self.directory.categories[category].words[0]
         if row is not None:
-            tagged = PLAIN["tagged_words"].get(word, {})
-            word = next(
-                (tagged[kind] for kind in osm_tags.kinds(atlas.places[row].tags) if kind in tagged), word
-            )
+            tagged, tags = PLAIN["tagged_words"].get(word, {}), map("=".join, atlas.places[row].tags.items())
+            word = next((tagged[tag] for tag in tags if tag in tagged), word)
             word = PLAIN["small_words"].get(word, word) if atlas.site(row).size_m < SMALL_M else word
-        return str(PLAIN["words"].get(word, word))
+        return str(PLAIN["words"].get(word) or _of_trade(word))
 
     def thing(self, reference: Reference, article: Literal["the", "a", ""] = "the") -> Text:
+        if is_corner(reference):
+            return [Piece("the corner of "), *super().thing(reference, article)]
         if reference.category is None:
             return super().thing(reference, article)
         return [
@@ -78,29 +104,56 @@ class PlainWording(Wording):
         ]
 
     def goal(self, goal: Reference) -> Text:
-        """A name comes with the place's kind, unless it tells that itself."""
-        name, category = self.thing(goal), category_of(self.directory, goal.site.row)
-        if goal.category is not None or category is None:
+        """A name comes with the place's kind, unless it tells that itself or is a chain's."""
+        row = goal.site.row
+        if goal.category is not None:
+            return self.thing(goal)
+        is_branch = self._is_chain(row) and row not in self.directory.unique
+        name, word = self._name(row, is_one_of_many=is_branch), self._untold_kind(row)
+        if word is None or is_branch:
             return name
-        entry, said = self.directory.categories[category], fold(name[-1].text)
-        word = self.category(category, goal.site.row)
-        if entry.words[0] in PLAIN["vague"] or any(
-            other.split()[0] in said for other in (word.lower(), *entry.words)
-        ):
-            return name
-        kind = [Piece(f"{indefinite_article(word)} "), Piece(word, "category", goal.site.row)]
+        kind = [Piece(f"{indefinite_article(word)} "), Piece(word, "category", row)]
         return self.say("common.introduced", name=name, a_kind=kind)
+
+    def _is_chain(self, row: int) -> bool:
+        return self.directory.atlas.places[row].tags.get("brand") == self.directory.names[row]
+
+    def _untold_kind(self, row: int) -> str | None:
+        """What a named place is, unless the name says that, or something like it."""
+        category = category_of(self.directory, row)
+        if category is None or (entry := self.directory.categories[category]).words[0] in PLAIN["vague"]:
+            return None
+        word, said = self.category(category, row), fold(self.directory.names[row])
+        akin = {other.words[0] for other in CATEGORIES if other.group == entry.group}
+        is_told = any(own.split()[0] in said for own in (word.lower(), *entry.words))
+        return None if is_told or not akin.isdisjoint(said.split()) else word
 
     def _either_way(self, first: int, second: int) -> tuple[int, int]:
         return first, second
 
     def _named(self, row: int, article: str) -> Text:  # noqa: ARG002
+        """A small business is found by its kind as much as by its name, if both are short."""
+        name, word, directory = self.directory.names[row], self._untold_kind(row), self.directory
+        words = fold(name).split()
+        is_short = word and max(len(words), len(word.split())) <= 2 and _KIND_WORDS.isdisjoint(words)
+        is_known = not {"brand", "wikidata", "wikipedia"}.isdisjoint(directory.atlas.places[row].tags)
+        if word and is_short and not is_known and not _DETERMINED.match(name.lower()):
+            groups = {directory.categories[category].group for category in directory.categories_of[row]}
+            if not groups.isdisjoint(PLAIN["business_groups"]):
+                return [Piece("the "), Piece(name, "name", row), Piece(" "), Piece(word, "category", row)]
+        return self._name(row)
+
+    def _name(self, row: int, *, is_one_of_many: bool = False) -> Text:
         name = self.directory.names[row]
         head, *of = re.split(" (?:of|for) ", name.lower(), maxsplit=1)
         last = head.split()[-1] if head.split() else ""
         takes_the = last in PLAIN["take_the"] or (of and head in PLAIN["take_the_before_of"])
-        has_article = re.match(r"(the|le|la|les|one|two|three|four|five|six|\d+) |l'|.*['’]s\b", head)
-        return [Piece("the " if takes_the and not has_article else ""), Piece(name, "name", row)]
+        kinds = PLAIN["kinds_take_the"] if " " in name else PLAIN["kinds_always_take_the"]
+        takes_the = takes_the or any(kind in kinds for kind in kinds_of(self.directory, row))
+        # A branch is "the McDonald's", though a name with an owner otherwise has no article.
+        lead = re.sub("['’]s", "", head) if is_one_of_many else head
+        has_the = (takes_the or is_one_of_many) and not _DETERMINED.match(lead)
+        return [Piece("the " if has_the else ""), Piece(name, "name", row)]
 
     def direction(self, point: int) -> str:
         return COMPASS[point % 8]

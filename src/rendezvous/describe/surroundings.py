@@ -50,7 +50,9 @@ class Surroundings:
         offsets = area.edge_at - area.plane.position(box.centre)
         is_kept = area.sites["size_m"] > WIDE_M
         is_kept[area.edges["site"][np.maximum(np.abs(offsets.real), np.abs(offsets.imag)) < half_m]] = True
-        return Directory(Atlas(self._map, area, np.flatnonzero(is_kept & (area.sites["kind"] == PLACE))))
+        rows = np.flatnonzero(is_kept & (area.sites["kind"] == PLACE))
+        tunnels = (way for way in self._map.ways(box) if way.is_tunnel and way.is_road and way.name)
+        return Directory(Atlas(self._map, area, rows, tunnels))
 
 
 def places_at(atlas: Atlas, at: complex) -> list[Site]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rendezvous.describe.templates import PLAIN
 from rendezvous.geo import Point, bearing_deg, compass_word, distance_m
 from rendezvous.language.vocabulary import CATEGORIES
 from rendezvous.locator import Locator
@@ -33,7 +34,10 @@ LONGEST_NAME = 28
 GOAL_GROUPS = ("food", "drink", "grocery", "health", "money", "shop", "post")
 LANDMARK_GROUPS = ("culture", "worship", "lodging", "school", "food", "grocery", "shop", "money")
 _WORD_FOR = {
-    tag: one.words[0] for one in reversed(CATEGORIES) if one.group in GOAL_GROUPS for tag in one.tags
+    tag: PLAIN["words"].get(one.words[0], one.words[0])
+    for one in reversed(CATEGORIES)
+    if one.group in GOAL_GROUPS
+    for tag in one.tags
 }
 _LANDMARK_TAGS = {tag for one in CATEGORIES if one.group in LANDMARK_GROUPS for tag in one.tags}
 

@@ -25,7 +25,8 @@ export function answerPanel(text, answer, actions) {
   const reading = element("p", { className: "reading", dir: "auto" }, marked(text, phrases));
   const list = (rows) => element("ul", { className: "evidence" }, rows.map((row) => evidenceRow(row, actions)));
   if (isDescription(answer)) {
-    const landmarks = phrases.filter((phrase) => !phrase.isAnswer);
+    // A landmark's name and its kind are two phrases with one badge.
+    const landmarks = phrases.filter((phrase, at) => !phrase.isAnswer && phrase.badge !== phrases[at - 1]?.badge);
     const named = landmarks.length > 0 && [heading("What it names"), list(landmarks)];
     return [description(answer, reading, actions), answer.status === "ambiguous" && alternatives, named].flat().filter(Boolean);
   }
