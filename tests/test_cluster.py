@@ -147,6 +147,18 @@ def test_a_cluster_asks_for_its_map_and_gives_a_local_runs_output_though_a_worke
     assert len(list(groupby(areas))) <= ROWS / FEWEST_ROWS + 4
 
 
+def test_a_run_waits_for_a_worker_and_says_in_one_line_that_its_scheduler_is_lost(tmp_path):
+    with dask(tmp_path / "scheduler", "scheduler", "--port=0") as scheduler:
+        address = address_of(scheduler)
+        command = [sys.executable, "-m", "rendezvous", *batch("lost.csv", "--scheduler", address)]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            is_waiting = any("none, so waiting for one" in line for line in process.stderr)
+            scheduler.kill()
+            rest = process.stderr.read()
+    assert (is_waiting, process.returncode) == (True, 2)
+    assert rest == f"error: the scheduler at {address} was lost or dropped the work: run again to resume\n"
+
+
 def test_a_port_with_no_scheduler_is_refused(monkeypatch):
     monkeypatch.setattr(cluster, "PATIENCE_S", 0.2)
     # Bound, so that nothing else has the port, but not listening.

@@ -88,10 +88,10 @@ def _check_installations(client: Client) -> None:
 @contextmanager
 def _without_dask_log() -> Iterator[None]:
     """Dask would log a traceback for each fault that is reported here in one line."""
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL + 1)
+    # Some of its loggers have levels of their own, so raising their parent's is not enough.
+    level = logging.root.manager.disable
+    logging.disable()
     try:
         yield
     finally:
-        log.setLevel(level)
+        logging.disable(level)
