@@ -160,6 +160,18 @@ def test_with_no_landmark_a_corner_serves(tmp_path):
     assert description.status == "located"
 
 
+def test_a_park_that_is_mapped_twice_is_named_once(tmp_path):
+    drawing = """
+    +-------------+
+    |  GGGGGGGGG  |
+    |  GGyGGGgGG  |
+    |  GGGGGGGGG  |
+    +-------------+
+    """
+    town = draw_town(tmp_path / "town.osm", drawing, {"G": PLACES["G"], "g": PLACES["G"], "y": BENCH})
+    assert Locator.from_file(town.path).describe(town.at("y")).text.count("Tarragon Park") == 1
+
+
 def test_a_street_in_a_tunnel_has_no_side_and_no_corner(shared):
     locator = Locator.from_file(shared / "data" / "maps" / "monaco.osm.pbf")
     checker = Checker(locator._map)

@@ -175,6 +175,11 @@ class Atlas:
         """The areas that hold a position."""
         return sorted(self._wide_rows[self._wide.query(shapely.Point(at.real, at.imag), "within")].tolist())
 
+    def places_between(self, at: complex, other: complex) -> list[int]:
+        """The areas and lines that a straight line between two positions runs into."""
+        line = shapely.LineString([(at.real, at.imag), (other.real, other.imag)])
+        return sorted(self._wide_rows[self._wide.query(line, "crosses")].tolist())
+
     def nearest_point(self, site: Site, at: complex) -> complex:
         """The part of a site that is nearest to a position: the position itself when it is inside."""
         if site.row not in self._shapes:

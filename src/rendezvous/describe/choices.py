@@ -189,15 +189,24 @@ class Choices:
         if clue.relation == "outside":
             return self._is_open_air(site) and not self._is_open_air(mark)
         if clue.relation == "blocks_from":
-            edge = atlas.nearest_point(mark, site.at)
-            turn = cmath.phase((site.at - edge) / heading(45 * (clue.detail.direction or 0)))
-            # A street that the line only grazes would be missed from a step to one side.
-            steps = (side * 1j * CURB_M * toward(edge - site.at) for side in (-1, 0, 1))
-            counts = {len({*atlas.roads_between(site.at + step, edge + step)}) for step in steps}
-            is_counted = counts == {clue.detail.number}
-            return is_counted and abs(turn) < MOST_TURN and abs(site.to_street) > CURB_M
+            return self._are_blocks_plain(clue, site)
         # Only a distance says where along a large landmark a bare point is.
         return site.row >= 0 or bool(clue.detail.distance_m or atlas.extent_m[mark.row] < LARGE_M)
+
+    def _are_blocks_plain(self, clue: Clue, site: Site) -> bool:
+        """Whether anyone would count the same: along the compass, and past no water or bridge."""
+        atlas = self.directory.atlas
+        edge = atlas.nearest_point(clue.landmarks[0].site, site.at)
+        turn = cmath.phase((site.at - edge) / heading(45 * (clue.detail.direction or 0)))
+        if abs(turn) >= MOST_TURN or abs(site.to_street) <= CURB_M:
+            return False
+        passed = {
+            kind for row in atlas.places_between(site.at, edge) for kind in kinds_of(self.directory, row)
+        }
+        # A street that the line only grazes would be missed from a step to one side.
+        steps = (side * 1j * CURB_M * toward(edge - site.at) for side in (-1, 0, 1))
+        counts = {len({*atlas.roads_between(site.at + step, edge + step)}) for step in steps}
+        return passed.isdisjoint(PLAIN["surfaces"]) and counts == {clue.detail.number}
 
     def _famous(self, goal: Reference) -> list[tuple[float, Reference]]:
         """The landmarks that are best known for how near they are, each with its fame. Corners stand in."""

@@ -86,6 +86,8 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
     is_cornered = bool(street and street.relation == "at_corner")
     crossing = choices.crossing(goal) if base.street and not is_cornered and goal.street is None else None
 
+    if inside := base.inside:
+        scored = [pair for pair in scored if not _are_namesakes(choices.directory, inside, pair[1])]
     marks = [clue for _, clue in scored]
     leads: list[Clue | None] = [*marks[:LEADS]]
     if is_cornered or crossing or base.inside or (not marks and (street or goal.site.row >= 0)):
@@ -114,9 +116,13 @@ def _go_well(directory: Directory, first: Clue, second: Clue) -> bool:
     """A second landmark has another name or kind, is in another relation, and adds no arithmetic."""
     one, other = first.landmarks[0], second.landmarks[0]
     is_other = one.site != other.site and (one.category is None or one.category != other.category)
-    is_other = is_other and not are_alike(*(directory.names.get(mark.site.row, "") for mark in (one, other)))
+    is_other = is_other and not _are_namesakes(directory, first, second)
     relations = {first.relation, second.relation}
     return is_other and len(relations) == 2 and "two_legs" not in relations and not is_corner(other)
+
+
+def _are_namesakes(directory: Directory, *clues: Clue) -> bool:
+    return are_alike(*(directory.names.get(clue.landmarks[0].site.row, "") for clue in clues))
 
 
 def _rivals(choices: Choices, draft: Draft, among: Array | None = None) -> Array:
