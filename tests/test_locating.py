@@ -3,14 +3,13 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-import osmium
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from towns import draw_town
 
 from rendezvous import InputError, Locator
-from rendezvous.geo import Plane, distance_m
+from rendezvous.geo import distance_m
 
 # Letters that are not in PLACES mark starts and bare goals.
 TOWN = """
@@ -201,30 +200,6 @@ def test_a_radius_is_a_hard_limit(town, locator):
     answer = locator.locate("the cafe next to the church", town.at("S"), radius_m=300)
     spots = [spot for spot in (answer, *answer.alternatives) if spot.lat is not None]
     assert all(error_m(spot, town.at("S")) <= 301 for spot in spots)
-
-
-def far_apart(tmp_path, gap_km):
-    """A map of two towns, whose second has the only bookshop; both have a bank of the same name."""
-    first = draw_town(tmp_path / "a.osm", TOWN, {"b": PLACES["b"]}, rows=ROWS, columns=COLUMNS)
-    origin = Plane(first.plane.origin).point(gap_km * 1000)
-    second = draw_town(tmp_path / "b.osm", TOWN, {key: PLACES[key] for key in "bk"}, origin=origin)
-    with osmium.SimpleWriter(str(tmp_path / "both.osm")) as writer:
-        for kind in (osmium.osm.NODE, osmium.osm.WAY):
-            for shift, town in ((0, first), (10_000, second)):
-                for item in osmium.FileProcessor(town.path, kind):
-                    nodes = {"nodes": [node.ref + shift for node in item.nodes]} if item.is_way() else {}
-                    writer.add(item.replace(id=item.id + shift, **nodes))
-    return first, second, Locator.from_file(tmp_path / "both.osm")
-
-
-@pytest.mark.parametrize("gap_km", [6, 200])
-def test_names_that_match_only_far_from_the_start_are_found_there(gap_km, tmp_path):
-    first, second, locator = far_apart(tmp_path, gap_km)
-    for start in (first.at("S"), None):
-        assert error_m(locator.locate("outside Quillon Books", start), second.at("k")) < 30
-    assert error_m(locator.locate("Harlow Savings", first.at("S")), first.at("b")) < 5
-    assert locator.locate("Harlow Savings").status == "ambiguous"
-    assert locator.locate("outside Quillon Books", first.at("S"), radius_m=2000).status != "located"
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,14 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from towns import COLUMN_M, ROW_M, draw_town
 
-from rendezvous.geo import Bounds, Point, distance_m
+from rendezvous.geo import Bounds, Plane, Point, distance_m, heading
 from rendezvous.maps.area import Area
 from rendezvous.maps.build import build_map
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.segments import to_plane
 from rendezvous.maps.sheet import INTERSECTION, PLACE
 from rendezvous.maps.tags import NAMING_KEYS, PLACE_KEYS, PLACE_VALUES, PLAIN_BUILDINGS, category
-from rendezvous.maps.tiles import tile_at, tile_bounds, tiles_at, tiles_in
+from rendezvous.maps.tiles import neighbours, tile_at, tile_bounds, tiles_at, tiles_in
 
 FOUR_BLOCKS = """
     +-------+-------+
@@ -96,6 +96,7 @@ def test_the_name_index_says_which_tiles_have_a_word(draw):
     assert west != east
     assert map_file.tiles_with(["bbb"], most=9) == {east}
     assert map_file.tiles_with(["cafe"], most=9) == {west, east}
+    assert map_file.tiles_with(["cafe aaa", "bbb cafe"], most=9) == {west}
     assert map_file.tiles_with(["nowhere"], most=9) == set()
     assert [place.name for place in map_file.places(Bounds.around(town.at("a"), 100))] == ["Café aaa"]
 
@@ -388,3 +389,10 @@ def test_the_tiles_around_a_point_include_its_own(lat, lon, radius_m):
     assert tile_at(Point(lat, lon)) in tiles
     assert tiles_at(np.array([lat]), np.array([lon])).tolist() == [tile_at(Point(lat, lon))]
     assert len(tiles) == len(set(tiles)) <= 49
+
+
+@given(st.floats(-85, 85), st.floats(-180, 180) | st.floats(179.99, 180), st.floats(0, 360))
+def test_a_tile_neighbours_those_within_a_kilometre(lat, lon, bearing_deg):
+    (around,) = neighbours(np.array([tile_at(Point(lat, lon))]), 1)
+    assert tile_at(Plane(Point(lat, lon)).point(1000 * heading(bearing_deg))) in around
+    assert max(distance_m(tile_bounds(tile).centre, (lat, lon)) for tile in around.flat) < 6000

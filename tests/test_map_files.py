@@ -210,7 +210,7 @@ def test_a_map_of_format_1_still_opens():
     assert [place.name for place in map_file.places()] == ["Café Ørsted", "Mill Park"]
     assert (len(map_file.ways()), len(map_file.blocks())) == (7, 2)
     assert map_file.covers(Point(48, 11))
-    area = Area.from_map(map_file, sorted(map_file.tiles_with(["orsted"], most=1)))
+    area = Area.from_map(map_file, sorted(map_file.tiles_with(["cafe orsted"], most=1)))
     (cafe,) = area.kinds["amenity=cafe"]
     assert area.street_labels[area.sites["street"][cafe]] == "Elm Street"
     assert (cafe, "3", "elm street") in area.addresses

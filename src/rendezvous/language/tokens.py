@@ -65,13 +65,6 @@ def key_of(folded: str) -> str:
     return _read_word(folded)[1]
 
 
-def spellings_of(token: Token) -> set[str]:
-    """The folded words that have this token's key, for looking it up in a map file's index."""
-    key = token.key
-    forms = {token.word, key, f"{key}s", *v.SPELLINGS.get(key, ())}
-    return forms | {key + ending for ending in ("st", "nd", "rd", "th")} if key.isdigit() else forms
-
-
 def name_keys(folded: str) -> tuple[str, ...]:
     """The keys of a folded name, as `tokenize` would give them for that name in a description."""
     words = folded.split()

@@ -25,6 +25,11 @@ def _column_count(row: int) -> int:
     return max(1, round(360 / TILE_DEG * math.cos(math.radians((row + 0.5) * TILE_DEG - 90))))
 
 
+def _column_counts(rows: Array) -> Array:
+    distinct, which = np.unique(rows, return_inverse=True)
+    return np.asarray(np.array([_column_count(row) for row in distinct.tolist()], np.int64)[which])
+
+
 def tile_at(point: Point) -> int:
     row = _row(point.lat)
     return row * _ROW_STRIDE + int((point.lon + 180 + _NUDGE_DEG) % 360 / 360 * _column_count(row))
@@ -33,8 +38,7 @@ def tile_at(point: Point) -> int:
 def tiles_at(lat: Array, lon: Array) -> Array:
     """`tile_at` for many points."""
     row = np.minimum(((lat + 90 + _NUDGE_DEG) / TILE_DEG).astype(np.int64), _ROWS - 1)
-    rows, which = np.unique(row, return_inverse=True)
-    count = np.array([_column_count(each) for each in rows.tolist()])[which]
+    count = _column_counts(row)
     return np.asarray(row * _ROW_STRIDE + ((lon + 180 + _NUDGE_DEG) % 360 / 360 * count).astype(np.int64))
 
 
@@ -70,3 +74,13 @@ def tile_ranges(bounds: Bounds) -> list[range]:
 
 def tiles_in(bounds: Bounds) -> list[int]:
     return [tile for run in tile_ranges(bounds) for tile in run]
+
+
+def neighbours(tiles: Array, reach: int) -> Array:
+    """For each tile, a square of those up to `reach` rows and columns away, with itself in the middle."""
+    steps = np.arange(-reach, reach + 1)
+    row, column = np.divmod(tiles[:, None, None], _ROW_STRIDE)
+    rows = np.clip(row + steps[:, None], 0, _ROWS - 1)
+    counts = _column_counts(rows)
+    level = ((column + 0.5) / counts[:, [reach]] * counts).astype(np.int64)
+    return np.asarray(rows * _ROW_STRIDE + (level + steps) % counts)

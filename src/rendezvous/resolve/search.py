@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from rendezvous.answer import Alternative, Answer
 from rendezvous.geo import Point, distance_m
+from rendezvous.language.tokens import tokenize
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.resolve.answering import LEAST_CONFIDENCE, answer_query, judged
-from rendezvous.resolve.choice import RIGHT_M
+from rendezvous.resolve.answering import DOUBTFUL_CONFIDENCE, LEAST_CONFIDENCE, answer_query, judged
+from rendezvous.resolve.choice import ELSEWHERE_M, RIGHT_M
 from rendezvous.resolve.labels import Labels
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scene import Scene
 from rendezvous.resolve.scorer import Scorer
-from rendezvous.resolve.windows import Windows
+from rendezvous.resolve.terms import Term, find_terms
+from rendezvous.resolve.whereabouts import MOST_PARTS, Whereabouts
+from rendezvous.resolve.windows import Windows, window_around
 
-# With an answer this sure around the start, the rest of a large map is not searched.
-GOOD_ENOUGH = 0.3
+_TOO_MANY = Answer("not_found", message="the description fits too many parts of this map: give a start")
+_NO_NAME = Answer("not_found", message="no name in the description says where on this map: give a start")
 
 
 class Search:
@@ -28,18 +32,75 @@ class Search:
             query = Query.from_text(scene, text, start, radius_m)
             return answer_query(text, query, self._scorer, Labels(self._map, scene.area), top=top)
 
+        def answers_at(points: list[Point]) -> list[Answer]:
+            return [answer_in(scene) for scene in map(self._windows.around, points) if scene]
+
         home = self._windows.around(start)
         answers = [answer_in(home)] if home else []
-        if answers and answers[0].confidence >= GOOD_ENOUGH:
+        if answers and (self._windows.is_city or answers[0].confidence > DOUBTFUL_CONFIDENCE):
             return answers[0]
-        elsewhere = self._windows.named_in(text, start)
-        for point in elsewhere or ():
-            if (scene := self._windows.around(point)) and scene is not home:
-                answers.append(answer_in(scene))
-        if not answers:
-            reason = "fits too many parts of this map" if elsewhere is None else "names no place on this map"
-            return Answer("not_found", message=f"the description {reason}: give a start")
-        return _merged(answers, top)
+        tokens = tokenize(text)
+        if typed := [token.point for token in tokens if token.point]:
+            answers += answers_at(typed[:MOST_PARTS])
+        elif start is None:
+            return self._anywhere(list(find_terms(text, tokens)), answers_at, top)
+        else:
+            answers += self._beyond(list(find_terms(text, tokens)), answers_at, home, start, radius_m)
+        return _merged(answers, top) if answers else _NO_NAME
+
+    def _anywhere(
+        self, terms: list[Term], answers_at: Callable[[list[Point]], list[Answer]], top: int
+    ) -> Answer:
+        parts = Whereabouts(self._map, terms).anywhere()
+        if not parts:
+            return _TOO_MANY if parts is None else _NO_NAME
+        answers = answers_at(parts)
+        best = _merged(answers, top)
+        # A stray word may have chosen these parts, when all that supports the answer is found in others too.
+        rivals = Whereabouts(self._map, _supporting(terms, best)).anywhere()
+        if not rivals:
+            names = [term for term in terms if term.is_name]
+            if best.lat is not None and Whereabouts(self._map, names).anywhere():
+                return _as_guess(best)
+            return _TOO_MANY if rivals is None else _NO_NAME
+        unseen = [rival for rival in rivals if not any(window_around(part).contains(rival) for part in parts)]
+        return _merged(answers + answers_at(unseen), top) if unseen else best
+
+    def _beyond(
+        self,
+        terms: list[Term],
+        answers_at: Callable[[list[Point]], list[Answer]],
+        home: Scene | None,
+        start: Point,
+        radius_m: float | None,
+    ) -> list[Answer]:
+        """The answers far from the start that rest on a name which its window lacks."""
+        lacking = [term for term in terms if term.is_name and not (home and term.is_in(home.gazetteer))]
+        # Most are typos, and looking them up first spares reading where every other term is.
+        if not self._map.tiles_with([entry for term in lacking for entry in term.entries], most=1):
+            return []
+        parts = Whereabouts(self._map, terms).beyond(window_around(start), start, radius_m)
+        return [answer for answer in answers_at(parts) if _supporting(lacking, answer)]
+
+
+def _supporting(terms: list[Term], answer: Answer) -> list[Term]:
+    spans = [evidence.span for evidence in answer.evidence if evidence.supports]
+    return [term for term in terms if any(map(term.lies_within, spans))]
+
+
+def _as_guess(answer: Answer) -> Answer:
+    """An answer in the only part of the map that has all the names, though the rare ones are not near it."""
+    return replace(
+        answer,
+        status="ambiguous",
+        confidence=round(answer.confidence * DOUBTFUL_CONFIDENCE, 3),
+        radius_m=max(answer.radius_m or 0, ELSEWHERE_M),
+        alternatives=tuple(
+            replace(other, confidence=round(other.confidence * DOUBTFUL_CONFIDENCE, 3))
+            for other in answer.alternatives
+        ),
+        message="what is near this spot is found in other parts of this map too: give a start",
+    )
 
 
 def _merged(answers: list[Answer], top: int) -> Answer:
