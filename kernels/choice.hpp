@@ -25,11 +25,13 @@ inline std::vector<std::pair<int, float>> choose(std::span<const Vec> at, std::s
         for (int goal : open) {
             if (probability[goal] < NEGLIGIBLE) continue;
             for (int c : open) {
-                const float apart = length(at[c] - at[goal]);
-                if (apart > 2 * RIGHT_M) continue;
+                const Vec offset = at[c] - at[goal];
+                if (dot(offset, offset) > square(2 * RIGHT_M)) continue;
+                const float apart = length(offset);
                 const float covered = probability[goal] * sigmoid((RIGHT_M - apart) / RIGHT_SOFTNESS_M);
                 mass[c] += covered;
-                worth[c] += covered + probability[goal] * SPOT_BONUS * std::exp(-apart / SPOT_M);
+                worth[c] += covered;
+                if (apart < RIGHT_M) worth[c] += probability[goal] * SPOT_BONUS * std::exp(-apart / SPOT_M);
             }
         }
         const int best = std::ranges::max(open, {}, [&](int c) { return worth[c]; });

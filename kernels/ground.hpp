@@ -136,6 +136,22 @@ struct Ground {
         return total;
     }
 
+    // How the street grid is turned at some sites, and the size of their usual block.
+    std::pair<Vec, Vec> grid_of(std::span<const int> rows) const {
+        if (rows.empty()) return {1, 0};
+        Vec turn;
+        std::vector<float> widths, heights;
+        for (int row : rows) {
+            const Site& site = sites.at(row);
+            turn += site.grid;
+            widths.push_back(site.block_size.real());
+            heights.push_back(site.block_size.imag());
+        }
+        const size_t middle = rows.size() / 2;
+        for (auto* sizes : {&widths, &heights}) std::ranges::nth_element(*sizes, sizes->begin() + middle);
+        return {unit(turn), {widths[middle], heights[middle]}};
+    }
+
 private:
     void lay_raster() {
         const auto [west_m, east_m] = std::ranges::minmax(east);

@@ -1,6 +1,8 @@
 // The layers that the scorer is made of, with PyTorch's names and conventions for their weights.
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <map>
 #include <span>
 #include <stdexcept>
@@ -92,16 +94,17 @@ public:
     // `suffix` is for the parts of an LSTM.
     Linear(const Weights& weights, const std::string& name, int inputs, int outputs,
            const std::string& suffix = "")
-        : inputs_(inputs), bias_{1, outputs}, panels_{bias_.stride / PANEL * inputs, PANEL} {
+        : inputs_(inputs), bias_{1, outputs}, lines_(size_t(bias_.stride / PANEL) * inputs) {
         const Rows rows = weights.get(name + ".weight" + suffix, outputs, inputs);
         for (int output = 0; output < outputs; ++output)
             for (int input = 0; input < inputs; ++input)
-                panels_[output / PANEL * inputs + input][output % PANEL] = rows[output][input];
+                lines_[size_t(output / PANEL) * inputs + input].set(output % PANEL, rows[output][input]);
         if (weights.arrays.contains(name + ".bias" + suffix))
             bias_ = weights.table(name + ".bias" + suffix, 1, outputs);
     }
 
     int outputs() const { return bias_.width; }
+    const Matrix& bias() const { return bias_; }
 
     Matrix operator()(Rows in) const {
         Matrix out{in.count, outputs()};
@@ -111,7 +114,15 @@ public:
 
     // The product, added to `base` and not to the bias. `base` may be `out`, or one row that serves for all.
     VECTORISED void multiply(Rows in, const Matrix& base, Matrix& out, float least = -INFINITY) const {
-        for (int panel = 0; panel < out.stride / PANEL; ++panel) {
+        const int panels = out.stride / PANEL;
+        int panel = 0;
+        // One row of one panel has too few sums to keep the processor busy.
+        if (in.count == 1) {
+            for (; WIDE_REGISTERS && panel + 5 <= panels; panel += 5)
+                tile<1, 5>(in, 0, panel, base, out, least);
+            for (; panel + 2 <= panels; panel += 2) tile<1, 2>(in, 0, panel, base, out, least);
+        }
+        for (; panel < panels; ++panel) {
             int row = 0;
             for (; WIDE_REGISTERS && row + 8 <= in.count; row += 8) tile<8>(in, row, panel, base, out, least);
             for (; row + 3 <= in.count; row += 3) tile<3>(in, row, panel, base, out, least);
@@ -120,34 +131,56 @@ public:
     }
 
 private:
-    static constexpr int PANEL = Matrix::PANEL;
-    int inputs_;
-    Matrix bias_, panels_;
+    static constexpr int PANEL = Matrix::PANEL, HALF = PANEL / 2;
 
-    // A tile's sums stay in registers.
-    template <size_t HEIGHT>
+    // One input's weights for one panel, as bfloat16: fetching weights takes longer than multiplying by them.
+    struct alignas(64) Line {
+        uint32_t pairs[HALF];
+
+        void set(int output, float weight) {
+            const uint32_t rounded = (std::bit_cast<uint32_t>(weight) + 0x8000) >> 16;
+            pairs[output % HALF] |= rounded << (output < HALF ? 0 : 16);
+        }
+        float low(size_t i) const { return std::bit_cast<float>(pairs[i] << 16); }
+        float high(size_t i) const { return std::bit_cast<float>(pairs[i] & 0xffff0000); }
+    };
+
+    int inputs_;
+    Matrix bias_;
+    std::vector<Line> lines_;  // by panel, then input
+
+    // A tile's sums stay in registers. It is HEIGHT rows of one panel, or one row of WIDTH panels.
+    template <size_t HEIGHT, size_t WIDTH = 1>
     void tile(Rows in, size_t first, size_t panel, const Matrix& base, Matrix& out, float least) const {
+        constexpr size_t PARTS = HEIGHT * WIDTH;
         const size_t across = out.stride / PANEL, step = base.count > 1 ? across : 0, stride = in.stride;
-        float sums[HEIGHT][PANEL];
+        const size_t inputs = inputs_;
+        float sums[PARTS][PANEL];
 #pragma GCC unroll 8
-        for (size_t row = 0; row < HEIGHT; ++row)
+        for (size_t part = 0; part < PARTS; ++part)
 #pragma omp simd
             for (size_t i = 0; i < PANEL; ++i)
-                sums[row][i] = base.panels[(first + row) * step + panel].values[i];
+                sums[part][i] = base.panels[(first + part / WIDTH) * step + panel + part % WIDTH].values[i];
         const float* input = in.data + first * stride;
-        for (const Matrix::Panel& weights : std::span(panels_.panels).subspan(panel * inputs_, inputs_)) {
+        for (const Line& line : std::span(lines_).subspan(panel * inputs, inputs)) {
 #pragma GCC unroll 8
-            for (size_t row = 0; row < HEIGHT; ++row)
+            for (size_t part = 0; part < PARTS; ++part) {
+                const Line& weights = (&line)[part % WIDTH * inputs];
+                const float value = input[part / WIDTH * stride];
 #pragma omp simd
-                for (size_t i = 0; i < PANEL; ++i) sums[row][i] += input[row * stride] * weights.values[i];
+                for (size_t i = 0; i < HALF; ++i) {
+                    sums[part][i] += value * weights.low(i);
+                    sums[part][HALF + i] += value * weights.high(i);
+                }
+            }
             ++input;
         }
         Matrix::Panel* results = &out.panels[first * across + panel];
 #pragma GCC unroll 8
-        for (size_t row = 0; row < HEIGHT; ++row)
+        for (size_t part = 0; part < PARTS; ++part)
 #pragma omp simd
             for (size_t i = 0; i < PANEL; ++i)
-                results[row * across].values[i] = std::max(sums[row][i], least);
+                results[part / WIDTH * across + part % WIDTH].values[i] = std::max(sums[part][i], least);
     }
 };
 
@@ -166,10 +199,11 @@ public:
         Matrix out{in.count, 2 * memory_};
         for (int pass : {0, 1}) {
             const Matrix driven = passes_[pass].from_input(in);
-            Matrix state{1, memory_}, cell{1, memory_};
+            const Linear& from_state = passes_[pass].from_state;
+            Matrix state{1, memory_}, cell{1, memory_}, gates{1, from_state.outputs()};
             for (int step = 0; step < in.count; ++step) {
                 const int token = pass ? in.count - 1 - step : step;
-                Matrix gates = passes_[pass].from_state(state);
+                from_state.multiply(state, from_state.bias(), gates);
                 advance(gates[0], driven[token], cell[0].data(), state[0].data());
                 std::ranges::copy(state[0], out[token].begin() + pass * memory_);
             }

@@ -117,6 +117,12 @@ PYBIND11_MODULE(_kernels, module) {
     module.attr("MEASURES") = MEASURES;
     module.attr("RIGHT_M") = int(RIGHT_M);
 
+    module.def("softmax", [](const Array<float>& logits) {
+        if (!logits.size()) throw std::invalid_argument("there are no logits");
+        Array<float> shares(logits.size(), logits.data());
+        softmax({shares.mutable_data(), size_t(shares.size())});
+        return shares;
+    });
     module.def("choose", [](const Array<Vec>& at, const Array<float>& probability, size_t most) {
         return choose(span_of(at), one_each(probability, at), most);
     });
@@ -149,6 +155,8 @@ PYBIND11_MODULE(_kernels, module) {
              [](const Ground& self, const Array<int32_t>& rows, const Array<float>& quality) {
                  return Footprint(self, span_of(rows), span_of(quality));
              })
+        .def("grid_of",
+             [](const Ground& self, const Array<int>& rows) { return self.grid_of(span_of(rows)); })
         .def("rank", ranked)
         .def("encode", encoded);
 

@@ -1,6 +1,9 @@
 // A k-d tree. A description makes a thousand small searches, too many to make through Python.
 #pragma once
 
+#include <array>
+#include <bit>
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
@@ -31,6 +34,23 @@ public:
         });
     }
 
+    // For each position, the indices of the COUNT nearest. There must be at least that many.
+    template <size_t COUNT>
+    std::vector<std::array<int, COUNT>> search_all(std::span<const Vec> positions) const {
+        std::vector<std::array<int, COUNT>> all(positions.size());
+        if (points_.size() <= SCANNED) {
+            for (size_t first = 0; first < all.size(); first += LANES)
+                scan(positions.subspan(first, std::min(LANES, all.size() - first)), &all[first]);
+            return all;
+        }
+        for (size_t i = 0; i < all.size(); ++i) {
+            std::array<Neighbour, COUNT> found;
+            search(positions[i], found);
+            std::ranges::transform(found, all[i].begin(), &Neighbour::index);
+        }
+        return all;
+    }
+
     std::vector<int> inside(Vec centre, float radius_m) const {
         std::vector<int> found;
         visit(0, 0, size(), centre, square(radius_m), [&](Neighbour point) { found.push_back(point.index); });
@@ -40,6 +60,8 @@ public:
 
 private:
     static constexpr int LEAF = 12;
+    // Up to SCANNED points, looking at all of them for LANES positions at once is quicker than the tree.
+    static constexpr size_t SCANNED = 1 << 11, LANES = 16;
 
     struct Point {
         Vec at;
@@ -76,6 +98,33 @@ private:
             [axis](const Point& a, const Point& b) { return dot(a.at, axis) < dot(b.at, axis); });
         split(2 * node + 1, first, middle);
         split(2 * node + 2, middle, stop);
+    }
+
+    // Positive floats are ordered as their bits are, so a key is a squared distance with an index in its last
+    // bits. Each key sinks to its place among a lane's best without a branch.
+    template <size_t COUNT>
+    VECTORISED void scan(std::span<const Vec> positions, std::array<int, COUNT>* found) const {
+        constexpr int32_t INDEX = SCANNED - 1;
+        float east[LANES] = {}, north[LANES] = {};
+        for (size_t lane = 0; Vec at : positions) east[lane] = at.real(), north[lane++] = at.imag();
+        int32_t best[COUNT][LANES];
+        for (auto& keys : best) std::ranges::fill(keys, INT32_MAX);
+        for (const Point& point : points_) {
+            const float x = point.at.real(), y = point.at.imag();
+#pragma omp simd
+            for (size_t lane = 0; lane < LANES; ++lane) {
+                const float distance2 = square(east[lane] - x) + square(north[lane] - y);
+                int32_t key = (std::bit_cast<int32_t>(distance2) & ~INDEX) | point.index;
+#pragma GCC unroll 8
+                for (size_t rank = 0; rank < COUNT; ++rank) {
+                    const int32_t held = best[rank][lane];
+                    best[rank][lane] = std::min(held, key);
+                    key = std::max(held, key);
+                }
+            }
+        }
+        for (size_t lane = 0; lane < positions.size(); ++lane)
+            for (size_t rank = 0; rank < COUNT; ++rank) found[lane][rank] = best[rank][lane] & INDEX;
     }
 
     // `take` may shrink `reach2`.

@@ -59,27 +59,41 @@ private:
         for (auto& [site, weight] : by_site) weight = std::log(1 + weight / (usual + BESIDE_STREET * weight));
     }
 
+    struct Step {
+        int dx, dy;
+        float fade;
+    };
+    using Stamp = std::vector<Step>;
+
+    static Stamp stamp_of(int reach, float scale_m) {
+        Stamp stamp;
+        for (int dy = -reach; dy <= reach; ++dy)
+            for (int dx = -reach; dx <= reach; ++dx) {
+                const float fade = within(length(Vec(dx, dy)) * Ground::CELL_M, scale_m);
+                if (dx * dx + dy * dy <= reach * reach) stamp.push_back({dx, dy, fade * std::sqrt(fade)});
+            }
+        return stamp;
+    }
+
     // The numbered cells in reach of some raster cells, and the greatest weight in each, fading with
     // distance.
     static std::vector<Weighted> spread(const Ground& ground, std::vector<Weighted> cells, float scale_m) {
         std::erase_if(cells, [](Weighted cell) { return cell.number < 0; });
         keep_greatest(cells);
-        const int reach = Ground::REACH_CELLS / (cells.size() > COMMON_CELLS || scale_m < NEAR_M ? 3 : 1);
-        std::vector<Weighted> stamp, reached;
-        for (int dy = -reach; dy <= reach; ++dy)
-            for (int dx = -reach; dx <= reach; ++dx) {
-                const float fade = within(length(Vec(dx, dy)) * Ground::CELL_M, scale_m);
-                if (dx * dx + dy * dy <= reach * reach)
-                    stamp.push_back({dy * ground.width + dx, fade * std::sqrt(fade)});
-            }
+        static const Stamp wide = stamp_of(Ground::REACH_CELLS, NEAR_M),
+                           common = stamp_of(Ground::REACH_CELLS / 3, NEAR_M),
+                           street = stamp_of(Ground::REACH_CELLS / 3, STREET_NEAR_M);
+        const Stamp& stamp = scale_m < NEAR_M ? street : cells.size() > COMMON_CELLS ? common : wide;
         std::vector<float> greatest(ground.crowds.size());
+        std::vector<Weighted> reached;
         for (auto [cell, weight] : cells)
-            for (auto [step, fade] : stamp) {
-                float& held = greatest[ground.cell_numbers[cell + step]];
-                held = std::max(held, weight * fade);
+            for (auto [dx, dy, fade] : stamp) {
+                const int number = ground.cell_numbers[cell + dy * ground.width + dx];
+                if (!number) continue;
+                if (greatest[number] == 0 && weight > 0) reached.push_back({number, 0});
+                greatest[number] = std::max(greatest[number], weight * fade);
             }
-        for (int number = 1; number < int(greatest.size()); ++number)
-            if (greatest[number] > 0) reached.push_back({number, greatest[number]});
+        for (auto& [number, weight] : reached) weight = greatest[number];
         return reached;
     }
 };

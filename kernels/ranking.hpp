@@ -22,7 +22,8 @@ constexpr float GROUP_BONUS = 0.5f, BARE_BONUS = 0.6f, HEADING_BONUS = 1.5f, BES
 constexpr float USUAL_REACH_M = 1900, FAR_RAMP_M = 500, FAR_PENALTY = 4, PENALTY_PER_M = 1e-4f;
 // What a site loses for each better one in the same square, by the square's size in metres.
 constexpr std::pair<float, float> CROWDING[] = {{50, 1.5f}, {200, 0.3f}};
-constexpr size_t POOL = 1500, MOST_CERTAIN = 32, SAMPLE_STEP = 61, TABLE_BITS = 12, RUN = 32;
+constexpr size_t POOL = 1000, FIRST_SORTED = 160, MOST_CERTAIN = 32, SAMPLE_STEP = 61, TABLE_BITS = 11,
+                 RUN = 32;
 static_assert(POOL < 1 << TABLE_BITS);
 constexpr float RULED_OUT = -1e9f;
 
@@ -31,7 +32,8 @@ VECTORISED inline void add_setting(const Ground& ground, const Rule& rule, const
     const Vec start = rule.start.value_or(0), heading = rule.heading;
     const float has_start = rule.start.has_value(), group_bonus = rule.group >= 0 ? GROUP_BONUS : 0;
     const int count = int(ground.row_of.size());
-    for (int i = 0; i < count; ++i) score[i] += by_cell[ground.cell_of[i]];
+    const int* cell_of = ground.cell_of.data();
+    for (int i = 0; i < count; ++i) score[i] += by_cell[cell_of[i]];
     for (int i = 0; i < count; ++i) {
         const Vec offset(ground.east[i] - start.real(), ground.north[i] - start.imag());
         const float distance = length(offset);
@@ -68,7 +70,23 @@ inline constexpr auto is_better = [](Weighted a, Weighted b) {
     return a.weight != b.weight ? a.weight > b.weight : a.number < b.number;
 };
 
-// The POOL best, in order. A sample gives a floor that spares sorting the rest.
+// The sites that do not score below `floor`. Few do, so each run of scores is first made into a mask.
+VECTORISED inline std::vector<Weighted> not_below(const std::vector<float>& score, float floor) {
+    std::vector<Weighted> found;
+    found.reserve(2 * POOL);
+    for (size_t first = 0; first < score.size(); first += RUN) {
+        const uint32_t count = std::min(RUN, score.size() - first);
+        uint32_t mask = 0;
+        for (uint32_t i = 0; i < count; ++i) mask |= uint32_t(!(score[first + i] < floor)) << i;
+        for (; mask; mask &= mask - 1) {
+            const size_t site = first + std::countr_zero(mask);
+            found.push_back({int(site), score[site] > RULED_OUT ? score[site] : RULED_OUT});
+        }
+    }
+    return found;
+}
+
+// At least the POOL best, in no order. A sample gives a floor that rules out most of the rest.
 inline std::vector<Weighted> best_of(const std::vector<float>& score) {
     std::vector<float> sample;
     for (size_t i = 0; i < score.size(); i += SAMPLE_STEP) sample.push_back(score[i]);
@@ -79,44 +97,43 @@ inline std::vector<Weighted> best_of(const std::vector<float>& score) {
             std::ranges::partial_sort(sample, sample.begin() + rank + 1, std::greater());
             floor = sample[rank];
         }
-        pool.clear();
-        for (size_t first = 0; first < score.size(); first += RUN) {
-            const std::span run(&score[first], std::min(RUN, score.size() - first));
-            int below = 0;
-            for (float value : run) below += value < floor;
-            for (size_t i = 0; below < int(run.size()) && i < run.size(); ++i)
-                if (!(run[i] < floor))
-                    pool.push_back({int(first + i), run[i] > RULED_OUT ? run[i] : RULED_OUT});
-        }
+        pool = not_below(score, floor);
     }
-    if (pool.size() > POOL) std::ranges::nth_element(pool, pool.begin() + POOL, is_better);
-    pool.resize(std::min(POOL, pool.size()));
-    std::ranges::sort(pool, is_better);
     return pool;
 }
 
-// The sites of `pool`, best first once each has paid for the better ones around it.
-inline std::vector<int> varied(const Ground& ground, const std::vector<Weighted>& pool,
+// The best `most` sites of the POOL best, once each has paid for the better ones around it.
+inline std::vector<int> varied(const Ground& ground, std::vector<Weighted> pool,
                                const std::vector<bool>& is_member, size_t most) {
-    std::vector<Weighted> left;
-    for (int place = 0; Weighted site : pool) left.push_back({place++, site.weight});
-    for (auto [side_m, penalty] : CROWDING) {
-        // An open hash table of squares, each with the count of its sites so far.
-        std::vector<std::pair<uint32_t, int>> earlier(1 << TABLE_BITS);
-        for (auto& [place, weight] : left) {
-            const int site = pool[place].number;
-            const auto x = uint32_t(int(std::floor(ground.east[site] / side_m)));
-            const auto y = uint32_t(int(std::floor(ground.north[site] / side_m)));
-            const uint32_t key = 2 * ((x << 15) + y) + is_member[site];
+    // For each size of square, an open hash table of the squares, each with the count of its sites so far.
+    std::vector<std::array<std::pair<uint32_t, int>, 1 << TABLE_BITS>> tables(std::size(CROWDING));
+    const auto paid = [&](Weighted site) {
+        for (auto earlier = tables.begin(); auto [side_m, penalty] : CROWDING) {
+            const auto x = uint32_t(int(std::floor(ground.east[site.number] / side_m)));
+            const auto y = uint32_t(int(std::floor(ground.north[site.number] / side_m)));
+            const uint32_t key = 2 * ((x << 15) + y) + is_member[site.number];
+            auto& table = *earlier++;
             size_t slot = key * 2654435761u >> (32 - TABLE_BITS);
-            while (earlier[slot].second && earlier[slot].first != key) slot = (slot + 1) % earlier.size();
-            earlier[slot].first = key;
-            weight -= penalty * earlier[slot].second++;
+            while (table[slot].second && table[slot].first != key) slot = (slot + 1) % table.size();
+            table[slot].first = key;
+            site.weight -= penalty * table[slot].second++;
         }
+        return site.weight;
+    };
+    // Paying only lowers a score, so the rest need no sorting once they score less than all those kept.
+    std::vector<Weighted> kept;
+    for (size_t first = 0, stop; most && first < std::min(POOL, pool.size()); first = stop) {
+        if (kept.size() == most && kept.back().weight >= pool[first].weight) break;
+        stop = std::min({POOL, pool.size(), std::max(2 * first, FIRST_SORTED)});
+        std::nth_element(pool.begin() + first, pool.begin() + stop, pool.end(), is_better);
+        std::sort(pool.begin() + first, pool.begin() + stop, is_better);
+        for (size_t place = first; place < stop; ++place) kept.push_back({int(place), paid(pool[place])});
+        const auto end = kept.begin() + std::min(most, kept.size());
+        std::partial_sort(kept.begin(), end, kept.end(), is_better);
+        kept.erase(end, kept.end());
     }
-    std::vector<int> sites(std::min(most, left.size()));
-    std::partial_sort(left.begin(), left.begin() + sites.size(), left.end(), is_better);
-    for (size_t i = 0; i < sites.size(); ++i) sites[i] = pool[left[i].number].number;
+    std::vector<int> sites;
+    for (Weighted place : kept) sites.push_back(pool[place.number].number);
     return sites;
 }
 
@@ -130,7 +147,7 @@ inline std::vector<Weighted> rank(const Ground& ground, const Rule& rule, size_t
     std::vector<bool> is_member(ground.row_of.size());
     std::vector<float> score = scores(ground, rule, is_member);
     std::vector<Weighted> pool = best_of(score);
-    const float top = pool[0].weight;
+    const float top = std::ranges::min(pool, is_better).weight;
     if (rule.limit) {
         for (size_t i = 0; i < score.size(); ++i)
             if (length(Vec(ground.east[i], ground.north[i]) - rule.limit->first) > rule.limit->second)
@@ -141,7 +158,7 @@ inline std::vector<Weighted> rank(const Ground& ground, const Rule& rule, size_t
     for (int row : rule.certain)
         if (ground.standing_of.at(row) >= 0 && sites.size() < MOST_CERTAIN)
             sites.push_back(ground.standing_of[row]);
-    for (int site : varied(ground, pool, is_member, most)) sites.push_back(site);
+    for (int site : varied(ground, std::move(pool), is_member, most)) sites.push_back(site);
     std::vector<Weighted> chosen;
     for (int site : sites)
         if (score[site] > RULED_OUT && chosen.size() < most) {

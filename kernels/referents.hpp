@@ -70,18 +70,16 @@ public:
         seen_[slot] = {&piece, nearest, distance, quality, piece.is_outline && relative.imag() > 0};
     }
 
-    void add_nearest(const Shapes& shapes) {
+    void add_all(const Shapes& shapes) {
+        for (size_t i = 0; i < shapes.pieces.size(); ++i) add(shapes.pieces[i], shapes.quality[i]);
+    }
+
+    void add_nearest(const Shapes& shapes, std::array<int, PIECES_SEARCHED> found) {
         const auto& pieces = shapes.pieces;
-        if (pieces.size() <= PIECES_SEARCHED) {
-            for (size_t i = 0; i < pieces.size(); ++i) add(pieces[i], shapes.quality[i]);
-            return;
-        }
-        std::array<Neighbour, PIECES_SEARCHED> found;
-        shapes.nearest->search(candidate_.at, found);
         // The outline of a large place may be far from its own centre.
         const auto own = std::ranges::lower_bound(pieces, row_, {}, &Piece::site);
-        if (own != pieces.end() && own->site == row_) found.back().index = int(own - pieces.begin());
-        for (Neighbour near : found) add(pieces[near.index], shapes.quality[near.index]);
+        if (own != pieces.end() && own->site == row_) found.back() = int(own - pieces.begin());
+        for (int index : found) add(pieces[index], shapes.quality[index]);
     }
 
     // Where there are too few, the nearest stands in, marked as not present.
@@ -125,7 +123,10 @@ private:
 
 inline std::vector<Slot> find_referents(const Ground& ground, std::span<const Mention> mentions,
                                         const Candidates& candidates) {
+    using namespace referents;
     std::vector<Slot> slots;
+    std::vector<Vec> positions;
+    for (const Site& site : candidates.sites) positions.push_back(site.at);
     for (int index = 0; index < int(mentions.size()); ++index) {
         const Mention& mention = mentions[index];
         int number = 0;
@@ -135,8 +136,8 @@ inline std::vector<Slot> find_referents(const Ground& ground, std::span<const Me
                 slots.push_back({index, number++, std::vector<Sighting>(candidates.size()),
                                  std::vector<Company>(candidates.size())});
             for (int c = 0; c < candidates.size(); ++c) {
-                referents::View view(candidates.sites[c], candidates.rows[c]);
-                look(view);
+                View view(candidates.sites[c], candidates.rows[c]);
+                look(view, c);
                 const Company company = view.company(ground);
                 for (int rank = 0; rank < count; ++rank) {
                     slots[first + rank].sightings[c] = view.sighting(rank);
@@ -146,11 +147,17 @@ inline std::vector<Slot> find_referents(const Ground& ground, std::span<const Me
         };
         if (mention.position) {
             const Piece point{*mention.position, 0, -1, false};
-            add_slots(1, [&](referents::View& view) { view.add(point, mention.fit); });
+            add_slots(1, [&](View& view, int) { view.add(point, mention.fit); });
         } else if (mention.footprint) {
-            for (const Shapes& tier : mention.footprint->tiers)
-                add_slots(number ? 1 : std::min(mention.most, tier.site_count),
-                          [&](referents::View& view) { view.add_nearest(tier); });
+            for (const Shapes& tier : mention.footprint->tiers) {
+                const int count = number ? 1 : std::min(mention.most, tier.site_count);
+                if (tier.pieces.size() <= PIECES_SEARCHED) {
+                    add_slots(count, [&](View& view, int) { view.add_all(tier); });
+                    continue;
+                }
+                const auto found = tier.nearest->search_all<PIECES_SEARCHED>(positions);
+                add_slots(count, [&](View& view, int c) { view.add_nearest(tier, found[c]); });
+            }
         }
     }
     return slots;

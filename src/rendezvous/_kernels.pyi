@@ -16,6 +16,7 @@ MEASURES: int
 """How many of a pair's vectors, the last ones, keep their length."""
 RIGHT_M: int
 
+def softmax(logits: Array, /) -> Array: ...
 def choose(at: Array, probability: Array, most: int, /) -> list[tuple[int, float]]:
     """The best candidate, then the next distinct ones, each with its mass."""
 
@@ -58,6 +59,9 @@ class Rule:
 class Ground:
     def __init__(self, sites: Array, pieces: Array, /) -> None: ...
     def footprint(self, rows: Array, quality: Array, /) -> Footprint: ...
+    def grid_of(self, rows: Array, /) -> tuple[complex, complex]:
+        """How the street grid is turned at some sites, and the size of their usual block."""
+
     def rank(self, rule: Rule, most: int, /) -> tuple[Array, Array]:
         """The rows of the best sites, and their scores."""
 

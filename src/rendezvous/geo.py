@@ -89,7 +89,8 @@ class Plane:
 
     def point(self, position: complex) -> Point:
         lon = (self.origin.lon + float(position.real) / self._metres_per_lon + 180) % 360 - 180
-        return Point(round(self.origin.lat + float(position.imag) / METRES_PER_DEGREE, 7), round(lon, 7))
+        lat = self.origin.lat + float(position.imag) / METRES_PER_DEGREE
+        return Point(round(lat * 1e7) / 1e7, round(lon * 1e7) / 1e7)
 
 
 def wrap_lon(lon_deg: ArrayLike) -> Array:

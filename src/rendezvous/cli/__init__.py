@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 import sys
 from collections.abc import Sequence
@@ -28,6 +29,7 @@ from rendezvous.cli.terminal import note, say
 from rendezvous.errors import RendezvousError
 
 BAD_INPUT = 2
+COLLECT_AFTER = 100_000
 
 app = typer.Typer(
     add_completion=False,
@@ -76,6 +78,8 @@ def _help_if_bare(context: typer.Context) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command. Bad input ends in one line on standard error and exit status 2."""
+    # A map is hundreds of thousands of objects with no cycles, which the usual threshold scans again and again.
+    gc.set_threshold(COLLECT_AFTER)
     command = typer.main.get_command(app)
     try:
         status = command.main(arguments, prog_name="rendezvous", standalone_mode=False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import IntEnum
 
-from rendezvous.language.gazetteer import Meaning
+from rendezvous.language.meaning import Meaning
 
 
 class Kind(IntEnum):
@@ -20,7 +20,10 @@ class Kind(IntEnum):
     UNMATCHED = 8
 
 
-@dataclass(frozen=True)
+KIND_NAMES = [kind.name.lower() for kind in Kind]
+
+
+@dataclass(eq=False, slots=True)
 class Mention:
     """The tokens from `first` up to `stop`. It means the sites of `meaning`, or the bare `position`."""
 

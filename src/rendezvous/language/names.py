@@ -6,20 +6,13 @@ import math
 from collections.abc import Iterator, Sequence
 
 from rendezvous.language import vocabulary as v
-from rendezvous.language.gazetteer import (
-    CATEGORY_WORDS,
-    MISSPELT_FIT,
-    STREET_TRIMMINGS,
-    Fits,
-    Gazetteer,
-    Keys,
-)
+from rendezvous.language.categories import CATEGORY_WORDS
+from rendezvous.language.gazetteer import Gazetteer
 from rendezvous.language.mentions import Kind, Mention
-from rendezvous.language.tokens import Token, key_of
+from rendezvous.language.name_index import MISSPELT_FIT, STREET_TRIMMINGS, Fits
+from rendezvous.language.tokens import Keys, Token, key_of
 
 LONGEST_NAME = 12
-# A name may be spaced otherwise than on the map ("Star Bucks") in up to this many tokens.
-LONGEST_RESPACED = 3
 # A part of a name that more names than this share singles out none of them.
 MOST_NAMES = 250
 # The least share of a name that must be said: with an uncommon word, with a capital, with neither.
@@ -38,32 +31,35 @@ def is_common(token: Token) -> bool:
 
 def find_names(tokens: Sequence[Token], gazetteer: Gazetteer, taken: set[int]) -> Iterator[Mention]:
     """Every run that fits a name. Tokens in `taken` are in one only when it is said whole."""
-    options = tuple(_options(tokens, index, gazetteer) for index in range(len(tokens)))
+    longer, fits_of = gazetteer.names.longer, gazetteer.names.fits
+    common = list(map(is_common, tokens))
+    options = [
+        (token.key,) if token.key in _GENERIC else _options(tokens, index, common[index], gazetteer)
+        for index, token in enumerate(tokens)
+    ]
     for first, opening in enumerate(tokens):
-        letters, is_misspelt, is_telling, is_shared = "", False, False, True
-        may_be_part = opening.key not in v.FUNCTION_WORDS
-        for last in range(first, min(first + LONGEST_NAME, len(tokens))):
-            token, run = tokens[last], options[first : last + 1]
-            letters += token.key
-            shared = len(gazetteer.names_with(run)) if is_shared else 0
-            is_shared = shared > 0
-            if not is_shared and (last - first >= LONGEST_RESPACED or not gazetteer.begins_name(letters)):
+        run, may_be_part = None, opening.key not in v.FUNCTION_WORDS
+        is_misspelt = is_telling = is_uncommon = is_capital = False
+        for last, token in enumerate(tokens[first : first + LONGEST_NAME], first):
+            if not (run := longer(run, options[last])):
                 break
             if last > first and token.follows_pause:
                 if _ends_name(tokens, last):
                     break
                 may_be_part = False
-            may_be_part &= last not in taken
-            is_misspelt |= len(options[last]) > 1
-            is_telling |= token.key not in _GENERIC
-            is_few, is_whole = 0 < shared <= MOST_NAMES, letters in gazetteer.run_together
-            in_part = may_be_part and is_few and is_telling and token.key not in v.FUNCTION_WORDS
+            is_content = token.key not in v.FUNCTION_WORDS
+            may_be_part = may_be_part and last not in taken
+            is_misspelt = is_misspelt or len(options[last]) > 1
+            is_telling = is_telling or token.key not in _GENERIC
+            is_uncommon = is_uncommon or not common[last]
+            is_capital = is_capital or (token.is_capital and is_content)
+            is_few = 0 < len(run.shared) <= MOST_NAMES
+            in_part = may_be_part and is_few and is_telling and is_content
             least = 0 if in_part else MISSPELT_FIT if is_misspelt and is_few else math.inf
-            if is_whole or least <= 1:
-                for fits in gazetteer.fits(run, least):
-                    if mention := _mention(
-                        tokens, first, last + 1, fits, gazetteer, is_misspelt and not is_whole
-                    ):
+            if run.is_whole or least <= 1:
+                for fits in fits_of(run, least):
+                    spelling = is_uncommon, is_capital, is_misspelt and not run.is_whole
+                    if mention := _mention(tokens, first, last + 1, fits, gazetteer, spelling):
                         yield mention
 
 
@@ -76,26 +72,29 @@ def _ends_name(tokens: Sequence[Token], index: int) -> bool:
     )
 
 
-def _options(tokens: Sequence[Token], index: int, gazetteer: Gazetteer) -> Keys:
+def _options(tokens: Sequence[Token], index: int, is_ordinary: bool, gazetteer: Gazetteer) -> Keys:
     """The keys that a token may stand for: its own, then those it may be a typo of."""
     token = tokens[index]
-    is_known = token.key in gazetteer.with_key
-    if token.number is not None or token.point or len(token.word) < 3 or token.key in _GENERIC:
+    if token.number is not None or token.point or len(token.word) < 3:
         return (token.key,)
-    if is_common(token) or len(token.word) == 3:
+    if is_ordinary or len(token.word) == 3:
+        if token.key in gazetteer.names.with_key:
+            return (token.key,)
         before_type = index + 1 < len(tokens) and tokens[index + 1].key in v.STREET_TYPES
-        if is_known or not (token.is_capital or before_type or not is_common(token)):
+        if is_ordinary and not token.is_capital and not before_type:
             return (token.key,)
     return tuple(dict.fromkeys((token.key, *map(key_of, gazetteer.corrections(token.word)))))
 
 
 def _mention(
-    tokens: Sequence[Token], first: int, stop: int, fits: Fits, gazetteer: Gazetteer, is_misspelt: bool
+    tokens: Sequence[Token],
+    first: int,
+    stop: int,
+    fits: Fits,
+    gazetteer: Gazetteer,
+    spelling: tuple[bool, bool, bool],
 ) -> Mention | None:
-    is_uncommon = is_capital = False
-    for token in tokens[first:stop]:
-        is_uncommon |= not is_common(token)
-        is_capital |= token.is_capital and token.key not in v.FUNCTION_WORDS
+    is_uncommon, is_capital, is_misspelt = spelling
     is_plain, best = not is_uncommon and not is_capital, fits.best
     if fits.is_street:
         kind, least = Kind.STREET, max(0.35, best - 0.41)
@@ -106,7 +105,7 @@ def _mention(
         is_name = best >= least and _could_be_place(tokens, first, stop, is_plain, best, gazetteer)
     if not is_name:
         return None
-    meaning = gazetteer.meaning(fits, least)
+    meaning = gazetteer.names.meaning(fits, least)
     return Mention(kind, first, stop, meaning, fit=best, is_misspelt=is_misspelt, is_plain=is_plain)
 
 
@@ -131,16 +130,15 @@ def _could_be_place(
     tokens: Sequence[Token], first: int, stop: int, is_plain: bool, fit: float, gazetteer: Gazetteer
 ) -> bool:
     run = tokens[first:stop]
-    content = [token for token in run if token.key not in v.FUNCTION_WORDS]
-    keys = tuple(token.key for token in content)
-    if not content or all(key in v.DIRECTIONS for key in keys):
+    keys = tuple([token.key for token in run if token.key not in v.FUNCTION_WORDS])
+    if v.DIRECTIONS.keys() >= set(keys):
         return False
     if len(run) == 1 and (run[0].number is not None or len(run[0].word) < 2):
         return len(tokens) == 1 and fit == 1
-    if keys in gazetteer.phrases or (len(keys) == 1 and keys[0] in _GENERIC):
+    if keys in gazetteer.categories.phrases or (len(keys) == 1 and keys[0] in _GENERIC):
         # "Subway" or "The Library" may be a name; "the library" is a kind of place.
         return fit == 1 and any(token.is_capital for token in run)
-    if not is_plain or len(content) > 1:
+    if not is_plain or len(keys) > 1:
         return True
     before_category = stop < len(tokens) and tokens[stop].key in CATEGORY_WORDS
     return before_category or (fit > 0.85 and is_cued(tokens, first))

@@ -11,7 +11,9 @@ import numpy as np
 
 from rendezvous.geo import heading
 from rendezvous.language import vocabulary as v
-from rendezvous.language.gazetteer import CATEGORY_WORDS, Gazetteer, Meaning
+from rendezvous.language.categories import CATEGORY_WORDS
+from rendezvous.language.gazetteer import Gazetteer
+from rendezvous.language.meaning import Meaning
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.language.names import find_names, is_common, is_cued
 from rendezvous.language.quantities import Quantity, find_quantities
@@ -66,7 +68,10 @@ class Reading:
 def read(text: str, gazetteer: Gazetteer) -> Reading:
     typed = tokenize(text)
     tokens = [
-        _corrected(token, typed[index - 1].number is not None, gazetteer) for index, token in enumerate(typed)
+        token
+        if token.word in v.ENGLISH
+        else _corrected(token, typed[index - 1].number is not None, gazetteer)
+        for index, token in enumerate(typed)
     ]
     quantities = find_quantities(tokens)
     measured = {index for quantity in quantities for index in range(quantity.first, quantity.stop)}
@@ -105,7 +110,7 @@ def _corrected(token: Token, follows_number: bool, gazetteer: Gazetteer) -> Toke
     """The token, or the keyword that it is a typo of."""
     if is_common(token) or token.point or len(token.word) < 4:
         return token
-    if len(gazetteer.with_key.get(token.key, ())) > (0 if token.is_capital else 2):
+    if len(gazetteer.names.with_key.get(token.key, ())) > (0 if token.is_capital else 2):
         return token
     options = [key for key in gazetteer.corrections(token.word) if key != token.key]
     units = [key for key in options if follows_number and (key in v.METRES or key == "block")]
@@ -114,14 +119,15 @@ def _corrected(token: Token, follows_number: bool, gazetteer: Gazetteer) -> Toke
 
 
 def _categories(tokens: Sequence[Token], gazetteer: Gazetteer) -> Iterator[Mention]:
-    for first in [index for index, token in enumerate(tokens) if token.key in gazetteer.phrase_starts]:
+    categories = gazetteer.categories
+    for first in [index for index, token in enumerate(tokens) if token.key in categories.phrase_starts]:
         keys: tuple[str, ...] = ()
         for token in tokens[first : first + LONGEST_CATEGORY]:
             if keys and token.follows_pause:
                 break
             keys += (token.key,)
-            if entry := gazetteer.phrases.get(keys):
-                yield Mention(Kind.CATEGORY, first, first + len(keys), gazetteer.category(*entry))
+            if entry := categories.phrases.get(keys):
+                yield Mention(Kind.CATEGORY, first, first + len(keys), categories.meaning(*entry))
 
 
 def _strength(mention: Mention, tokens: Sequence[Token]) -> float:
@@ -139,12 +145,13 @@ def _settle(found: list[Mention], tokens: Sequence[Token]) -> list[Mention]:
     claims: dict[int, list[Mention]] = {}
     for mention in sorted(found, key=lambda mention: _strength(mention, tokens), reverse=True):
         others = [other for index in range(mention.first, mention.stop) for other in claims.get(index, ())]
-        if not any(_is_redundant(mention, other) for other in others):
-            if any(not other.is_rival for other in others):
-                mention = replace(mention, is_rival=True)
-            kept.append(mention)
-            for index in range(mention.first, mention.stop):
-                claims.setdefault(index, []).append(mention)
+        if others and any(_is_redundant(mention, other) for other in others):
+            continue
+        if others and any(not other.is_rival for other in others):
+            mention = replace(mention, is_rival=True)
+        kept.append(mention)
+        for index in range(mention.first, mention.stop):
+            claims.setdefault(index, []).append(mention)
     return kept
 
 

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
 
 from rendezvous.geo import Point
 from rendezvous.language import vocabulary as v
 from rendezvous.maps.words import find_words
 from rendezvous.points import find_points
 
+Keys = tuple[str, ...]
+
 _FULL_WORD = {short: word for word, shorts in v.SPELLINGS.items() for short in shorts}
 _DIRECTION = re.compile(r"((?:north|south)?(?:east|west)?)(|ern|erly|wards?|(?:ern)?most|bound|side)")
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
 _LONGEST_NUMBER = 9
+_MARKS = ((".", set(".!?\n。")), (",", set(",;:()–—、，")), ("/", set("/@+×\\")))
 
 
-class Token(NamedTuple):
+# Tokens and mentions are never changed. They are not frozen because that makes them slow to create.
+@dataclass(slots=True)
+class Token:
     start: int
     end: int
     word: str
@@ -65,7 +71,7 @@ def key_of(folded: str) -> str:
     return _read_word(folded)[1]
 
 
-def name_keys(folded: str) -> tuple[str, ...]:
+def name_keys(folded: str) -> Keys:
     """The keys of a folded name, as `tokenize` would give them for that name in a description."""
     words = folded.split()
     if _JOINABLE.isdisjoint(words[:-1]):
@@ -83,31 +89,34 @@ def respelt(token: Token, folded: str) -> Token:
 
 
 def tokenize(text: str) -> list[Token]:
-    points = find_points(text)
-    spans = [(start, end, "") for start, end, _ in points]
-    covered = {index for start, end, _ in points for index in range(start, end)}
-    spans += [word for word in find_words(text) if word[0] not in covered]
-    typed = {start: point for start, _, point in points}
+    words: Iterable[tuple[int, int, str]] = find_words(text)
+    typed = {}
+    if points := find_points(text):
+        typed = {start: point for start, _, point in points}
+        covered = {index for start, end, _ in points for index in range(start, end)}
+        words = sorted([(*point[:2], "") for point in points] + [w for w in words if w[0] not in covered])
     has_case = not text.isupper()
     tokens: list[Token] = []
     last_end, last_word = 0, ""
-    for start, end, folded in sorted(spans):
-        gap = _gap(text[last_end:start], last_word, folded) if tokens else "."
-        if start in typed:
-            tokens.append(Token(start, end, "<point>", "<point>", gap, point=typed[start]))
+    for start, end, folded in words:
+        gap = text[last_end:start] if tokens else "."
+        if gap != " " and tokens:
+            gap = _gap(gap, last_word, folded)
+        if folded:
+            word, key, number, is_ordinal = _read_word(folded)
+            is_capital = has_case and gap != "." and text[start].isupper()
+            tokens.append(Token(start, end, word, key, gap, is_capital, number, is_ordinal))
         else:
-            tokens.append(_token(start, end, folded, gap, has_case and gap != "." and text[start].isupper()))
+            tokens.append(Token(start, end, "<point>", "<point>", gap, point=typed[start]))
         last_end, last_word = end, folded
     return _joined(tokens, text)
 
 
 def _gap(between: str, before: str, after: str) -> str:
-    if between == " ":
-        return between
     if "." in between and (before in _FULL_WORD or len(before) == 1) and after not in v.FUNCTION_WORDS:
         between = between.replace(".", "")
-    for gap, marks in ((".", ".!?\n。"), (",", ",;:()–—、，"), ("/", "/@+×\\")):
-        if any(mark in between for mark in marks):
+    for gap, marks in _MARKS:
+        if not marks.isdisjoint(between):
             return gap
     return "-" if between == "-" else "," if "-" in between else " "
 
@@ -124,8 +133,8 @@ def _joined(tokens: list[Token], text: str) -> list[Token]:
             joined.append(token)
             continue
         if token.word in ("hundred", "thousand"):
-            token = token._replace(number=100 if token.word == "hundred" else 1000)
-            token = token._replace(key=str(token.number))
+            token = replace(token, number=100 if token.word == "hundred" else 1000)
+            token = replace(token, key=str(token.number))
         # "A hundred and fifty"
         skips = len(joined) > 1 and joined[-1].word == "and" and joined[-2].word.endswith("hundred")
         last = joined[-1 - skips] if joined else None
@@ -138,7 +147,7 @@ def _joined(tokens: list[Token], text: str) -> list[Token]:
 
 def _join(first: Token, second: Token, between: str) -> Token | None:
     if first.word in ("north", "south") and second.key in ("east", "west") and not second.follows_pause:
-        return first._replace(end=second.end, word=first.word + second.word, key=first.key + second.key)
+        return replace(first, end=second.end, word=first.word + second.word, key=first.key + second.key)
     if first.number is None or second.number is None or first.is_ordinal:
         return None
     a, b = first.number, second.number
@@ -160,6 +169,6 @@ def _join(first: Token, second: Token, between: str) -> Token | None:
     else:
         return None
     word = first.word + second.word
-    return first._replace(
-        end=second.end, word=word, key=f"{number:g}", number=number, is_ordinal=second.is_ordinal
+    return replace(
+        first, end=second.end, word=word, key=f"{number:g}", number=number, is_ordinal=second.is_ordinal
     )

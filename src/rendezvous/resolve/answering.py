@@ -52,17 +52,19 @@ def answer_query(text: str, query: Query, scorer: Scorer, labels: Labels, *, top
     # The rivals share what the answer leaves, as they did before it was calibrated.
     scale = min(1.0, (1 - confidence) / max(1 - best.mass, 1e-6))
 
+    def is_meant(candidate: int) -> bool:
+        """A place that the text does not mention only stands in for the spot where it is."""
+        return any(encoding.fits[:, candidate].tolist())
+
     def option(candidate: int, chance: float) -> Alternative:
-        # A place that the text does not mention only stands in for the spot where it is.
-        is_meant = encoding.fits[:, candidate].any()
         return Alternative(
-            *query.scene.area.plane.point(complex(candidates.at[candidate])),
+            *query.scene.area.plane.point(candidates.at.item(candidate)),
             round(chance, 3),
-            labels.place(int(candidates.rows[candidate])) if is_meant else None,
-            *labels.streets(candidates.sites[candidate]),
+            labels.place(candidates.rows.item(candidate)) if is_meant(candidate) else None,
+            *labels.streets(candidates.sites, candidate),
         )
 
-    least_radius_m = 0.0 if encoding.fits[:, best.candidate].any() else BARE_RADIUS_M
+    least_radius_m = 0.0 if is_meant(best.candidate) else BARE_RADIUS_M
     if best.candidate < len(candidates.reckoned):
         least_radius_m += RECKONING_ERROR * candidates.reckoned[best.candidate].length_m
     if doubt:
@@ -92,7 +94,9 @@ def judged(answer: Answer, top: int, missing: str = "") -> Answer:
         has_rival = answer.alternatives and answer.alternatives[0].confidence >= RIVAL_CONFIDENCE
         reason = "the description fits more than one place" if has_rival else "the evidence is weak"
         answer = replace(answer, status="ambiguous", message=f"{reason}; {missing}" if missing else reason)
-    return replace(answer, alternatives=answer.alternatives[:top])
+    return (
+        replace(answer, alternatives=answer.alternatives[:top]) if len(answer.alternatives) > top else answer
+    )
 
 
 def _not_found(text: str, query: Query) -> Answer:

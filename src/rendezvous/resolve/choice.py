@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
-
-import numpy as np
 
 from rendezvous import _kernels
 from rendezvous.geo import Array
@@ -15,6 +14,7 @@ from rendezvous.resolve.wording import MENTION_COLUMN
 
 RIGHT_M = _kernels.RIGHT_M
 """An answer is right within this distance."""
+softmax = _kernels.softmax
 # With this much probability on its answer, the first network of several is not checked by the others.
 SETTLED = 0.95
 # Where the goal is taken to be when it is at none of the candidates.
@@ -33,24 +33,23 @@ class Choice(NamedTuple):
     """The probability within 100 m of it, less what earlier choices claim."""
 
 
-def softmax(logits: Array) -> Array:
-    weights = np.exp(logits.astype(float) - logits.max())
-    return np.asarray(weights / weights.sum())
-
-
 def choose(at: Array, probability: Array, most: int) -> list[Choice]:
     """The best answer, then the next distinct ones."""
     return [Choice(*choice) for choice in _kernels.choose(at, probability, most)]
 
 
 def is_settled(at: Array, logits: Array) -> bool:
-    return choose(at, softmax(logits)[:-2], 1)[0].mass >= SETTLED
+    probability = softmax(logits)[:-2]
+    return bool(
+        probability.item(probability.argmax()) >= SETTLED or choose(at, probability, 1)[0].mass >= SETTLED
+    )
 
 
 def signals(at: Array, probability: Array, choice: Choice, phrases: Array) -> list[float]:
     """The SIGNALS from which a choice's confidence and radius are worked out."""
     spreads = _kernels.spreads(at, probability, at.item(choice.candidate), (0.5, 0.8, 0.9), ELSEWHERE_M)
-    missing = (phrases[:, MENTION_COLUMN["is_unmatched"]] * phrases[:, MENTION_COLUMN["fit"]]).tolist()
+    unmatched, fits = (phrases[:, MENTION_COLUMN[name]].tolist() for name in ("is_unmatched", "fit"))
+    missing = list(compress(fits, unmatched))
     log_odds = math.log((choice.mass + 1e-3) / (1 - choice.mass + 1e-3))
     return [
         *(1, log_odds, max(log_odds, 0)),

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rendezvous._kernels import OWN_FEATURES, PAIR_FEATURES, Footprint
+from rendezvous._kernels import OWN_FEATURES, PAIR_FEATURES
 from rendezvous.geo import Array
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.resolve.query import Query
@@ -46,36 +46,39 @@ class Encoding:
 
 def encode(query: Query, candidates: Candidates) -> Encoding:
     mentions = [_START, *query.reading.mentions]
-    landmarks = set(map(id, query.landmarks))
+    landmarks = set(query.landmarks)
     # The landmarks that a mention's own place is compared with.
     fellows = [
         (index, mention)
         for index, mention in enumerate(mentions)
-        if id(mention) in landmarks and not mention.is_rival and mention.kind != Kind.INTERSECTION
+        if mention in landmarks and not mention.is_rival and mention.kind != Kind.INTERSECTION
     ]
-
-    def footprint(mention: Mention) -> Footprint | None:
-        return (
-            query.scene.footprint(mention.meaning) if mention.meaning and id(mention) in landmarks else None
+    anchored: dict[Mention | None, list[int]] = {}
+    for column, point in enumerate(candidates.reckoned):
+        for anchor in point.anchors:
+            anchored.setdefault(anchor, []).append(column)
+    fields = []
+    for mention in mentions:
+        meaning, is_start = mention.meaning, mention.kind in _OF_THE_START
+        previous = following = -1
+        for index, other in fellows:
+            if other.stop <= mention.first:
+                previous = index
+            elif other.first >= mention.stop:
+                following = index
+                break
+        fields.append(
+            (
+                query.scene.footprint(meaning) if meaning and mention in landmarks else None,
+                query.start if is_start else mention.position,
+                mention.fit,
+                1 if mention.is_rival else REFERENTS.get(mention.kind, 1),
+                meaning.group if meaning else -1,
+                previous,
+                following,
+                anchored.get(None if is_start else mention, []),
+            )
         )
-
-    def anchored(anchor: Mention | None) -> list[int]:
-        points = enumerate(candidates.reckoned)
-        return [column for column, point in points if any(anchor is other for other in point.anchors)]
-
-    fields = [
-        (
-            footprint(mention),
-            query.start if mention.kind in _OF_THE_START else mention.position,
-            mention.fit,
-            1 if mention.is_rival else REFERENTS.get(mention.kind, 1),
-            mention.meaning.group if mention.meaning else -1,
-            next((index for index, other in reversed(fellows) if other.stop <= mention.first), -1),
-            next((index for index, other in fellows if other.first >= mention.stop), -1),
-            anchored(None if mention.kind in _OF_THE_START else mention),
-        )
-        for mention in mentions
-    ]
     geometry = query.scene.ground.encode(
         fields, candidates.sites, candidates.rows, candidates.rule_score, query.start
     )

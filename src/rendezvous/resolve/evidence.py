@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-
-import numpy as np
+from typing import NamedTuple
 
 from rendezvous.answer import Evidence
 from rendezvous.geo import bearing_deg, compass_word
-from rendezvous.language.mentions import Kind, Mention
+from rendezvous.language.mentions import KIND_NAMES, Kind, Mention
 from rendezvous.maps.sheet import STREET
 from rendezvous.resolve.encoding import Encoding
 from rendezvous.resolve.labels import Labels
@@ -29,9 +27,11 @@ HERE_M, ON_STREET_M = 5, 40
 # The cosine of the widest angle between a stated heading and the true one that still agrees.
 HEADING_AGREES = 0.4
 
+# A row of `Encoding.sightings`: nearest, direction, site, quality, is_present, is_inside.
+_Sighting = tuple[complex, complex, int, float, bool, bool]
 
-@dataclass(frozen=True)
-class _Match:
+
+class _Match(NamedTuple):
     """The referent of a mention that bears most on the answer, and its offset from the answer."""
 
     mention: Mention
@@ -43,11 +43,12 @@ class _Match:
 
 def unmatched_evidence(text: str, query: Query) -> list[Evidence]:
     """The names, and the kinds of place, that the map lacks."""
-    return [
-        _blank(text, query, mention, "not on the map")
+    spans = [
+        (query.reading.span(mention), KIND_NAMES[mention.kind])
         for mention in query.reading.of_kind(Kind.UNMATCHED, Kind.CATEGORY)
         if not mention.is_rival and not (mention.meaning and len(mention.meaning.rows))
     ]
+    return [Evidence(text[slice(*span)], span, kind, None, "not on the map", False) for span, kind in spans]
 
 
 def evidence_for(
@@ -61,11 +62,8 @@ def evidence_for(
 ) -> tuple[Evidence, ...]:
     at, own_row = candidates.at.item(candidate), candidates.rows.item(candidate)
     reckoned = candidates.reckoned[candidate].anchors if candidate < len(candidates.reckoned) else ()
-    sightings = encoding.sightings[:, candidate]
-    worth = scores.referent_scores[:, candidate] + FIT_BONUS * sightings["quality"]
-    # The last of a mention's referents, in this order, is its worthiest.
-    shown = {encoding.owners[row]: row for row in np.argsort(-worth, kind="stable")[::-1].tolist()}
-    seen = sightings[["site", "nearest", "quality", "is_inside"]].tolist()
+    seen = encoding.sightings[:, candidate].tolist()
+    shown = _worthiest(encoding.owners, scores.referent_scores[:, candidate].tolist(), seen)
     shortfalls = (scores.terms.max(axis=1) - scores.terms[:, candidate]).tolist()
     kinds, own_street = query.scene.sites["kind"], candidates.sites["street"].item(candidate)
     matches = []
@@ -76,7 +74,7 @@ def evidence_for(
         )
         if mention.kind in (Kind.START, Kind.DIRECTION) or index not in shown or ends_unknown:
             continue
-        site, nearest, quality, is_inside = seen[shown[index]]
+        nearest, _, site, quality, _, is_inside = shown[index]
         is_itself = site == own_row and site >= 0
         is_street = site >= 0 and kinds.item(site) == STREET
         distance = abs(nearest - at)
@@ -101,6 +99,17 @@ def evidence_for(
         *_headings(text, query, candidates, candidate),
     ]
     return tuple(sorted(found, key=lambda evidence: evidence.span))
+
+
+def _worthiest(owners: list[int], scores: list[float], seen: list[_Sighting]) -> dict[int, _Sighting]:
+    """For each mention, the referent to show."""
+    best: dict[int, float] = {}
+    shown = {}
+    for owner, score, sighting in zip(owners, scores, seen, strict=True):
+        worth = score + FIT_BONUS * sighting[3]
+        if owner not in best or worth > best[owner]:
+            best[owner], shown[owner] = worth, sighting
+    return shown
 
 
 def _telling(matches: list[_Match]) -> Iterator[_Match]:
@@ -130,7 +139,7 @@ def _labelled(match: _Match, text: str, query: Query, at: complex, labels: Label
     return Evidence(
         text[start:end],
         (start, end),
-        match.mention.kind.name.lower(),
+        KIND_NAMES[match.mention.kind],
         label or text[start:end],
         match.relation,
         match.supports,
@@ -151,13 +160,8 @@ def _headings(text: str, query: Query, candidates: Candidates, candidate: int) -
             (offset * way.conjugate()).real > HEADING_AGREES * abs(offset * way)
             for way in (stated, stated * grid)
         )
-        blank = _blank(text, query, mention, _in_words(-offset))
-        yield replace(blank, matched="the start", supports=agrees)
-
-
-def _blank(text: str, query: Query, mention: Mention, relation: str) -> Evidence:
-    start, end = query.reading.span(mention)
-    return Evidence(text[start:end], (start, end), mention.kind.name.lower(), None, relation, supports=False)
+        start, end = query.reading.span(mention)
+        yield Evidence(text[start:end], (start, end), "direction", "the start", _in_words(-offset), agrees)
 
 
 def _in_words(offset: complex) -> str:

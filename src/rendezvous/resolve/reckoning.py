@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice
 
-import numpy as np
-
 from rendezvous.language import vocabulary as v
 from rendezvous.language.mentions import Kind, Mention
 from rendezvous.language.quantities import Quantity
@@ -22,6 +20,7 @@ MOST_OFFSETS, MOST_MIDPOINTS = 14, 6
 DIRECTION_GAP, BETWEEN_GAP = 8, 14
 FARTHEST_APART_M = 2500
 GRID_REACH_M = 150
+_BETWEEN = v.BETWEEN_WORDS - {"middle"}
 
 
 @dataclass(frozen=True)
@@ -105,19 +104,11 @@ def _step(query: Query, origin: complex, quantity: Quantity, direction: Mention)
 
 def _grid(query: Query, position: complex) -> tuple[complex, complex]:
     """How the street grid is turned around a position, and the size of its usual block."""
-    sites = query.scene.sites.take(query.scene.area.sites_near(position, GRID_REACH_M))
-    if not len(sites):
-        return 1, 0
-    turn, sizes = complex(sites["grid"].sum()), sites["block_size"]
-    width, height = (np.sort(part).item(len(sites) // 2) for part in (sizes.real, sizes.imag))
-    return turn / max(abs(turn), 1e-6), complex(width, height)
+    return query.scene.ground.grid_of(query.scene.area.sites_near(position, GRID_REACH_M))
 
 
 def _midpoints(query: Query) -> Iterator[Reckoned]:
-    tokens = query.reading.tokens
-    cue = next(
-        (index for index, token in enumerate(tokens) if token.word in v.BETWEEN_WORDS - {"middle"}), None
-    )
+    cue = next((index for index, token in enumerate(query.reading.tokens) if token.word in _BETWEEN), None)
     if cue is None:
         return
     ends = [m for m in query.landmarks if m.kind in PINPOINTS and m.stop > cue - BETWEEN_GAP]

@@ -8,7 +8,8 @@ import numpy as np
 
 from rendezvous._kernels import PIECE, SITE, Footprint, Ground
 from rendezvous.geo import Array
-from rendezvous.language.gazetteer import Gazetteer, Meaning
+from rendezvous.language.gazetteer import Gazetteer
+from rendezvous.language.meaning import Meaning
 from rendezvous.maps.area import Area
 
 KEPT_FOOTPRINTS = 1024
@@ -20,7 +21,7 @@ class Scene:
     def __init__(self, area: Area) -> None:
         self.area = area
         self.gazetteer = Gazetteer(area)
-        self.sites = _recast(area.sites, SITE, at=area.at, group=self.gazetteer.groups)
+        self.sites = _recast(area.sites, SITE, at=area.at, group=self.gazetteer.categories.groups)
         ground = self.ground = Ground(self.sites, _recast(area.edges, PIECE, middle=area.edge_at))
 
         @lru_cache(KEPT_FOOTPRINTS)

@@ -107,7 +107,7 @@ class Scorer:
         logits, terms, referent_scores = alone = first.score(words, *inputs)
         if others and not is_settled(at, logits):
             outputs = zip(alone, *(member.score(words, *inputs) for member in others), strict=True)
-            logits, terms, referent_scores = (sum(parts) / len(parts) for parts in outputs)
+            logits, terms, referent_scores = (sum(rest, own) / len(self._members) for own, *rest in outputs)
         probability = softmax(logits)
         return Scores(probability[:-2], float(probability[-1]), terms, referent_scores)
 

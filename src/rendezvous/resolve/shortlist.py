@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from rendezvous.language.mentions import Kind
 from rendezvous.resolve.query import PINPOINTS, Query
 from rendezvous.resolve.reckoning import STATED, Reckoned, reckon
 
-SIZE = 96
+SIZE = 64
 
 # The rule's weights, tuned for recall on the training rows.
 WEIGHT = {
@@ -40,9 +41,9 @@ class Candidates:
     rule_score: Array
     reckoned: list[Reckoned]
 
-    @property
+    @cached_property
     def at(self) -> Array:
-        return np.asarray(self.sites["at"])
+        return np.ascontiguousarray(self.sites["at"])
 
     def __len__(self) -> int:
         return len(self.rows)

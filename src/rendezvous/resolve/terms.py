@@ -7,7 +7,8 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from rendezvous.language import vocabulary as v
-from rendezvous.language.gazetteer import CATEGORY_WORDS, Gazetteer
+from rendezvous.language.categories import CATEGORY_WORDS
+from rendezvous.language.gazetteer import Gazetteer
 from rendezvous.language.names import is_common
 from rendezvous.language.tokens import Token, key_of
 
@@ -31,7 +32,7 @@ class Term(NamedTuple):
         return [" ".join(words) for words in product(*map(_spellings, self.tokens))]
 
     def is_in(self, gazetteer: Gazetteer) -> bool:
-        return bool(gazetteer.names_with(tuple((key,) for key in self.keys)))
+        return bool(set.intersection(*(gazetteer.names.with_key.get(key, set()) for key in self.keys)))
 
     def lies_within(self, span: tuple[int, int]) -> bool:
         return span[0] <= self.tokens[0].start and self.tokens[-1].end <= span[1]

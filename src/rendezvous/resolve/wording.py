@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 import math
+from array import array
 from dataclasses import dataclass
 
 import numpy as np
 
 from rendezvous.geo import Array
 from rendezvous.language import vocabulary as v
-from rendezvous.language.gazetteer import CATEGORY_WORDS
-from rendezvous.language.mentions import Kind, Mention
+from rendezvous.language.categories import CATEGORY_WORDS
+from rendezvous.language.mentions import KIND_NAMES, Kind, Mention
 from rendezvous.language.names import is_common
 from rendezvous.language.tokens import Token
 from rendezvous.resolve.query import Query
 
-_KINDS = [kind.name.lower() for kind in Kind]
 _GAPS = {".": "after_stop", ",": "after_comma", "/": "after_slash"}
 # kernels/reader.hpp reads "after_stop", "after_comma" and "is_direction" by position.
 TOKEN_FEATURES = (
     *_GAPS.values(),
     *("capital", "plural", "ordinal", "in_quantity", "begins_mention"),
-    *(f"in_{kind}" for kind in _KINDS),
+    *(f"in_{kind}" for kind in KIND_NAMES),
     "in_rival",
 )
 MENTION_FEATURES = (
-    *(f"is_{kind}" for kind in _KINDS),
+    *(f"is_{kind}" for kind in KIND_NAMES),
     *("is_metres", "is_blocks", "amount", "fit", "misspelt", "plain", "rival", "repeated", "gives_start"),
     *("has_start", "start_in_text", "has_referents", "unique", "referents", "referents_near_start", "length"),
     *(f"group_{group}" for group in v.GROUPS),
@@ -33,6 +33,7 @@ MENTION_FEATURES = (
 MENTION_COLUMN = {name: column for column, name in enumerate(MENTION_FEATURES)}
 _TOKEN_COLUMN = {name: column for column, name in enumerate(TOKEN_FEATURES)}
 _KEPT_IN_NAMES = CATEGORY_WORDS | v.STREET_TYPES | v.FUNCTION_WORDS
+_PLAIN_WORDS = _KEPT_IN_NAMES - v.DIRECTIONS.keys()
 LARGEST_SPELT_NUMBER = 6
 NEAR_START_M = 2200
 
@@ -60,7 +61,9 @@ def wording_of(query: Query, mentions: list[Mention]) -> Wording:
 
 def _words(query: Query) -> list[str]:
     tokens = query.reading.tokens
-    words = [_word(token) for token in tokens]
+    words = [
+        token.key if token.key in _PLAIN_WORDS and token.number is None else _word(token) for token in tokens
+    ]
     for mention in query.reading.mentions:
         is_name = mention.kind in (Kind.NAME, Kind.STREET) or (
             mention.kind == Kind.UNMATCHED and mention.fit > 0.5
@@ -88,26 +91,29 @@ def _word(token: Token) -> str:
 
 def _tokens(query: Query) -> Array:
     reading = query.reading
-    marks: list[tuple[int, str]] = []
-    for index, token in enumerate(reading.tokens):
+    column, width = _TOKEN_COLUMN, len(TOKEN_FEATURES)
+    # The first token's features begin after the start's.
+    rows = range(width, (len(reading.tokens) + 1) * width, width)
+    marks = bytearray(rows.stop)
+    for row, token in zip(rows, reading.tokens, strict=True):
         if token.gap in _GAPS:
-            marks.append((index, _GAPS[token.gap]))
+            marks[row + column[_GAPS[token.gap]]] = 1
         if token.is_capital:
-            marks.append((index, "capital"))
+            marks[row + column["capital"]] = 1
         if token.word[-1] == "s" != token.key[-1]:
-            marks.append((index, "plural"))
+            marks[row + column["plural"]] = 1
         if token.is_ordinal:
-            marks.append((index, "ordinal"))
+            marks[row + column["ordinal"]] = 1
     for quantity in reading.quantities:
-        marks += [(index, "in_quantity") for index in range(quantity.first, quantity.stop)]
+        for row in rows[quantity.first : quantity.stop]:
+            marks[row + column["in_quantity"]] = 1
     for mention in reading.mentions:
-        name = "in_rival" if mention.is_rival else f"in_{_KINDS[mention.kind]}"
-        marks += [(index, name) for index in range(mention.first, mention.stop)]
+        inside = column["in_rival" if mention.is_rival else f"in_{KIND_NAMES[mention.kind]}"]
+        for row in rows[mention.first : mention.stop]:
+            marks[row + inside] = 1
         if not mention.is_rival:
-            marks.append((mention.first, "begins_mention"))
-    features = np.zeros((len(reading.tokens) + 1, len(TOKEN_FEATURES)), np.float32)
-    features.put([(index + 1) * len(TOKEN_FEATURES) + _TOKEN_COLUMN[name] for index, name in marks], 1)
-    return features
+            marks[rows[mention.first] + column["begins_mention"]] = 1
+    return np.ndarray((len(rows) + 1, width), np.uint8, marks).astype(np.float32)
 
 
 def _phrases(query: Query, mentions: list[Mention]) -> Array:
@@ -120,7 +126,7 @@ def _phrases(query: Query, mentions: list[Mention]) -> Array:
             near = query.scene.footprint(meaning).count_inside(query.start, NEAR_START_M)
         rows.append(
             {
-                f"is_{_KINDS[mention.kind]}": 1,
+                f"is_{KIND_NAMES[mention.kind]}": 1,
                 "fit": mention.fit,
                 "misspelt": mention.is_misspelt,
                 "plain": mention.is_plain,
@@ -140,15 +146,14 @@ def _phrases(query: Query, mentions: list[Mention]) -> Array:
     for quantity in query.reading.quantities:
         amount = min(math.log1p(quantity.blocks + quantity.metres / 100) / 2, 3)
         rows.append({"is_metres": quantity.metres > 0, "is_blocks": quantity.blocks > 0, "amount": amount})
-    features = np.zeros((len(rows), len(MENTION_FEATURES)), np.float32)
     width = len(MENTION_FEATURES)
-    features.put(
-        [index * width + MENTION_COLUMN[name] for index, row in enumerate(rows) for name in row],
-        [value for row in rows for value in row.values()],
-    )
-    features[:, MENTION_COLUMN["has_start"]] = query.start is not None
-    features[:, MENTION_COLUMN["start_in_text"]] = query.start_mention is not None
-    return features
+    features = array("f", bytes(4 * width * len(rows)))
+    of_all = {"has_start": query.start is not None, "start_in_text": query.start_mention is not None}
+    for first, row in zip(range(0, len(features), width), rows, strict=True):
+        for name, value in (row | of_all).items():
+            if value:
+                features[first + MENTION_COLUMN[name]] = value
+    return np.ndarray((len(rows), width), np.float32, features)
 
 
 def _stated(query: Query, mentions: list[Mention]) -> Array:

@@ -95,7 +95,9 @@ def _finish(corpus: Corpus, recipe: Recipe, run: Path, target: Path) -> Trained:
     feeder, held_out = Feeder(vocabulary_of(corpus.training)), corpus.held_out
     networks = [feeder.network(recipe.schedule.shape) for _ in range(recipe.members)]
     for member, network in enumerate(networks):
-        network.load_state_dict(torch.load(run / f"{member}.pt")["best"])
+        # The kernels hold weights as bfloat16, and it is their answers that must be calibrated.
+        best = torch.load(run / f"{member}.pt")["best"]
+        network.load_state_dict({name: array.bfloat16() for name, array in best.items()})
     logits = joint_logits(held_out, [judge(network, feeder, held_out)[0] for network in networks])
     found, errors_m = outcomes(held_out, logits)
     calibration = calibrate(found, errors_m, weights_of(held_out))
