@@ -78,7 +78,7 @@ def _help_if_bare(context: typer.Context) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command. Bad input ends in one line on standard error and exit status 2."""
-    # A map is hundreds of thousands of objects with no cycles, which the usual threshold scans again and again.
+    # An open map is many objects and no cycles. At the usual threshold, scanning them is a fifth of a start.
     gc.set_threshold(COLLECT_AFTER)
     command = typer.main.get_command(app)
     try:

@@ -69,7 +69,7 @@ def describe(
 
 def _write_rows(map_file: MapFile, count: int, seed: int, output: Path | None) -> None:
     from rendezvous.describe.rows import rvs_rows
-    from rendezvous.evaluation.saving import drafted
+    from rendezvous.drafts import drafted
 
     lines = (json.dumps(row) for row in islice(rvs_rows(map_file, seed), count))
     if output is None:

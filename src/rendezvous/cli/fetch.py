@@ -16,6 +16,20 @@ from rendezvous.points import parse_bounds, parse_point
 
 LEAST_RADIUS_M = 50
 
+EndpointOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL", envvar="RENDEZVOUS_OVERPASS_URL", help="An Overpass server other than the public one."
+    ),
+]
+
+
+def parse_day(day: str) -> date:
+    try:
+        return date.fromisoformat(day.strip())
+    except ValueError as error:
+        raise InputError(f"{day!r} is not a date: give YYYY-MM-DD") from error
+
 
 def fetch(
     output: Annotated[
@@ -33,14 +47,7 @@ def fetch(
     places: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own landmarks and nicknames, as in `map build`.")
     ] = None,
-    endpoint: Annotated[
-        str | None,
-        typer.Option(
-            metavar="URL",
-            envvar="RENDEZVOUS_OVERPASS_URL",
-            help="An Overpass server other than the public one.",
-        ),
-    ] = None,
+    endpoint: EndpointOption = None,
 ) -> None:
     """Download an area from OpenStreetMap's Overpass service and build a map file of it."""
     from rendezvous.maps.local_places import read_local_places
@@ -55,10 +62,7 @@ def fetch(
         bounds = parse_bounds(bbox)
     else:
         raise InputError("give either --around LAT,LON (with --radius, if you like) or --bbox W,S,E,N")
-    try:
-        when = None if day is None else date.fromisoformat(day.strip())
-    except ValueError as error:
-        raise InputError(f"{day!r} is not a date: give YYYY-MM-DD") from error
+    when = None if day is None else parse_day(day)
     local_places = [] if places is None else read_local_places(places)
     with progress_bar() as progress:
         built = fetch_map(

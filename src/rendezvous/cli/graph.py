@@ -22,7 +22,7 @@ def graph(
     bbox: BoundsOption = None,
 ) -> None:
     """Write the streets and landmarks as one graph, in GraphML."""
-    from rendezvous.evaluation.saving import drafted
+    from rendezvous.drafts import drafted
     from rendezvous.maps.graph import MapGraph
     from rendezvous.maps.graphml import write_graphml
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import httpx
 
+from rendezvous.drafts import drafted
 from rendezvous.errors import InputError
 from rendezvous.evaluation.benchmark import PUBLISHED_URL, Folder, Split
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.evaluation.regions import extent
-from rendezvous.evaluation.saving import drafted
 from rendezvous.geo import Point
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.overpass import fetch_map

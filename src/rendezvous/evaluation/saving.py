@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from rendezvous.errors import InputError
+from rendezvous.drafts import drafted
 from rendezvous.evaluation.run import Outcome
 from rendezvous.tables import write_table
 
@@ -24,14 +22,3 @@ def _record(outcome: Outcome) -> dict[str, object]:
     row, answer, nowhere = outcome.row, outcome.answer, (None, None)
     given = (row.key, row.text, *(row.start or nowhere), *(row.goal or nowhere))
     return dict(zip(_TYPES, (*given, answer.lat, answer.lon, outcome.error_m), strict=True))
-
-
-@contextmanager
-def drafted(path: Path) -> Iterator[Path]:
-    """A file of the same name to write to, which replaces `path` only once it is whole."""
-    try:
-        with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
-            yield Path(folder) / path.name
-            (Path(folder) / path.name).replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error

@@ -13,7 +13,7 @@ from rendezvous.errors import InputError
 from rendezvous.evaluation.benchmark import CREDIT, Split
 from rendezvous.evaluation.run import Evaluation
 
-_METRICS = {
+COLUMNS = {
     "accuracy_100m": ("100 m, %", ".2f"),
     "accuracy_250m": ("250 m, %", ".2f"),
     "mean_m": ("Mean, m", ",.0f"),
@@ -63,7 +63,7 @@ class Section:
 
     def add(self, source: str, runs: Sequence[Evaluation]) -> None:
         """Add a system's result, or the mean of the results of its seeds."""
-        values = np.array([[run.summary[name] for name in _METRICS] for run in runs], dtype=float)
+        values = np.array([[run.summary[name] for name in COLUMNS] for run in runs], dtype=float)
         if np.isnan(values).any():
             raise InputError(f"{self.split.file} has fewer than two goals to score with {source}")
         spread = _named(values.std(axis=0, ddof=1).tolist()) if len(runs) > 1 else None
@@ -88,7 +88,7 @@ class Section:
 
 
 def _named(values: Sequence[float]) -> dict[str, float]:
-    return dict(zip(_METRICS, values, strict=True))
+    return dict(zip(COLUMNS, values, strict=True))
 
 
 def as_json(sections: Sequence[Section]) -> dict[str, Any]:
@@ -110,7 +110,7 @@ def as_json(sections: Sequence[Section]) -> dict[str, Any]:
 
 def as_markdown(sections: Sequence[Section]) -> Iterator[str]:
     """The lines of a Markdown page, padded so that they also read as plain text."""
-    header = ["System", "Source", *(title for title, _ in _METRICS.values())]
+    header = ["System", "Source", *(title for title, _ in COLUMNS.values())]
     for section in sections:
         rows = [header, *map(_cells, section.lines)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -129,5 +129,5 @@ def _cells(line: Line) -> list[str]:
     words = [re.sub(r"[\\|`*<>\[\]&~$]|\b_|_\b", r"\\\g<0>", text) for text in (title, line.source)]
     return words + [
         f"{line.figures[name]:{form}}" + (f" ({line.spread[name]:{form}})" if line.spread else "")
-        for name, (_, form) in _METRICS.items()
+        for name, (_, form) in COLUMNS.items()
     ]

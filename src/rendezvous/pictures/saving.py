@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from rendezvous.drafts import drafted
 from rendezvous.errors import InputError
 
 PAGE_ENDINGS = (".html", ".htm")
@@ -17,10 +17,5 @@ def check_ending(path: Path, endings: Sequence[str]) -> None:
 
 
 def save(path: Path, content: bytes) -> None:
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
-            draft = Path(folder) / "draft"
-            draft.write_bytes(content)
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    with drafted(path) as draft:
+        draft.write_bytes(content)

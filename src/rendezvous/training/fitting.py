@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from rendezvous.drafts import redrafted
 from rendezvous.geo import Array
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.shortlist import SIZE
@@ -116,11 +117,8 @@ def fit(
             if loss < best_loss:
                 best_loss, best = loss, {name: t.clone() for name, t in average.module.state_dict().items()}
             state = {name: part.state_dict() for name, part in parts.items()}
-            torch.save(
-                state | {"done": step + 1, "best_loss": best_loss, "best": best},
-                checkpoint.with_suffix(".draft"),
-            )
-            checkpoint.with_suffix(".draft").replace(checkpoint)
+            with redrafted(checkpoint) as draft:
+                torch.save(state | {"done": step + 1, "best_loss": best_loss, "best": best}, draft)
         report(step + 1)
     network.load_state_dict(best)
     return network.eval()

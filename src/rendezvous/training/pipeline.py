@@ -15,6 +15,7 @@ import numpy as np
 import torch
 
 from rendezvous import _kernels
+from rendezvous.drafts import drafted
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.locator import check_text, start_on
@@ -102,11 +103,10 @@ def _finish(corpus: Corpus, recipe: Recipe, run: Path, target: Path) -> Trained:
     found, errors_m = outcomes(held_out, logits)
     calibration = calibrate(found, errors_m, weights_of(held_out))
     weights = [{name: array.numpy() for name, array in network.state_dict().items()} for network in networks]
-    draft = target.with_name(f".{target.name}.draft")
-    draft.write_bytes(
-        model_bytes(weights, feeder.vocabulary, calibration, recipe=asdict(recipe), credits=CREDITS)
-    )
-    draft.replace(target)
+    with drafted(target) as draft:
+        draft.write_bytes(
+            model_bytes(weights, feeder.vocabulary, calibration, recipe=asdict(recipe), credits=CREDITS)
+        )
 
     rights = defaultdict(list)
     for example, error_m in zip(held_out, errors_m, strict=True):

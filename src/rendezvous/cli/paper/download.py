@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from datetime import date
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from rendezvous.cli.fetch import EndpointOption, parse_day
 from rendezvous.cli.options import progress_bar
 from rendezvous.cli.terminal import say
-from rendezvous.errors import InputError
 
 CityOption = Annotated[
     list[str] | None, typer.Option("--city", metavar="NAME", help="Only this city. It may be repeated.")
@@ -28,23 +27,13 @@ def download(
         str | None,
         typer.Option("--url", metavar="URL", help="A copy of the data set's folder, in place of GitHub."),
     ] = None,
-    endpoint: Annotated[
-        str | None,
-        typer.Option(
-            metavar="URL",
-            envvar="RENDEZVOUS_OVERPASS_URL",
-            help="An Overpass server other than the public one.",
-        ),
-    ] = None,
+    endpoint: EndpointOption = None,
 ) -> None:
     """Download the RVS descriptions and maps of their cities. Files that are already there are kept."""
     from rendezvous.evaluation.benchmark import Folder, splits_of
     from rendezvous.evaluation.download import download
 
-    try:
-        when = None if no_maps else date.fromisoformat(day.strip())
-    except ValueError as error:
-        raise InputError(f"{day!r} is not a date: give YYYY-MM-DD") from error
+    when = None if no_maps else parse_day(day)
     splits = splits_of(cities or [])
     with progress_bar() as progress:
         files = list(

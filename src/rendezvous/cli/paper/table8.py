@@ -19,17 +19,6 @@ from rendezvous.cli.paper.train import (
 )
 from rendezvous.cli.terminal import say, say_json
 
-# Each metric's heading and format.
-_COLUMNS = {
-    "accuracy_100m": ("100 m, %", ".2f"),
-    "accuracy_250m": ("250 m, %", ".2f"),
-    "mean_m": ("Mean, m", ",.0f"),
-    "median_m": ("Median, m", ",.0f"),
-    "max_m": ("Max, m", ",.0f"),
-    "auc": ("AUC", ".2f"),
-    "undecodable": ("Undecodable, %", ".2f"),
-}
-
 
 def table8(
     train: Annotated[Path, typer.Option(metavar="DATA", help="The rows of the city to train on.")],
@@ -44,7 +33,7 @@ def table8(
 ) -> None:
     """Train T5 and T5+Graph on one city and test them on another, as the paper's Table 8 does."""
     from rendezvous.evaluation.datasets import read_rows
-    from rendezvous.evaluation.table5 import TITLES
+    from rendezvous.evaluation.table5 import COLUMNS, TITLES
     from rendezvous.maps.cache import open_map
     from rendezvous.paper.t5.settings import Settings
 
@@ -61,10 +50,11 @@ def table8(
     if form is TextOrJson.JSON:
         say_json({"count": len(tested), "seeds": seeds, "systems": scores})
         return
-    say(f"| System | {' | '.join(heading for heading, _ in _COLUMNS.values())} |")
-    say("|---" + "|--:" * len(_COLUMNS) + "|")
+    columns = COLUMNS | {"undecodable": ("Undecodable, %", ".2f")}
+    say(f"| System | {' | '.join(heading for heading, _ in columns.values())} |")
+    say("|---" + "|--:" * len(columns) + "|")
     for system, runs in scores.items():
-        cells = (_cell([run[name] for run in runs], spec) for name, (_, spec) in _COLUMNS.items())
+        cells = (_cell([run[name] for run in runs], spec) for name, (_, spec) in columns.items())
         say(f"| {TITLES[system]} | {' | '.join(cells)} |")
 
 

@@ -11,7 +11,8 @@ from safetensors.torch import save_file
 from torch import Tensor
 from torch.optim import Optimizer
 
-from rendezvous.paper.t5.runs import CHECKPOINT, History, drafted, reading
+from rendezvous.drafts import redrafted
+from rendezvous.paper.t5.runs import CHECKPOINT, History, reading
 
 
 def _parameters(optimiser: Optimizer) -> list[Tensor]:
@@ -25,7 +26,7 @@ def save(folder: Path, optimiser: Optimizer, history: History, losses: list[floa
         for number, parameter in enumerate(_parameters(optimiser))
         for name, tensor in {"value": parameter, **optimiser.state[parameter]}.items()
     }
-    with drafted(folder / CHECKPOINT) as draft:
+    with redrafted(folder / CHECKPOINT) as draft:
         save_file(tensors, draft, {"history": json.dumps(asdict(history)), "losses": json.dumps(losses)})
 
 

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from safetensors.numpy import load_file, save_file
 
+from rendezvous.drafts import redrafted
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.paper.t5.cell_graph import MIDDLE, CellGraph
 from rendezvous.paper.t5.grid import cell_at
 from rendezvous.paper.t5.quantising import Quantisers
-from rendezvous.paper.t5.runs import drafted
 from rendezvous.paper.t5.settings import Settings
 from rendezvous.progress import Progress
 
@@ -74,7 +74,7 @@ class GraphCodes:
             "cells": np.array(list(self.by_cell), np.uint64),
             "codes": np.array(list(self.by_cell.values()), np.int32),
         }
-        with drafted(path) as draft:
+        with redrafted(path) as draft:
             save_file(arrays, draft)
 
     def at(self, point: Point) -> list[int]:

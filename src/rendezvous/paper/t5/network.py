@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from logging import ERROR
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from transformers import T5Config, T5Model
 from transformers.utils import logging
 from transformers.utils.hub import cached_file
 
+from rendezvous.drafts import redrafted
 from rendezvous.errors import ModelError
 from rendezvous.paper.t5 import runs
 from rendezvous.paper.t5.grid import AXIS_CELLS
@@ -76,11 +78,11 @@ class Network(nn.Module):
         return cls(t5, Tokenizer.from_file(str(folder / runs.TOKENIZER)), settings)
 
     def save(self, folder: Path) -> None:
-        with runs.drafted(folder / runs.CONFIG) as draft:
+        with redrafted(folder / runs.CONFIG) as draft:
             self.t5.config.to_json_file(draft)
-        with runs.drafted(folder / runs.TOKENIZER) as draft:
+        with redrafted(folder / runs.TOKENIZER) as draft:
             self.tokenizer.save(str(draft), pretty=False)
-        with runs.drafted(folder / runs.WEIGHTS) as draft:
+        with redrafted(folder / runs.WEIGHTS) as draft:
             save_file({name: weight.detach() for name, weight in self.t5.named_parameters()}, draft)
 
     def loss(self, sources: Sequence[list[int]], targets: Sequence[list[int]]) -> Tensor:
@@ -150,7 +152,7 @@ def _new_vectors(count: int, width: int, smooth: bool, seed: int) -> Tensor:
 def _quiet() -> Iterator[None]:
     """Without the list of weights that were left out on purpose."""
     verbosity = logging.get_verbosity()
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity(ERROR)
     logging.disable_progress_bar()  # type: ignore[no-untyped-call, unused-ignore]
     try:
         yield

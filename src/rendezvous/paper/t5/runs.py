@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from rendezvous.drafts import redrafted
 from rendezvous.errors import ModelError, RendezvousError
 from rendezvous.geo import Bounds
 from rendezvous.paper.t5.settings import Settings
@@ -56,7 +57,7 @@ class Run:
             return cls(**record | {"history": record["history"] and History(**record["history"])})
 
     def save(self, folder: Path) -> None:
-        with drafted(folder / RECORD) as draft:
+        with redrafted(folder / RECORD) as draft:
             draft.write_text(json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n")
 
 
@@ -74,17 +75,6 @@ def find_run(folder: Path) -> Path:
     if len(found) > 1:
         raise ModelError(f"{folder} holds {len(found)} runs: name one, such as {found[0]}")
     return found[0]
-
-
-@contextmanager
-def drafted(path: Path) -> Iterator[Path]:
-    """A name to write to, which replaces `path` only once it is whole."""
-    draft = path.with_suffix(".draft")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

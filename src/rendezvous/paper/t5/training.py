@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from rendezvous.drafts import DRAFT_SUFFIX
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.geo import Point
@@ -104,7 +105,7 @@ class Trainer:
 def _earlier_history(run: runs.Run, folder: Path) -> runs.History | None:
     """The history of this run if `folder` holds it finished. Anything else there is refused, and kept."""
     if not (folder / runs.RECORD).exists():
-        if any(path.name != runs.LOCK and path.suffix != ".draft" for path in folder.iterdir()):
+        if any(path.name != runs.LOCK and path.suffix != DRAFT_SUFFIX for path in folder.iterdir()):
             raise InputError(f"{folder} holds other files: choose another folder")
         return None
     earlier = runs.Run.from_folder(folder)
