@@ -1,11 +1,14 @@
 """Training a small model on the demo map, and the model file."""
 
 import json
+import multiprocessing
 import shutil
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial import cKDTree
 
 from rendezvous import InputError, Locator
 from rendezvous.describe.writer import Writer
@@ -25,8 +28,8 @@ from rendezvous.training.recipe import Recipe, Schedule, Shape
 torch = pytest.importorskip("torch", reason="training needs the train extra")
 
 from rendezvous.training.calibrating import joint_logits  # noqa: E402
-from rendezvous.training.fitting import judge  # noqa: E402
-from rendezvous.training.pipeline import train  # noqa: E402
+from rendezvous.training.fitting import fit, judge  # noqa: E402
+from rendezvous.training.pipeline import Corpus, set_up_worker, train  # noqa: E402
 from rendezvous.training.shards import Case, Shard, write_shard  # noqa: E402
 
 TINY = Shape(word=8, memory=8, phrase=16, link=8, hidden=16)
@@ -107,6 +110,15 @@ def test_a_stopped_run_resumes_to_the_same_model(folder):
     assert not (folder / "again.rvmodel").exists()
     run(folder, "again.rvmodel", "again")
     assert (folder / "again.rvmodel").read_bytes() == (folder / "model.rvmodel").read_bytes()
+
+
+def test_a_worker_that_has_fitted_can_still_build_a_tree_of_points_on_an_axis(folder, trained, tmp_path):
+    corpus = Corpus.from_shards(sorted((folder / "work").glob("*/rows-*")))
+    arguments = corpus.training, corpus.held_out[:2], trained.feeder, Schedule(epochs=0.01, shape=TINY)
+    points = [(0, step / 100) for step in range(60)] + [(5, 0)]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), set_up_worker) as pool:
+        pool.submit(fit, *arguments, seed=0, checkpoint=tmp_path / "0.pt", report=int).result()
+        assert pool.submit(cKDTree, points).result().n == 61
 
 
 def test_rows_about_another_map_are_refused(folder):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +63,17 @@ def step_count(examples: Sequence[Example], schedule: Schedule) -> int:
     return math.ceil(schedule.epochs * len(examples) / schedule.batch)
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """They slow the network down. But without them SciPy's k-d tree can recurse until the process dies."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def fit(
     training: Sequence[Example],
     held_out: Sequence[Example],

@@ -177,7 +177,6 @@ def _digest(*parts: object) -> str:
 def set_up_worker() -> None:
     # One thread each: members in parallel are quicker, and give the same weights on any number of cores.
     torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
 
 
 def _fit_member(shards: Sequence[Path], recipe: Recipe, member: int, run: Path) -> None:
