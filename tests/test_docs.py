@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from rendezvous.cli import app
+from rendezvous.cli import app_with
 from rendezvous.locator import DEMO_MAP
 
 ROOT = Path(__file__).parents[1]
@@ -70,7 +70,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_manual_lists_every_command():
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(app_with()).commands
     names = [*commands, *(f"map {name}" for name in commands["map"].commands)]
     manual = (ROOT / "docs" / "cli.md").read_text("utf-8")
     assert [name for name in names if f"`{name}" not in manual] == []

@@ -67,4 +67,4 @@ def test_locating_on_a_built_map_loads_no_library_of_another_command():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in loaded
     heavy = {"fastapi", "httpx", "matplotlib", "openpyxl", "osmium", "pandas", "pyarrow", "pyproj", "torch"}
-    assert loaded & heavy == set()
+    assert loaded & {*heavy, "scipy", "shapely"} == set()

@@ -6,55 +6,40 @@ import gc
 import re
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
-from rendezvous.cli import (
-    batch,
-    build,
-    demo,
-    describe,
-    evaluate,
-    fetch,
-    graph,
-    info,
-    locate,
-    paper,
-    serve,
-    study,
-    train,
-)
 from rendezvous.cli.terminal import note, say
 from rendezvous.errors import RendezvousError
 
 BAD_INPUT = 2
 COLLECT_AFTER = 100_000
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode="markdown",
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-map_app = typer.Typer(help="Build, download and inspect map files.")
-app.add_typer(map_app, name="map")
-app.add_typer(paper.app, name="paper")
-app.add_typer(study.app, name="study")
-app.command()(demo.demo)
-app.command()(locate.locate)
-# It refuses extra arguments itself, since one is most likely a point that lacks its --at.
-app.command(context_settings={"allow_extra_args": True})(describe.describe)
-app.command()(batch.batch)
-app.command()(evaluate.evaluate)
-app.command()(train.train)
-app.command()(serve.serve)
-map_app.command()(build.build)
-map_app.command()(fetch.fetch)
-map_app.command()(graph.graph)
-map_app.command()(info.info)
+# Each has a module of its name, which holds a function of that name or, for a group, an `app`.
+COMMANDS = ("demo", "locate", "describe", "batch", "evaluate", "train", "serve")
+GROUPS = ("map", "paper", "study")
 
 
-@app.callback(invoke_without_command=True)
+def app_with(names: Sequence[str] = COMMANDS + GROUPS) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+        callback=_root,
+        invoke_without_command=True,
+    )
+    for name in names:
+        module = import_module(f"{__name__}.{name}")
+        if name in GROUPS:
+            app.add_typer(module.app, name=name, callback=_help_if_bare, invoke_without_command=True)
+        else:
+            # `describe` refuses extra arguments itself, since one is most likely a point that lacks its --at.
+            app.command(context_settings={"allow_extra_args": name == "describe"})(getattr(module, name))
+    return app
+
+
 def _root(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
@@ -68,9 +53,6 @@ def _root(
     _help_if_bare(context)
 
 
-@map_app.callback(invoke_without_command=True)
-@paper.app.callback(invoke_without_command=True)
-@study.app.callback(invoke_without_command=True)
 def _help_if_bare(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         typer.echo(context.get_help())
@@ -80,7 +62,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command. Bad input ends in one line on standard error and exit status 2."""
     # An open map is many objects and no cycles. At the usual threshold, scanning them is a fifth of a start.
     gc.set_threshold(COLLECT_AFTER)
-    command = typer.main.get_command(app)
+    # Preparing every command takes a tenth of a cold start.
+    first = next(iter(sys.argv[1:] if arguments is None else arguments), "")
+    command = typer.main.get_command(app_with([first]) if first in COMMANDS + GROUPS else app_with())
     try:
         status = command.main(arguments, prog_name="rendezvous", standalone_mode=False)
     except typer.TyperException as error:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,9 @@ from rendezvous.cli.terminal import printable
 from rendezvous.errors import InputError
 from rendezvous.locator import Locator
 from rendezvous.progress import Progress
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as RichProgress
 
 
 class TextOrJson(StrEnum):
@@ -66,6 +69,29 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda *_: None
         return
 
+    bar: RichProgress | None = None
+    shown = ""
+
+    def report(stage: str, done: int, total: int | None) -> None:
+        nonlocal bar, shown
+        bar = bar or _started_bar()
+        if stage != shown:
+            for finished in bar.task_ids:
+                bar.remove_task(finished)
+            bar.add_task(printable(stage), total=total, count="")
+            shown = stage
+        count = f"{done:,}" if total is None else f"{done:,} of {total:,}"
+        bar.update(bar.task_ids[0], completed=done, total=total, count=count)
+
+    try:
+        yield report
+    finally:
+        if bar:
+            bar.stop()
+
+
+def _started_bar() -> RichProgress:
+    # Most commands end before there is any progress to show, and need not wait for this import.
     from rich import progress as bars
     from rich.console import Console
 
@@ -79,22 +105,8 @@ def progress_bar() -> Iterator[Progress]:
         transient=True,
         redirect_stdout=False,
     )
-    tasks: dict[str, bars.TaskID] = {}
-
-    def report(stage: str, done: int, total: int | None) -> None:
-        if stage not in tasks:
-            for finished in tasks.values():
-                bar.remove_task(finished)
-            tasks.clear()
-            tasks[stage] = bar.add_task(printable(stage), total=total, count="")
-            bar.start()
-        count = f"{done:,}" if total is None else f"{done:,} of {total:,}"
-        bar.update(tasks[stage], completed=done, total=total, count=count)
-
-    try:
-        yield report
-    finally:
-        bar.stop()
+    bar.start()
+    return bar
 
 
 @contextmanager

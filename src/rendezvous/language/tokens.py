@@ -46,13 +46,13 @@ class Token:
 @lru_cache(maxsize=1 << 17)
 def _read_word(folded: str) -> tuple[str, str, float | None, bool]:
     word = _FULL_WORD.get(folded, folded)
-    ordinal = _ORDINAL.fullmatch(word)
+    ordinal = _ORDINAL.fullmatch(word) if word[:1].isdigit() else None
     digits = ordinal[1] if ordinal else word
     if digits.isdigit() and len(digits) <= _LONGEST_NUMBER:
         return word, str(int(digits)), int(digits), bool(ordinal)
     if (number := v.CARDINALS.get(word, v.ORDINALS.get(word))) is not None:
         return word, str(number), number, word in v.ORDINALS
-    if (direction := _DIRECTION.fullmatch(word)) and direction[1]:
+    if word.startswith(("north", "south", "east", "west")) and (direction := _DIRECTION.fullmatch(word)):
         return word, direction[1], None, False
     singular = _singular(word)
     return word, _FULL_WORD.get(singular, singular) if len(singular) > 2 else singular, None, False

@@ -12,7 +12,7 @@ import numpy as np
 from rendezvous._kernels import Nearest
 from rendezvous.geo import Array, Plane
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.sheet import OFFSET_FIELDS, STREET, STREET_FIELDS
+from rendezvous.maps.sheet import EDGE, OFFSET_FIELDS, SITE, STREET, STREET_FIELDS
 from rendezvous.maps.tiles import tile_bounds
 
 
@@ -36,8 +36,9 @@ class Area:
         tiles = map_file.tiles() if tiles is None else tiles
         sheets = [map_file.sheet(tile) for tile in tiles]
         firsts = np.cumsum([0] + [len(sheet.sites) for sheet in sheets])
-        sites = np.concatenate([sheet.sites for sheet in sheets])
-        edges = np.concatenate([sheet.edges for sheet in sheets])
+        # As bytes, since NumPy would join records field by field.
+        sites = np.frombuffer(bytearray().join(sheet.sites.data for sheet in sheets), SITE)
+        edges = np.frombuffer(bytearray().join(sheet.edges.data for sheet in sheets), EDGE)
 
         # A street or a large place has a row in each of its tiles: keep one, from its home tile if at hand.
         identity = np.where(sites["id"] != 0, sites["id"], np.arange(len(sites)) + (1 << 60))
@@ -53,17 +54,17 @@ class Area:
         edges = edges.take(np.argsort(edges["site"], kind="stable"))
 
         names: dict[tuple[int, str], int] = {}
-        kinds: dict[str, set[int]] = defaultdict(set)
+        kinds: dict[str, list[int]] = defaultdict(list)
         addresses: set[tuple[int, str, str]] = set()
         labels: dict[int, str] = {}
         has_edges = np.bincount(edges["site"], minlength=len(sites)).tolist()
         for sheet, begin in zip(sheets, firsts, strict=False):
             row = row_of[begin : begin + len(sheet.sites)].tolist()
-            names.update(((row[own], name), sort) for own, name, sort in sheet.names if has_edges[row[own]])
+            names |= {(row[own], name): sort for own, name, sort in sheet.names if has_edges[row[own]]}
             for kind, members in sheet.kinds.items():
-                kinds[kind].update(row[own] for own in members if has_edges[row[own]])
-            addresses.update((row[own], number, street) for own, number, street in sheet.addresses)
-            labels.update((row[own], label) for own, label in sheet.street_labels)
+                kinds[kind] += [row[own] for own in members if has_edges[row[own]]]
+            addresses |= {(row[own], number, street) for own, number, street in sheet.addresses}
+            labels |= {row[own]: label for own, label in sheet.street_labels}
 
         plane = Plane(tile_bounds(tiles[len(tiles) // 2]).centre)
         return cls(
@@ -73,7 +74,7 @@ class Area:
             edges,
             plane.project(edges["lat"], edges["lon"]).astype(np.complex64),
             [(row, name, sort) for (row, name), sort in names.items()],
-            {kind: np.array(sorted(members), dtype=np.int32) for kind, members in kinds.items() if members},
+            {kind: np.array(sorted(set(members)), np.int32) for kind, members in kinds.items() if members},
             sorted(addresses),
             labels,
         )

@@ -6,8 +6,6 @@ import hashlib
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from rendezvous.errors import MapError
 from rendezvous.maps.mapfile import FORMAT_VERSION, MapFile
 from rendezvous.progress import Progress
@@ -17,6 +15,8 @@ _OSM_ENDINGS = (".pbf", ".osm", ".gz", ".bz2")
 
 def cache_dir() -> Path:
     """The folder for built maps: RENDEZVOUS_CACHE, or the user's cache folder."""
+    from platformdirs import user_cache_path
+
     folder = Path(os.environ.get("RENDEZVOUS_CACHE") or user_cache_path("rendezvous"))
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -13,17 +13,19 @@ from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile
 
 import numpy as np
-import shapely
 
 from rendezvous.errors import MapError
 from rendezvous.geo import Bounds, Point
 from rendezvous.maps.records import MapInfo, MapPlace, Way
 from rendezvous.maps.sheet import Sheet
 from rendezvous.maps.tiles import tile_at, tile_ranges
+
+if TYPE_CHECKING:
+    import shapely
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"RVMP")
@@ -63,13 +65,23 @@ def _from_tiles(table: str, bounds: Bounds | None) -> str:
     )
 
 
+def _geometry(wkb: bytes) -> Any:
+    # Locating needs no shapes, and need not wait for this import.
+    import shapely
+
+    try:
+        return shapely.from_wkb(wkb)
+    except shapely.GEOSException as error:
+        raise ValueError(error) from error
+
+
 def place_from_row(row: Sequence[Any]) -> MapPlace:
-    return MapPlace(row[1], json.loads(row[2]), shapely.from_wkb(row[3]))
+    return MapPlace(row[1], json.loads(row[2]), _geometry(row[3]))
 
 
 def way_from_row(row: Sequence[Any]) -> Way:
     nodes = tuple(np.frombuffer(row[4], "<i8").tolist())
-    return Way(row[1], json.loads(row[2]), nodes, shapely.from_wkb(row[3]))
+    return Way(row[1], json.loads(row[2]), nodes, _geometry(row[3]))
 
 
 class MapFile:
@@ -112,7 +124,7 @@ class MapFile:
     def _decoding(self) -> Iterator[None]:
         try:
             yield
-        except (BadZipFile, zlib.error, shapely.GEOSException, ValueError, LookupError) as error:
+        except (BadZipFile, zlib.error, ValueError, LookupError) as error:
             raise MapError(f"{self.path} is damaged ({error}): build it again") from error
 
     def _query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
@@ -150,7 +162,7 @@ class MapFile:
         """The blocks centred in the tiles that cover `bounds`, or all of them."""
         rows = self._query(f"SELECT blocks {_from_tiles('tiles', bounds)}")
         with self._decoding():
-            return [block for (wkb,) in rows for block in shapely.from_wkb(wkb).geoms]
+            return [block for (wkb,) in rows for block in _geometry(wkb).geoms]
 
     def place(self, place_id: int) -> MapPlace:
         """The place that a site's `id` stands for."""

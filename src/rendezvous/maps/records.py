@@ -6,12 +6,14 @@ The longitudes of a shape that crosses the antimeridian run on past 180.
 from __future__ import annotations
 
 from dataclasses import dataclass
-
-from shapely import LineString
-from shapely.geometry.base import BaseGeometry
+from typing import TYPE_CHECKING
 
 from rendezvous.geo import Bounds, Point
 from rendezvous.maps import tags as osm_tags
+
+if TYPE_CHECKING:
+    from shapely import LineString
+    from shapely.geometry.base import BaseGeometry
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,9 @@ class Scene:
 def _recast(records: Array, dtype: np.dtype[np.void], **given: object) -> Array:
     """Records of `dtype`, whose fields are given or else taken by name."""
     result = np.empty(len(records), dtype)
-    for name in dtype.names or ():
-        result[name] = given[name] if name in given else records[name]
+    # In one assignment, which goes through the records once and not once for each field.
+    taken = [name for name in dtype.names or () if name not in given]
+    result[taken] = records[taken]
+    for name, values in given.items():
+        result[name] = values
     return result

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rendezvous.cli.fetch import EndpointOption, parse_day
+from rendezvous.cli.map.fetch import EndpointOption, parse_day
 from rendezvous.cli.options import progress_bar
 from rendezvous.cli.terminal import say
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from rendezvous.cli.info import say_info
+from rendezvous.cli.map.info import say_info
 from rendezvous.cli.options import BoundsOption, progress_bar
 from rendezvous.errors import InputError
 from rendezvous.geo import Bounds

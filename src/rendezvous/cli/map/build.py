@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rendezvous.cli.info import say_info
+from rendezvous.cli.map.info import say_info
 from rendezvous.cli.options import BoundsOption, progress_bar
 from rendezvous.points import parse_bounds
 

@@ -1,0 +1,13 @@
+"""`rendezvous map`: the commands about map files."""
+
+from __future__ import annotations
+
+import typer
+
+from rendezvous.cli.map import build, fetch, graph, info
+
+app = typer.Typer(help="Build, download and inspect map files.")
+app.command()(build.build)
+app.command()(fetch.fetch)
+app.command()(graph.graph)
+app.command()(info.info)
