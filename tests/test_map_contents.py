@@ -393,6 +393,6 @@ def test_the_tiles_around_a_point_include_its_own(lat, lon, radius_m):
 
 @given(st.floats(-85, 85), st.floats(-180, 180) | st.floats(179.99, 180), st.floats(0, 360))
 def test_a_tile_neighbours_those_within_a_kilometre(lat, lon, bearing_deg):
-    (around,) = neighbours(np.array([tile_at(Point(lat, lon))]), 1)
+    (around,) = neighbours(np.array([tile_at(Point(lat, lon))]))
     assert tile_at(Plane(Point(lat, lon)).point(1000 * heading(bearing_deg))) in around
-    assert max(distance_m(tile_bounds(tile).centre, (lat, lon)) for tile in around.flat) < 6000
+    assert max(distance_m(tile_bounds(tile).centre, (lat, lon)) for tile in around.tolist()) < 6000

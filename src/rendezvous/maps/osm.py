@@ -28,7 +28,7 @@ SUFFIXES = (".osm.pbf", ".pbf", ".osm", ".osm.gz", ".osm.bz2")
 _LANDMARK_SPAN_M = 40
 # Files stripped of their history give every object a time from before OpenStreetMap began.
 _NO_DATE = datetime(2004, 1, 1, tzinfo=UTC)
-# From a larger file, the positions of nodes go to disk. They take about twice the bytes of a .osm.pbf.
+# From a larger file, the positions of nodes go to disk. They take 16 bytes each.
 NODES_IN_MEMORY_BYTES = 100_000_000
 _WKB_LINE_HEADER, _WKB_POINT = 9, 16
 

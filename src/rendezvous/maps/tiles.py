@@ -76,11 +76,11 @@ def tiles_in(bounds: Bounds) -> list[int]:
     return [tile for run in tile_ranges(bounds) for tile in run]
 
 
-def neighbours(tiles: Array, reach: int) -> Array:
-    """For each tile, a square of those up to `reach` rows and columns away, with itself in the middle."""
-    steps = np.arange(-reach, reach + 1)
+def neighbours(tiles: Array) -> Array:
+    """For each tile, a row of nine: itself and those around it, which hold all within 1 km of it."""
+    steps = np.array([-1, 0, 1])
     row, column = np.divmod(tiles[:, None, None], _ROW_STRIDE)
     rows = np.clip(row + steps[:, None], 0, _ROWS - 1)
     counts = _column_counts(rows)
-    level = ((column + 0.5) / counts[:, [reach]] * counts).astype(np.int64)
-    return np.asarray(rows * _ROW_STRIDE + (level + steps) % counts)
+    level = ((column + 0.5) / counts[:, [1]] * counts).astype(np.int64)
+    return np.asarray(rows * _ROW_STRIDE + (level + steps) % counts).reshape(-1, 9)

@@ -19,9 +19,6 @@ COMMON_TILES = 1000
 MOST_TERMS = 64
 # A part that scores this much less than another is no rival to it. Any name weighs more, no plain word does.
 MARGIN, PLAIN_WEIGHT = 2.0, 0.2
-# Terms count together in neighbouring tiles. A rival may reach a tile farther, so that how the grid happens
-# to cut it does not rule it out.
-NEAR, RIVAL_NEAR = 1, 2
 
 
 class Whereabouts:
@@ -49,15 +46,17 @@ class Whereabouts:
         """The middles of the parts that fit best, or None if they are too many to search."""
         if not len(self._tiles):
             return None if self._has_common else []
-        held, near, wide = self._held.copy(), self._around(NEAR), self._around(RIVAL_NEAR)
+        held, near = self._held.copy(), self._around()
         least = self._score(held, near).max() - MARGIN
         if self._has_common and least <= 0:
             return None
         parts: list[Point] = []
-        while (is_rival := (held[:-1] != 0) & (self._score(held, wide) > least)).any():
+        while (scores := self._score(held, near) * (held[:-1] != 0)).max() > max(least, 0):
             if len(parts) == MOST_PARTS:
                 return None
-            best = np.argmax(is_rival * (self._score(held, near) + self._score(held, self._around(0))))
+            # Of the tiles that see the same terms, the best middle is the one that holds most of them itself.
+            own = self._score(held, np.arange(len(scores))[:, None])
+            best = np.argmax((scores > least) * (scores + own))
             parts.append(self._middle(best))
             held[near[best]] = 0
         return parts
@@ -67,7 +66,7 @@ class Whereabouts:
         if not len(self._tiles):
             return []
         at_home = np.flatnonzero(np.isin(self._tiles, self._map.tiles(home)))
-        held, near = self._held.copy(), self._around(NEAR)
+        held, near = self._held.copy(), self._around()
         scores = self._score(held, near)
         is_better = scores > self._score(held, at_home[None, :]) + MARGIN
         is_better &= held[:-1] & ~np.bitwise_or.reduce(held[at_home]) != 0
@@ -84,9 +83,9 @@ class Whereabouts:
     def _middle(self, index: np.intp) -> Point:
         return tile_bounds(int(self._tiles[index])).centre
 
-    def _around(self, reach: int) -> Array:
-        """For each tile, a row of the entries of `_held` for the tiles around it."""
-        around = neighbours(self._tiles, reach).reshape(len(self._tiles), -1)
+    def _around(self) -> Array:
+        """For each tile, a row of the entries of `_held` for itself and its neighbours."""
+        around = neighbours(self._tiles)
         index = np.searchsorted(self._tiles, around)
         return np.where(self._tiles.take(index, mode="clip") == around, index, len(self._tiles))
 

@@ -15,8 +15,9 @@ from rendezvous.resolve.scene import Scene
 CITY_SITES, CITY_M = 200_000, 45_000
 # A window reaches this far beyond its middle tile.
 WINDOW_M = 2100
-# The windows used last are kept, within both limits. Opening one costs as much as a hundred answers.
-KEPT_WINDOWS, KEPT_SITES = 64, 600_000
+# The windows used last are kept, within both limits. Opening one costs as much as dozens of answers.
+# Those of a dense city's centre have about 700,000 sites, and a site takes about a kilobyte.
+KEPT_WINDOWS, KEPT_SITES = 64, 800_000
 
 
 def is_city(map_file: MapFile) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import platform
 import socket
 
 import uvicorn
@@ -9,6 +11,9 @@ from starlette.types import ASGIApp
 
 from rendezvous.errors import InputError
 from rendezvous.server.app import LARGEST_REQUEST_BYTES
+
+# From glibc's malloc.h.
+_M_ARENA_MAX = -8
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -31,6 +36,9 @@ def url_of(listener: socket.socket) -> str:
 
 def run(app: ASGIApp, listener: socket.socket, *, log_requests: bool = False) -> None:
     """Serve until interrupted. A request's URL says where someone is, so it is logged only when asked."""
+    if platform.libc_ver()[0] == "glibc":
+        # With a heap for each thread, one thread cannot reuse the memory of windows that another opened.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     config = uvicorn.Config(
         app,
         access_log=log_requests,
