@@ -64,19 +64,15 @@ class Sheet:
 
     def to_bytes(self) -> bytes:
         text = json.dumps([self.names, self.kinds, self.addresses, self.street_labels], separators=(",", ":"))
-        columns = {f"site_{name}": self.sites[name] for name in SITE.names or ()}
-        columns |= {f"edge_{name}": self.edges[name] for name in EDGE.names or ()}
         buffer = io.BytesIO()
         # Compressing would save a third of a map's size, and more than double the time to read a sheet.
-        np.savez(buffer, allow_pickle=False, text=np.frombuffer(text.encode(), np.uint8), **columns)
+        np.savez(buffer, sites=self.sites, edges=self.edges, text=np.frombuffer(text.encode(), np.uint8))
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Sheet:
         with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-
-            def table(prefix: str, dtype: np.dtype[np.void]) -> Array:
-                columns = [stored[f"{prefix}_{name}"] for name in dtype.names or ()]
-                return np.asarray(np.rec.fromarrays(columns, dtype=dtype)).view(dtype)
-
-            return cls(table("site", SITE), table("edge", EDGE), *json.loads(stored["text"].tobytes()))
+            sites, edges = stored["sites"], stored["edges"]
+            if (sites.dtype, edges.dtype) != (SITE, EDGE):
+                raise ValueError("a sheet has the wrong fields")
+            return cls(sites, edges, *json.loads(stored["text"].tobytes()))
