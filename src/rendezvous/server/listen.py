@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from rendezvous.errors import InputError
-from rendezvous.server.app import LARGEST_REQUEST_BYTES
+from rendezvous.server.guards import LARGEST_REQUEST_BYTES
 
 # From glibc's malloc.h.
 _M_ARENA_MAX = -8

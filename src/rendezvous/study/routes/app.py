@@ -7,16 +7,14 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from rendezvous.errors import InputError
 from rendezvous.locator import Locator
-from rendezvous.server.app import LARGEST_REQUEST_BYTES, _Discreet, _problem, _refuse
 from rendezvous.server.coverage import Coverage
+from rendezvous.server.guards import guard, problem, refuse
 from rendezvous.server.web import mount_files
 from rendezvous.study.errors import NotAllowedError, TooLateError
 from rendezvous.study.routes import basemap, participant, reviewer
@@ -31,8 +29,8 @@ def create_app(study: StudyFile, locator: Locator) -> FastAPI:
         openapi_url=None,
         telemetry={"tracing": False, "logs": False},
         exception_handlers={
-            InputError: _refuse,
-            HTTPException: _refuse,
+            InputError: refuse,
+            HTTPException: refuse,
             RequestValidationError: _malformed,
             NotAllowedError: _not_allowed,
             TooLateError: _too_late,
@@ -53,20 +51,18 @@ def create_app(study: StudyFile, locator: Locator) -> FastAPI:
 
     mount_files(app)
     app.mount("/study/static", StaticFiles(directory=PAGES))
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_REQUEST_BYTES)
-    app.add_middleware(GZipMiddleware, minimum_size=10_000, compresslevel=3)
-    app.add_middleware(_Discreet)
+    guard(app)
     return app
 
 
 async def _malformed(_: Request, error: RequestValidationError) -> JSONResponse:
     fault = error.errors()[0]
-    return _problem(400, f"{fault['loc'][-1]}: {fault['msg']}")
+    return problem(400, f"{fault['loc'][-1]}: {fault['msg']}")
 
 
 async def _not_allowed(_: Request, error: NotAllowedError) -> JSONResponse:
-    return _problem(403, str(error))
+    return problem(403, str(error))
 
 
 async def _too_late(_: Request, error: TooLateError) -> JSONResponse:
-    return _problem(409, str(error))
+    return problem(409, str(error))
