@@ -11,6 +11,7 @@ import sys
 import time
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -90,11 +91,15 @@ def test_every_format_resumes(run_job, ending, stage, saved):
 def running(*arguments):
     """A real run in its own process group, from the moment that it has saved some answers."""
     command = [sys.executable, "-m", "rendezvous", "batch", *arguments]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed
+    ) as process:
         try:
             journal = Path("out.csv.partial/answers.sqlite")
-            # By the time that a second chunk is on its way to the disk, the first is safe.
-            while not journal.exists() or journal.read_bytes().count(b'{"status"') <= 2 * FEWEST_ROWS:
+            # This is more than the first chunk, which is safe once the second is on its way to the disk.
+            while not journal.exists() or journal.read_bytes().count(b'{"status"') <= 10 * FEWEST_ROWS:
                 assert process.poll() is None, process.stderr.read()
                 time.sleep(0.01)
             yield process

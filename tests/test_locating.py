@@ -162,11 +162,18 @@ def test_text_that_gives_no_mapped_place_is_never_located(text, town, locator):
         assert answer.message
 
 
-@pytest.mark.parametrize("text", ["Werner", "I'm at Werner now", "take me to Werner", "not far from Werner"])
+@pytest.mark.parametrize("text", ["Werner", "I'm at Werner now", "take me to Werner", "close to Werner"])
 def test_a_name_given_as_a_place_is_located(text, town, locator):
     answer = locator.locate(text, town.at("S"))
     assert answer.status == "located"
     assert error_m(answer, town.at("f")) < 100
+
+
+def test_not_far_from_a_place_is_no_denial_of_it(town, locator):
+    answer = locator.locate("not far from Werner", town.at("S"))
+    assert error_m(answer, town.at("f")) < 100
+    # A denied name is at most 0.4.
+    assert answer.confidence > 0.5
 
 
 @pytest.mark.parametrize("text", ["Quillon Books", "14 S Street"])

@@ -171,7 +171,6 @@ NOT_UNDERSTOOD = {
     "counts",
     "shapes",
     "egocentric relations",
-    "temporal conditions",
     "explicit actions",
     "negative verification",
 }

@@ -369,12 +369,13 @@ def test_a_full_queue_refuses_at_once_and_then_recovers(town):
 class TestCommand:
     def test_with_no_map_it_serves_the_demo_on_loopback_as_the_manual_shows(self, tmp_path):
         manual = (Path(__file__).parents[1] / "docs" / "server.md").read_text("utf-8")
-        (body,) = re.findall(r"-d '(.*)'", manual)
+        body, spot = re.findall(r"-d '(.*)'", manual)
         (script,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
         names = {}
         with serving(tmp_path, "--log-requests") as server:
             assert server.base_url.host == "127.0.0.1"
             answer = server.post("/v1/locate", json=json.loads(body)).json()
+            assert server.post("/v1/describe", json=json.loads(spot)).json()["text"]
             exec(script.replace("127.0.0.1:8000", server.base_url.netloc.decode()), names)
         assert answer["place"]["category"] == "amenity=pharmacy"
         assert tuple(names["location"].point)[:2] == point(answer)

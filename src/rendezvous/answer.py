@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
 
 Status = Literal["located", "ambiguous", "not_found", "error"]
@@ -73,10 +73,11 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as plain JSON types."""
-        fields = asdict(self)
-        fields["evidence"] = [{**item, "span": list(item["span"])} for item in fields["evidence"]]
-        fields["alternatives"] = list(fields["alternatives"])
-        return fields
+        # `dataclasses.asdict` copies every value, which takes a sixth as long as locating does.
+        return _with_place(self) | {
+            "evidence": [vars(item) | {"span": list(item.span)} for item in self.evidence],
+            "alternatives": list(map(_with_place, self.alternatives)),
+        }
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:
@@ -88,6 +89,10 @@ class Answer:
         from rendezvous.notebook import as_html
 
         return as_html(self)
+
+
+def _with_place(spot: Answer | Alternative) -> dict[str, Any]:
+    return vars(spot) | {"place": dict(vars(spot.place)) if spot.place else None}
 
 
 def whereabouts(spot: Answer | Alternative) -> str:

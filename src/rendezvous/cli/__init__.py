@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import re
 import sys
@@ -60,10 +61,12 @@ def _help_if_bare(context: typer.Context) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command. Bad input ends in one line on standard error and exit status 2."""
-    # An open map is many objects and no cycles. At the usual threshold, scanning them is a fifth of a start.
-    gc.set_threshold(COLLECT_AFTER)
-    # Preparing every command takes a tenth of a cold start.
     first = next(iter(sys.argv[1:] if arguments is None else arguments), "")
+    if arguments is None:
+        # An open map is many objects and no cycles, and scanning them would be a fifth of a cold start.
+        gc.set_threshold(0 if first == "locate" else COLLECT_AFTER)
+        atexit.register(gc.freeze)
+    # Preparing every command would be a tenth.
     command = typer.main.get_command(app_with([first]) if first in COMMANDS + GROUPS else app_with())
     try:
         status = command.main(arguments, prog_name="rendezvous", standalone_mode=False)
