@@ -1,6 +1,8 @@
 import hashlib
 import json
 import math
+import subprocess
+import sys
 
 import pytest
 from commands import refusal, run
@@ -135,6 +137,18 @@ def test_cases_are_scored_by_kind_on_their_own_map(town, built, data):
     }
     assert summary["case_accuracy"] == 40
     assert "nowhere (2)" in run("evaluate", path, "--map", built).out
+
+
+def test_answers_are_saved_though_nobody_reads_the_scores(data, tmp_path):
+    rows = data({"content": "a cafe", "rvs_start_point": [48, 11], "rvs_goal_point": [48.01, 11]})
+    command = [sys.executable, "-m", "rendezvous", "evaluate", rows, "--system=stop", "--save=out.csv"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert "a cafe" in (tmp_path / "out.csv").read_text("utf-8-sig")
+
+
+def test_a_report_with_no_map_says_that_it_needs_one(data, tmp_path):
+    assert "--report draws" in refusal("evaluate", data(), "--system=stop", "--report", tmp_path / "r.html")
 
 
 def test_the_report_shows_a_miss(town, built, data, tmp_path):

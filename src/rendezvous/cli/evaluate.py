@@ -71,6 +71,8 @@ def evaluate(
         raise InputError("a row may have many pins or none, so --pins goes with neither --against nor --save")
     if to_start and report:
         raise InputError("--report shows the errors to the goals, so it does not go with --to-start")
+    if report and map_path is None:
+        raise InputError("--report draws the answers on a map: give --map FILE, or set RENDEZVOUS_MAP")
     first = predictions or pins or check_system(system or SYSTEMS[0])
     contenders = [first, *([] if against is None else [_name_or_file(against)])]
     _check_options(contenders, model=model, region=region, no_start=no_start)
@@ -78,7 +80,7 @@ def evaluate(
     _check_outputs(save, report, inputs=[data, *(each for each in contenders if isinstance(each, Path))])
 
     resources = Resources(map_path, region)
-    map_file = resources.map_file if map_path or report else None
+    map_file = resources.map_file if map_path else None
     if pins:
         rows, human = as_trials(read_pins(pins, rows_about(rows, map_file)))
         if not rows:
@@ -99,18 +101,21 @@ def evaluate(
             )
             for each in systems
         )
-    _say_results(result, rivals, form)
-    if save is not None:
-        save_predictions(save, result.outcomes)
-    if report is not None:
-        from rendezvous.pictures import write_report
+    # Files first: a reader such as `head` may close the output, and that ends the command.
+    try:
+        if save is not None:
+            save_predictions(save, result.outcomes)
+        if report is not None:
+            from rendezvous.pictures import write_report
 
-        results = [
-            (outcome.row.text, outcome.row.start, outcome.row.goal, outcome.answer)
-            for outcome in result.outcomes
-            if outcome.row.goal is not None
-        ]
-        write_report(report, resources.map_file, results)
+            results = [
+                (outcome.row.text, outcome.row.start, outcome.row.goal, outcome.answer)
+                for outcome in result.outcomes
+                if outcome.row.goal is not None
+            ]
+            write_report(report, resources.map_file, results)
+    finally:
+        _say_results(result, rivals, form)
 
 
 def _name_or_file(value: str) -> str | Path:

@@ -81,8 +81,8 @@ def open_text(request: Request) -> Iterator[TextIO]:
             yield file
     except UnicodeError as error:
         raise InputError(
-            f"{request.path} is not {request.encoding or 'UTF-8'} text: name its encoding with --encoding, "
-            "such as cp1252 or utf-16"
+            f"{request.path} is not {request.encoding or 'UTF-8'} text: save it as UTF-8 or, if it is the "
+            "file of descriptions, name its encoding with --encoding, such as cp1252 or utf-16"
         ) from error
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 DataArgument = Annotated[
     list[Path],
-    typer.Argument(metavar="DATA...", help="RVS files, or tables of texts and goals, all of one city."),
+    typer.Argument(metavar="DATA", help="RVS files, or tables of texts and goals, all of one city."),
 ]
 _PREDICTIONS = typer.Option(metavar="FILE", help="A system's answers: `batch` output, or the authors' TSV.")
 SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
