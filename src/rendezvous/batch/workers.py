@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import multiprocessing
 import os
@@ -72,8 +73,9 @@ def local_pool(workers: int) -> Iterator[Pool | None]:
     # A fork would copy the threads' locks and the open databases of this process.
     context = multiprocessing.get_context("spawn")
     their_end, our_end = context.Pipe(duplex=False)
+    settings = their_end, gc.get_threshold()[0]
     try:
-        with ProcessPoolExecutor(workers, context, _follow_parent, (their_end,)) as executor, our_end:
+        with ProcessPoolExecutor(workers, context, _follow_parent, settings) as executor, our_end:
             yield Pool(executor, lambda: workers)
     except BrokenExecutor as error:
         raise RendezvousError(
@@ -83,9 +85,10 @@ def local_pool(workers: int) -> Iterator[Pool | None]:
         their_end.close()
 
 
-def _follow_parent(line: Connection) -> None:
+def _follow_parent(line: Connection, collect_after: int) -> None:
     """Leave Ctrl-C to the parent, stop work when it closes the line, and end when it does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(collect_after)
 
     def watch() -> None:
         multiprocessing.connection.wait([line])
