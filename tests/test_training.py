@@ -121,6 +121,30 @@ def test_a_worker_that_has_fitted_can_still_build_a_tree_of_points_on_an_axis(fo
         assert pool.submit(cKDTree, points).result().n == 61
 
 
+def test_an_example_that_is_not_finite_does_not_ruin_the_weights(folder, trained, tmp_path):
+    corpus = Corpus.from_shards(sorted((folder / "work").glob("*/rows-*")))
+    examples = [replace(corpus.training[0], tolerance_m=np.nan), *corpus.training[1:4]]
+    schedule = Schedule(epochs=1, batch=1, shape=TINY)
+    fit(
+        examples,
+        corpus.held_out[:2],
+        trained.feeder,
+        schedule,
+        seed=0,
+        checkpoint=tmp_path / "0.pt",
+        report=int,
+    )
+    assert all(array.isfinite().all() for array in torch.load(tmp_path / "0.pt")["network"].values())
+
+
+def test_a_coordinate_across_the_world_gives_finite_features(tmp_path):
+    case = Case("the cafe near 33.8688 S, 151.2093 W", None, None)
+    write_shard(tmp_path / "shard", Scene(Area.from_map(MapFile(DEMO_MAP))), "intact", [case])
+    (example,) = Shard(tmp_path / "shard").examples
+    assert np.isfinite(example.arrays()["pairs"]).all()
+    assert np.abs(example.arrays()["pairs"]).max() == np.finfo(np.float16).max
+
+
 def test_rows_about_another_map_are_refused(folder):
     rows = [
         replace(row, start=None, goal=row.goal._replace(lat=10)) for row in read_rows(folder / "rows.json")

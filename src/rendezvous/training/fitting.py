@@ -120,8 +120,9 @@ def fit(
         exact, near = _losses(network.train()(*(batch[name] for name in INPUTS)) + stands_for, batch)
         optimiser.zero_grad()
         torch.autograd.backward((exact + schedule.near_weight * near).mean())
-        nn.utils.clip_grad_norm_(network.parameters(), 2, foreach=True)
-        optimiser.step()
+        # One gradient that is not finite would ruin the weights, and the run would go on without a word.
+        if nn.utils.clip_grad_norm_(network.parameters(), 2, foreach=True).isfinite():
+            optimiser.step()
         if step % AVERAGED_EVERY == 0:
             average.update_parameters(network)
         if (step + 1) % math.ceil(steps / CHECKS) == 0 or step + 1 == steps:

@@ -19,6 +19,7 @@ from rendezvous.resolve.shortlist import SIZE, shortlist
 
 # The distance from the goal of a candidate that is only padding.
 NO_CANDIDATE_M = 1e6
+LARGEST_HALF = torch.finfo(torch.half).max
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Case:
 
 def _halved(features: Array) -> Array:
     """Features in half precision, padded to a full shortlist. Torch converts many times faster than NumPy."""
-    halved = torch.from_numpy(features).half()
+    # A coordinate on another continent is more blocks away than half precision can count.
+    halved = torch.from_numpy(features).clamp(-LARGEST_HALF, LARGEST_HALF).half()
     return torch.nn.functional.pad(halved, (0, 0, 0, SIZE - features.shape[-2])).numpy()
 
 
