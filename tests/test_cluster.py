@@ -130,6 +130,12 @@ def test_a_cluster_asks_for_its_map_and_gives_a_local_runs_output_though_a_worke
     assert re.search(r"error: a worker on \S+ cannot see the map: copy it to .*/town.rvmap", err), err
     assert not Path("cluster.csv").exists()
 
+    # A chunk left over from that run would find the map, and the worker would die too early.
+    with Client(address, set_as_default=False) as client:
+        while client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) or any(
+            client.run(lambda dask_worker: len(dask_worker.state.tasks)).values()
+        ):
+            time.sleep(0.05)
     for worker in (doomed, survivor):
         shutil.copy("maps/town.rvmap", worker.folder)
     (doomed.folder / "doomed").touch()
