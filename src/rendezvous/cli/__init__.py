@@ -66,7 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # An open map is many objects and no cycles, and scanning them would be a fifth of a cold start.
         gc.set_threshold(0 if first == "locate" else COLLECT_AFTER)
         atexit.register(gc.freeze)
-    # Preparing every command would be a tenth.
+    # Preparing every command would be a tenth of a cold start.
     command = typer.main.get_command(app_with([first]) if first in COMMANDS + GROUPS else app_with())
     try:
         status = command.main(arguments, prog_name="rendezvous", standalone_mode=False)

@@ -56,8 +56,6 @@ class Labels:
         """The street that one of some sites is on, and the nearest that crosses it."""
         if abs(sites["to_street"].item(row)) > STREET_REACH_M + sites["size_m"].item(row):
             return None, None
-        label_of = self.area.street_labels.get
-        is_near_corner = abs(sites["to_corner"].item(row)) <= CORNER_REACH_M
-        return label_of(sites["street"].item(row)), label_of(
-            sites["cross_street"].item(row)
-        ) if is_near_corner else None
+        street, cross_street = (sites[field].item(row) for field in ("street", "cross_street"))
+        labels, is_near_corner = self.area.street_labels, abs(sites["to_corner"].item(row)) <= CORNER_REACH_M
+        return labels.get(street), labels.get(cross_street) if is_near_corner else None
