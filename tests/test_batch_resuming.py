@@ -14,6 +14,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 from commands import refusal, run
 
@@ -87,9 +88,15 @@ def test_every_format_resumes(run_job, ending, stage, saved):
     assert not Path(f"{target}.partial").exists()
 
 
+def has_saved_answers(_):
+    journal = Path("out.csv.partial/answers.sqlite")
+    # This is more than the first chunk, which is safe once the second is on its way to the disk.
+    return journal.exists() and journal.read_bytes().count(b'{"status"') > 10 * FEWEST_ROWS
+
+
 @contextmanager
-def running(*arguments):
-    """A real run in its own process group, from the moment that it has saved some answers."""
+def running(*arguments, is_ready=has_saved_answers):
+    """A real run in its own process group, from the moment that it is ready."""
     command = [sys.executable, "-m", "rendezvous", "batch", *arguments]
     # A shell's background job ignores Ctrl-C, and its children would too.
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
@@ -97,15 +104,28 @@ def running(*arguments):
         command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed
     ) as process:
         try:
-            journal = Path("out.csv.partial/answers.sqlite")
-            # This is more than the first chunk, which is safe once the second is on its way to the disk.
-            while not journal.exists() or journal.read_bytes().count(b'{"status"') <= 10 * FEWEST_ROWS:
+            while not is_ready(process):
                 assert process.poll() is None, process.stderr.read()
                 time.sleep(0.01)
             yield process
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs signals and a view of another process's libraries")
+def test_ctrl_c_while_the_workers_start_is_as_quiet_as_later():
+    def worker_is_importing(process):
+        children = psutil.Process(process.pid).children()
+        workers = [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+        return len(workers) == 2 and any("numpy" in part.path for part in workers[-1].memory_maps())
+
+    write_calls(40 * FEWEST_ROWS)
+    with running("in.csv", "-o", "out.csv", "--workers=2", is_ready=worker_is_importing) as process:
+        os.killpg(process.pid, signal.SIGINT)
+        err = process.communicate(timeout=120)[1]
+    assert "Traceback" not in err
+    assert process.returncode == 130
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals and process groups")

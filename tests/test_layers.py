@@ -27,7 +27,7 @@ LAYERS = """
     maps
     tables
     answer notebook
-    points drafts
+    points drafts processes
     geo errors progress _kernels
 """
 DEPTH = {part: depth for depth, line in enumerate(LAYERS.splitlines()) for part in line.split()}

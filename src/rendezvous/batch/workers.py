@@ -6,10 +6,9 @@ import gc
 import json
 import multiprocessing
 import os
-import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 from functools import partial
 from multiprocessing.connection import Connection
@@ -19,6 +18,7 @@ from rendezvous.batch.backlog import Backlog, Chunk, queries_in
 from rendezvous.batch.queries import Locate, answer_of
 from rendezvous.batch.recipe import Recipe
 from rendezvous.errors import RendezvousError
+from rendezvous.processes import ProcessPool
 
 # Chunks handed out for each worker, so that none waits for its next one.
 _CHUNKS_AHEAD = 3
@@ -70,12 +70,9 @@ def local_pool(workers: int) -> Iterator[Pool | None]:
     if workers == 1:
         yield None
         return
-    # A fork would copy the threads' locks and the open databases of this process.
-    context = multiprocessing.get_context("spawn")
-    their_end, our_end = context.Pipe(duplex=False)
-    settings = their_end, gc.get_threshold()[0]
+    their_end, our_end = multiprocessing.Pipe(duplex=False)
     try:
-        with ProcessPoolExecutor(workers, context, _follow_parent, settings) as executor, our_end:
+        with ProcessPool(workers, _follow_parent, their_end, gc.get_threshold()[0]) as executor, our_end:
             yield Pool(executor, lambda: workers)
     except BrokenExecutor as error:
         raise RendezvousError(
@@ -86,8 +83,7 @@ def local_pool(workers: int) -> Iterator[Pool | None]:
 
 
 def _follow_parent(line: Connection, collect_after: int) -> None:
-    """Leave Ctrl-C to the parent, stop work when it closes the line, and end when it does."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """Stop work when the parent closes the line, and end when it does."""
     gc.set_threshold(collect_after)
 
     def watch() -> None:

@@ -6,7 +6,7 @@ import hashlib
 import multiprocessing
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import Future, ProcessPoolExecutor, as_completed, wait
+from concurrent.futures import Executor, Future, as_completed, wait
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -20,6 +20,7 @@ from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.locator import check_text, start_on
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.processes import ProcessPool
 from rendezvous.progress import Progress
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.scorer import model_bytes
@@ -74,7 +75,7 @@ def train(
     progress: Progress = lambda *_: None,
 ) -> Trained:
     """Write the model file `target`. Finished work stays in `work`, for a like run to take up."""
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), set_up_worker) as pool:
+    with ProcessPool(workers, set_up_worker) as pool:
         try:
             shards = encode_corpus(rows, rows_map, generating_maps, recipe, work, pool, progress)
             corpus = Corpus.from_shards(shards)
@@ -121,7 +122,7 @@ def encode_corpus(
     generating_maps: Sequence[MapFile],
     recipe: Recipe,
     work: Path,
-    pool: ProcessPoolExecutor,
+    pool: Executor,
     progress: Progress,
 ) -> list[Path]:
     """The corpus's shards. Their folder is named for all that they depend on, the feature code included."""
