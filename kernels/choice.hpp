@@ -10,8 +10,9 @@
 constexpr float RIGHT_M = 100, RIGHT_SOFTNESS_M = 6;
 // Probability on the very spot counts this much extra, so that a clear favourite beats a point between
 // rivals.
-constexpr float SPOT_M = 15, SPOT_BONUS = 0.5f;
-constexpr float NEGLIGIBLE = 1e-5f;
+constexpr float SPOT_M = 15, SPOT_BONUS = 0.2f;
+// A candidate is passed over with a NEGLIGIBLE probability, and a later choice with a FAINT one.
+constexpr float NEGLIGIBLE = 1e-5f, FAINT = 1e-3f;
 
 // The best candidate, then the next distinct ones, each with the probability within RIGHT_M of it that no
 // earlier one claims.
@@ -35,6 +36,7 @@ inline std::vector<std::pair<int, float>> choose(std::span<const Vec> at, std::s
             }
         }
         const int best = std::ranges::max(open, {}, [&](int c) { return worth[c]; });
+        if (!choices.empty() && mass[best] < FAINT) break;
         choices.emplace_back(best, std::min(mass[best], 1.f));
         std::erase_if(open, [&](int c) { return !(length(at[c] - at[best]) > RIGHT_M); });
     }

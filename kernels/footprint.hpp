@@ -10,6 +10,7 @@
 struct Shapes {
     std::vector<Piece> pieces;
     std::vector<float> quality;
+    std::vector<int64_t> block;
     int site_count = 0;
     std::optional<Nearest> nearest;
 };
@@ -44,6 +45,7 @@ public:
             for (int piece : ground.pieces_of[row]) tier.pieces.push_back(ground.pieces[piece]);
             if (ground.pieces_of[row].empty()) tier.pieces.push_back({site.at, 0, row, false});
             tier.quality.resize(tier.pieces.size(), quality[i]);
+            tier.block.resize(tier.pieces.size(), site.block);
             ++tier.site_count;
             if (!is_street) sources.push_back({site.at, quality[i]});
             for (int beside : ground.standing_on[row]) on_street.push_back({beside, quality[i]});
@@ -67,15 +69,13 @@ public:
 
     // The rows of the best referents: those nearest `origin`, or without one the most prominent.
     std::vector<int> best(size_t most, std::optional<Vec> origin) const {
-        std::vector<std::pair<float, int>> costs;
-        costs.reserve(referents.size());
-        for (auto [row, quality, prominence, at] : referents)
-            costs.emplace_back(origin ? (30 + length(at - *origin)) / square(quality * quality * quality)
-                                      : -std::log(quality) - 0.05f * prominence,
-                               row);
-        std::vector<int> rows(std::min(most, costs.size()));
-        std::partial_sort(costs.begin(), costs.begin() + rows.size(), costs.end());
-        for (size_t i = 0; i < rows.size(); ++i) rows[i] = costs[i].second;
+        std::vector<float> costs = costs_from(origin);
+        std::vector<int> rows;
+        while (rows.size() < std::min(most, costs.size())) {
+            const auto least = std::ranges::min_element(costs);
+            rows.push_back(referents[least - costs.begin()].row);
+            *least = INFINITY;
+        }
         return rows;
     }
 
@@ -96,4 +96,17 @@ public:
 private:
     // Referents that fit a phrase this well, next to the best, are searched apart from the rest.
     static constexpr float BEST_FIT = 0.85f;
+
+    std::vector<float> costs_from(std::optional<Vec> origin) const {
+        std::vector<float> costs(referents.size());
+        if (origin)
+            std::ranges::transform(referents, costs.begin(), [at = *origin](const Referent& r) {
+                return (30 + length(r.at - at)) / square(r.quality * r.quality * r.quality);
+            });
+        else
+            std::ranges::transform(referents, costs.begin(), [](const Referent& r) {
+                return -std::log(r.quality) - 0.05f * r.prominence;
+            });
+        return costs;
+    }
 };

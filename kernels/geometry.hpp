@@ -15,6 +15,14 @@
 #define WIDE_REGISTERS false
 #endif
 
+// Begin to fetch something that will soon be read.
+inline void prefetch([[maybe_unused]] const auto& thing) {
+#ifdef __GNUC__
+    const char* bytes = reinterpret_cast<const char*>(&thing);
+    for (size_t at = 0; at < sizeof thing; at += 64) __builtin_prefetch(bytes + at, 0, 2);
+#endif
+}
+
 using Vec = std::complex<float>;
 
 inline float square(float x) { return x * x; }

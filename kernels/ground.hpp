@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <vector>
 
 #include "geometry.hpp"
+#include "lists.hpp"
 
 // The kinds of site, as in maps/sheet.py, then of reckoned point, as in resolve/reckoning.py.
 enum SiteKind : uint8_t {
@@ -38,28 +38,6 @@ struct Piece {
     Vec middle, half;
     int32_t site;
     bool is_outline;
-};
-
-// Lists of numbers, one for each key, in one array.
-class Lists {
-public:
-    Lists() = default;
-
-    // `each(add)` calls `add(key, number)` for every entry. It is called twice.
-    Lists(size_t keys, const auto& each) : firsts_(keys + 1) {
-        each([&](int key, int) { ++firsts_.at(size_t(key) + 1); });
-        std::partial_sum(firsts_.begin(), firsts_.end(), firsts_.begin());
-        numbers_.resize(firsts_.back());
-        std::vector<int> next = firsts_;
-        each([&](int key, int number) { numbers_[next.at(key)++] = number; });
-    }
-
-    std::span<const int> operator[](int key) const {
-        return {numbers_.data() + firsts_[key], numbers_.data() + firsts_[key + 1]};
-    }
-
-private:
-    std::vector<int> firsts_, numbers_;
 };
 
 struct Ground {

@@ -122,12 +122,7 @@ public:
                 tile<1, 5>(in, 0, panel, base, out, least);
             for (; panel + 2 <= panels; panel += 2) tile<1, 2>(in, 0, panel, base, out, least);
         }
-        for (; panel < panels; ++panel) {
-            int row = 0;
-            for (; WIDE_REGISTERS && row + 8 <= in.count; row += 8) tile<8>(in, row, panel, base, out, least);
-            for (; row + 3 <= in.count; row += 3) tile<3>(in, row, panel, base, out, least);
-            for (; row < in.count; ++row) tile<1>(in, row, panel, base, out, least);
-        }
+        for (; panel < panels; ++panel) tiles<8>(in, 0, panel, base, out, least);
     }
 
 private:
@@ -149,6 +144,14 @@ private:
     Matrix bias_;
     std::vector<Line> lines_;  // by panel, then input
 
+    // One panel from a row on, in the highest tiles that fit.
+    template <size_t HEIGHT>
+    void tiles(Rows in, int row, int panel, const Matrix& base, Matrix& out, float least) const {
+        for (; (HEIGHT <= 3 || WIDE_REGISTERS) && row + int(HEIGHT) <= in.count; row += HEIGHT)
+            tile<HEIGHT>(in, row, panel, base, out, least);
+        if constexpr (HEIGHT > 1) tiles<HEIGHT - 1>(in, row, panel, base, out, least);
+    }
+
     // A tile's sums stay in registers. It is HEIGHT rows of one panel, or one row of WIDTH panels.
     template <size_t HEIGHT, size_t WIDTH = 1>
     void tile(Rows in, size_t first, size_t panel, const Matrix& base, Matrix& out, float least) const {
@@ -162,7 +165,9 @@ private:
             for (size_t i = 0; i < PANEL; ++i)
                 sums[part][i] = base.panels[(first + part / WIDTH) * step + panel + part % WIDTH].values[i];
         const float* input = in.data + first * stride;
+        const size_t ahead = (panel + 1) * inputs < lines_.size() ? inputs : 0;
         for (const Line& line : std::span(lines_).subspan(panel * inputs, inputs)) {
+            if (HEIGHT > 1) prefetch((&line)[ahead]);
 #pragma GCC unroll 8
             for (size_t part = 0; part < PARTS; ++part) {
                 const Line& weights = (&line)[part % WIDTH * inputs];

@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>
 
 #include "choice.hpp"
+#include "name_runs.hpp"
 #include "network.hpp"
 #include "ranking.hpp"
 
@@ -37,6 +38,40 @@ static Array<T> array_of(const std::vector<T>& values, py::ssize_t width = 0) {
     return width ? Array<T>(array.reshape({py::ssize_t(values.size()) / width, width})) : array;
 }
 
+// Structs from the tuples of their fields.
+template <class T, class Fields>
+static std::vector<T> structs_of(std::vector<Fields> tuples) {
+    std::vector<T> structs;
+    structs.reserve(tuples.size());
+    for (Fields& fields : tuples)
+        structs.push_back(std::apply([](auto&... each) { return T{std::move(each)...}; }, fields));
+    return structs;
+}
+
+using Keys = std::vector<std::string>;
+using NameFields = std::tuple<Keys, bool, bool, decltype(Name::bearers)>;
+using WordFields = std::tuple<std::string, Keys, char, bool, bool, bool>;
+
+// A run's fits go to Python as bytes, which are quick to look up a kept meaning by.
+static py::list runs_in(const NameIndex& index, std::vector<WordFields> words) {
+    py::list found;
+    for (const NameRun& run : find_runs(index, structs_of<Word>(std::move(words)))) {
+        const py::bytes fits(reinterpret_cast<const char*>(run.fits.data()), run.fits.size() * sizeof(Fit));
+        found.append(py::make_tuple(run.first, run.stop, run.is_street, run.is_misspelt, run.is_plain,
+                                    run.best, fits));
+    }
+    return found;
+}
+
+static py::tuple bearers(const NameIndex& index, std::string_view bytes) {
+    std::vector<Fit> fits(bytes.size() / sizeof(Fit));
+    bytes.copy(reinterpret_cast<char*>(fits.data()), fits.size() * sizeof(Fit));
+    std::vector<int32_t> rows;
+    std::vector<float> qualities;
+    for (auto [row, quality] : bearers_of(index, fits)) rows.push_back(row), qualities.push_back(quality);
+    return py::make_tuple(array_of(rows), array_of(qualities));
+}
+
 static Array<int> nearest_to(const Nearest& nearest, const Array<Vec>& positions, int count) {
     if (count < 1 || count > nearest.size()) throw std::invalid_argument("there are not that many positions");
     std::vector<int> indices;
@@ -58,16 +93,15 @@ static py::tuple ranked(const Ground& ground, const Rule& rule, size_t most) {
 using MentionFields =
     std::tuple<const Footprint*, std::optional<Vec>, float, int, int, int, int, std::vector<int>>;
 
-static py::tuple encoded(const Ground& ground, const std::vector<MentionFields>& fields,
-                         const Array<Site>& sites, const Array<int32_t>& rows, const Array<float>& rule_score,
-                         std::optional<Vec> start) {
-    const py::ssize_t count = sites.size();
-    if (!count) throw std::invalid_argument("there are no candidates");
-    std::vector<Mention> mentions;
-    for (const MentionFields& some : fields)
-        mentions.push_back(std::apply([](auto... f) { return Mention{f...}; }, some));
-    const Candidates candidates{span_of(sites), one_each(rows, sites), one_each(rule_score, sites)};
-    const Encoder encoder(ground, mentions, candidates, start);
+static py::tuple encoded(const Ground& ground, std::vector<MentionFields> fields, const Array<Site>& sites,
+                         const Array<int32_t>& rows, const Array<float>& rule_score, int favourites,
+                         py::ssize_t count, std::optional<Vec> start) {
+    if (count < std::max(favourites, 1) || count > sites.size())
+        throw std::invalid_argument("there are not that many candidates");
+    const auto mentions = structs_of<Mention>(std::move(fields));
+    const Candidates candidates{span_of(sites), one_each(rows, sites), one_each(rule_score, sites),
+                                favourites};
+    const Encoder encoder(ground, mentions, candidates, int(count), start);
 
     const py::ssize_t referents = encoder.slots.size();
     Array<float> own({count, py::ssize_t(OWN.width())}), pairs({referents, count, py::ssize_t(PAIR.width())});
@@ -79,7 +113,8 @@ static py::tuple encoded(const Ground& ground, const std::vector<MentionFields>&
         owners.push_back(slot.mention);
         next = std::ranges::copy(slot.sightings, next).out;
     }
-    return py::make_tuple(owners, sightings, array_of(encoder.fits, count), pairs, own);
+    const std::vector<bool> is_mentioned(encoder.mentioned.begin(), encoder.mentioned.end());
+    return py::make_tuple(owners, sightings, is_mentioned, pairs, own);
 }
 
 static Network network_of(const std::map<std::string, Array<float>>& arrays, int token_width,
@@ -89,15 +124,20 @@ static Network network_of(const std::map<std::string, Array<float>>& arrays, int
     return Network(weights, token_width, phrase_width);
 }
 
-static py::tuple scored(const Network& network, std::vector<int> words, const Array<float>& tokens,
-                        std::vector<std::pair<int, int>> spans, const Array<float>& phrases,
-                        const Array<float>& stated, std::vector<int> owners, const Array<float>& pairs,
-                        const Array<float>& own) {
+static Judge judge_of(const Network& network, std::vector<int> words, const Array<float>& tokens,
+                      std::vector<std::pair<int, int>> spans, const Array<float>& phrases,
+                      const Array<float>& stated) {
     const Text text{std::move(words), rows_of(tokens), std::move(spans), rows_of(phrases), rows_of(stated)};
+    py::gil_scoped_release others_may_run;
+    return network.read(text);
+}
+
+static py::tuple scored(const Judge& judge, std::vector<int> owners, const Array<float>& pairs,
+                        const Array<float>& own) {
     const Geometry geometry{std::move(owners), rows_of(pairs), rows_of(own)};
     const Scores scores = [&] {
         py::gil_scoped_release others_may_run;
-        return network(text, geometry);
+        return judge.network->score(judge, geometry);
     }();
     const int count = geometry.own.count;
     return py::make_tuple(array_of(scores.logits), array_of(scores.terms, count),
@@ -131,6 +171,23 @@ PYBIND11_MODULE(_kernels, module) {
         return spreads(span_of(at), one_each(probability, at), centre, shares, elsewhere_m);
     });
 
+    using Words = Lexicon::Keys;
+    py::class_<Lexicon>(module, "Lexicon")
+        .def(py::init<Words, Words, Words, Words, Words>(), py::arg("function"), py::arg("street_type"),
+             py::arg("trimming"), py::arg("light"), py::arg("generic"));
+
+    py::class_<NameIndex>(module, "NameIndex")
+        .def(py::init([](const Lexicon& lexicon, std::vector<NameFields> names) {
+            return NameIndex(lexicon, structs_of<Name>(std::move(names)));
+        }))
+        .def("words", &NameIndex::words)
+        .def("count", [](const NameIndex& self,
+                         const std::string& key) { return self.with_key(self.number_of(key)).size(); })
+        .def("has_all", is_in_a_name)
+        .def("called", &NameIndex::called)
+        .def("find_runs", runs_in)
+        .def("bearers_of", bearers);
+
     py::class_<Nearest>(module, "Nearest")
         .def(py::init([](const Array<Vec>& positions) { return Nearest(span_of(positions)); }))
         .def("to", nearest_to, py::arg("positions"), py::arg("count") = 1)
@@ -160,5 +217,8 @@ PYBIND11_MODULE(_kernels, module) {
         .def("rank", ranked)
         .def("encode", encoded);
 
-    py::class_<Network>(module, "Network").def(py::init(&network_of)).def("score", scored);
+    py::class_<Network>(module, "Network")
+        .def(py::init(&network_of))
+        .def("read", judge_of, py::keep_alive<0, 1>());
+    py::class_<Judge>(module, "Judge").def("score", scored);
 }

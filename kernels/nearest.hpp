@@ -60,7 +60,7 @@ public:
 
 private:
     static constexpr int LEAF = 12;
-    // Up to SCANNED points, looking at all of them for LANES positions at once is quicker than the tree.
+    // A tree of up to SCANNED points is searched for LANES positions at once.
     static constexpr size_t SCANNED = 1 << 11, LANES = 16;
 
     struct Point {
@@ -71,10 +71,10 @@ private:
     struct Box {
         float west = 1e30f, south = 1e30f, east = -1e30f, north = -1e30f;
 
-        float distance2(Vec at) const {
-            return square(std::max({west - at.real(), at.real() - east, 0.f})) +
-                   square(std::max({south - at.imag(), at.imag() - north, 0.f}));
+        float distance2(float x, float y) const {
+            return square(x - clamped(x, west, east)) + square(y - clamped(y, south, north));
         }
+        float distance2(Vec at) const { return distance2(at.real(), at.imag()); }
     };
 
     // Node n holds a run of points. Its halves are nodes 2n + 1 and 2n + 2.
@@ -105,21 +105,46 @@ private:
     template <size_t COUNT>
     VECTORISED void scan(std::span<const Vec> positions, std::array<int, COUNT>* found) const {
         constexpr int32_t INDEX = SCANNED - 1;
-        float east[LANES] = {}, north[LANES] = {};
-        for (size_t lane = 0; Vec at : positions) east[lane] = at.real(), north[lane++] = at.imag();
+        constexpr float SLACK = 0.999f;  // for rounding
+        float east[LANES], north[LANES];
+        for (size_t lane = 0; lane < LANES; ++lane) {
+            const Vec at = positions[lane < positions.size() ? lane : 0];
+            east[lane] = at.real(), north[lane] = at.imag();
+        }
         int32_t best[COUNT][LANES];
         for (auto& keys : best) std::ranges::fill(keys, INT32_MAX);
-        for (const Point& point : points_) {
-            const float x = point.at.real(), y = point.at.imag();
+        const auto key_of = [](float distance2) { return std::bit_cast<int32_t>(distance2) & ~INDEX; };
+        struct Run {
+            int node, first, stop;
+        } waiting[std::bit_width(SCANNED) + 1] = {{0, 0, size()}};
+        for (int depth = 1; depth--;) {
+            const auto [node, first, stop] = waiting[depth];
+            const Box box = boxes_[node];
+            int is_wanted = 0;
+#pragma omp simd reduction(| : is_wanted)
+            for (size_t lane = 0; lane < LANES; ++lane)
+                is_wanted |= key_of(SLACK * box.distance2(east[lane], north[lane])) <= best[COUNT - 1][lane];
+            if (!is_wanted) continue;
+            if (stop - first > 2 * LEAF) {
+                const int middle = (first + stop) / 2;
+                waiting[depth++] = {2 * node + 1, first, middle};
+                waiting[depth++] = {2 * node + 2, middle, stop};
+                if (boxes_[2 * node + 1].distance2(east[0], north[0]) <
+                    boxes_[2 * node + 2].distance2(east[0], north[0]))
+                    std::swap(waiting[depth - 1], waiting[depth - 2]);
+                continue;
+            }
+            for (const Point& point : std::span(points_).subspan(first, stop - first)) {
+                const float x = point.at.real(), y = point.at.imag();
 #pragma omp simd
-            for (size_t lane = 0; lane < LANES; ++lane) {
-                const float distance2 = square(east[lane] - x) + square(north[lane] - y);
-                int32_t key = (std::bit_cast<int32_t>(distance2) & ~INDEX) | point.index;
+                for (size_t lane = 0; lane < LANES; ++lane) {
+                    int32_t key = key_of(square(east[lane] - x) + square(north[lane] - y)) | point.index;
 #pragma GCC unroll 8
-                for (size_t rank = 0; rank < COUNT; ++rank) {
-                    const int32_t held = best[rank][lane];
-                    best[rank][lane] = std::min(held, key);
-                    key = std::max(held, key);
+                    for (size_t rank = 0; rank < COUNT; ++rank) {
+                        const int32_t held = best[rank][lane];
+                        best[rank][lane] = std::min(held, key);
+                        key = std::max(held, key);
+                    }
                 }
             }
         }

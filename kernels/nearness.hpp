@@ -1,6 +1,8 @@
 // Nearness: the log odds that a site is the goal, given something that is said to be near the goal.
 #pragma once
 
+#include <utility>
+
 #include "ground.hpp"
 
 struct Weighted {
@@ -59,41 +61,56 @@ private:
         for (auto& [site, weight] : by_site) weight = std::log(1 + weight / (usual + BESIDE_STREET * weight));
     }
 
-    struct Step {
-        int dx, dy;
-        float fade;
-    };
-    using Stamp = std::vector<Step>;
+    // How a weight fades in the cells around its own. The rows are padded, to be laid whole.
+    struct Stamp {
+        static constexpr int WIDTH = 48;
+        static_assert(WIDTH > 2 * Ground::REACH_CELLS);
+        int reach;
+        float fades[Ground::REACH_CELLS + 1][WIDTH] = {};
 
-    static Stamp stamp_of(int reach, float scale_m) {
-        Stamp stamp;
-        for (int dy = -reach; dy <= reach; ++dy)
-            for (int dx = -reach; dx <= reach; ++dx) {
-                const float fade = within(length(Vec(dx, dy)) * Ground::CELL_M, scale_m);
-                if (dx * dx + dy * dy <= reach * reach) stamp.push_back({dx, dy, fade * std::sqrt(fade)});
-            }
-        return stamp;
-    }
+        Stamp(int reach, float scale_m) : reach(reach) {
+            for (int dy = 0; dy <= reach; ++dy)
+                for (int dx = -reach; dx <= reach; ++dx) {
+                    const float fade = within(length(Vec(dx, dy)) * Ground::CELL_M, scale_m);
+                    if (dx * dx + dy * dy <= reach * reach) fades[dy][reach + dx] = fade * std::sqrt(fade);
+                }
+        }
+
+        void lay(int dy, float weight, float* __restrict greatest) const {
+            for (int x = 0; x < 2 * reach + 1; x += 8)
+#pragma omp simd
+                for (int i = x; i < x + 8; ++i) greatest[i] = std::max(greatest[i], weight * fades[dy][i]);
+        }
+    };
 
     // The numbered cells in reach of some raster cells, and the greatest weight in each, fading with
-    // distance.
+    // distance. It goes along the raster a row at a time.
     static std::vector<Weighted> spread(const Ground& ground, std::vector<Weighted> cells, float scale_m) {
         std::erase_if(cells, [](Weighted cell) { return cell.number < 0; });
         keep_greatest(cells);
-        static const Stamp wide = stamp_of(Ground::REACH_CELLS, NEAR_M),
-                           common = stamp_of(Ground::REACH_CELLS / 3, NEAR_M),
-                           street = stamp_of(Ground::REACH_CELLS / 3, STREET_NEAR_M);
+        static const Stamp wide(Ground::REACH_CELLS, NEAR_M), common(Ground::REACH_CELLS / 3, NEAR_M),
+            street(Ground::REACH_CELLS / 3, STREET_NEAR_M);
         const Stamp& stamp = scale_m < NEAR_M ? street : cells.size() > COMMON_CELLS ? common : wide;
-        std::vector<float> greatest(ground.crowds.size());
+        const int width = ground.width, reach = stamp.reach;
+        std::vector<float> greatest(width + Stamp::WIDTH);
         std::vector<Weighted> reached;
-        for (auto [cell, weight] : cells)
-            for (auto [dx, dy, fade] : stamp) {
-                const int number = ground.cell_numbers[cell + dy * ground.width + dx];
-                if (!number) continue;
-                if (greatest[number] == 0 && weight > 0) reached.push_back({number, 0});
-                greatest[number] = std::max(greatest[number], weight * fade);
+        size_t count = 0;
+        auto first = cells.begin();
+        for (int y = 0; y < ground.height; ++y) {
+            while (first != cells.end() && first->number < (y - reach) * width) ++first;
+            int west = width, east = -1;
+            for (auto cell = first; cell != cells.end() && cell->number < (y + reach + 1) * width; ++cell) {
+                const int x = cell->number % width;
+                stamp.lay(std::abs(cell->number / width - y), cell->weight, &greatest[x - reach]);
+                west = std::min(west, x - reach), east = std::max(east, x + reach);
             }
-        for (auto& [number, weight] : reached) weight = greatest[number];
-        return reached;
+            if (east < west) continue;
+            reached.resize(count + east - west + 1);
+            for (int x = west; x <= east; ++x) {
+                reached[count] = {ground.cell_numbers[y * width + x], std::exchange(greatest[x], 0)};
+                count += (reached[count].number > 0) & (reached[count].weight > 0);
+            }
+        }
+        return {reached.begin(), reached.begin() + count};
     }
 };

@@ -16,6 +16,15 @@ struct Scores {
     std::vector<float> logits, terms, referents;
 };
 
+class Network;
+
+// What a network makes of a text, by which it scores any candidates.
+struct Judge {
+    const Network* network;
+    Reading reading;
+    Matrix settings;  // by phrase
+};
+
 class Network {
 public:
     Network(const Weights& w, int token_width, int phrase_width)
@@ -34,14 +43,18 @@ public:
             throw std::invalid_argument("own_first.weight has the wrong shape");
     }
 
-    Scores operator()(const Text& text, const Geometry& geometry) const {
-        check(text, geometry);
-        const Reading reading = reader_(text);
-        const Matrix settings = setting_(reading.phrases);
+    Judge read(const Text& text) const {
+        Reading reading = reader_(text);
+        Matrix settings = setting_(reading.phrases);
+        return {this, std::move(reading), std::move(settings)};
+    }
+
+    Scores score(const Judge& judge, const Geometry& geometry) const {
+        const auto& [network, reading, settings] = judge;
+        check(settings.count, geometry);
         const int count = geometry.own.count;
-        Scores scores{{},
-                      std::vector<float>(size_t(text.phrases.count) * count),
-                      std::vector<float>(geometry.pairs.count)};
+        Scores scores{
+            {}, std::vector<float>(size_t(settings.count) * count), std::vector<float>(geometry.pairs.count)};
 
         // Each phrase means one of its referents, or nothing.
         std::vector<float> totals(scores.terms.size(), 1);
@@ -93,11 +106,11 @@ private:
     static int headings() { return pair_headings() + int(OWN.vectors.size()); }
     static int agreement_count() { return 3 * headings() + MEASURED; }
 
-    static void check(const Text& text, const Geometry& geometry) {
+    static void check(int phrase_count, const Geometry& geometry) {
         bool fits = geometry.pairs.width == PAIR.width() && geometry.own.width == OWN.width() &&
                     geometry.own.count > 0 &&
                     geometry.pairs.count == int(geometry.owners.size()) * geometry.own.count;
-        for (int phrase : geometry.owners) fits &= phrase >= 0 && phrase < text.phrases.count;
+        for (int phrase : geometry.owners) fits &= phrase >= 0 && phrase < phrase_count;
         if (!fits) throw std::invalid_argument("the features do not fit the network");
     }
 

@@ -22,8 +22,8 @@ struct Context {
     Company company;
     float fit = 0;  // of the candidate itself to the mention
     bool same_group = false, is_anchor = false;
-    float beyond_peers_m =
-        0;  // how much farther from the referent it is than the nearest candidate of its kind
+    // How much farther from the referent it is than the nearest favourite of its kind.
+    float beyond_peers_m = 0;
     std::optional<Vec> start, previous, next;  // the last two are the nearest referents of those landmarks
 };
 

@@ -9,6 +9,7 @@ struct Candidates {
     std::span<const Site> sites;
     std::span<const int32_t> rows;  // -1 for a reckoned point
     std::span<const float> rule_score;
+    int favourites;  // how many, from the first
 
     int size() const { return int(sites.size()); }
 };
@@ -56,7 +57,7 @@ class View {
 public:
     View(const Site& candidate, int row) : candidate_(candidate), row_(row) {}
 
-    void add(const Piece& piece, float quality) {
+    void add(const Piece& piece, float quality, int64_t block) {
         const Vec at = candidate_.at, relative = in_frame(at - piece.middle, piece.half);
         const Vec nearest =
             piece.middle +
@@ -67,11 +68,17 @@ public:
         if (slot < count_ && seen_[slot].distance <= distance) return;
         count_ += slot == count_;
         for (; slot > 0 && seen_[slot - 1].distance > distance; --slot) seen_[slot] = seen_[slot - 1];
-        seen_[slot] = {&piece, nearest, distance, quality, piece.is_outline && relative.imag() > 0};
+        seen_[slot] = {&piece,
+                       nearest,
+                       distance,
+                       quality,
+                       piece.is_outline && relative.imag() > 0,
+                       block && block == candidate_.block};
     }
 
     void add_all(const Shapes& shapes) {
-        for (size_t i = 0; i < shapes.pieces.size(); ++i) add(shapes.pieces[i], shapes.quality[i]);
+        for (size_t i = 0; i < shapes.pieces.size(); ++i)
+            add(shapes.pieces[i], shapes.quality[i], shapes.block[i]);
     }
 
     void add_nearest(const Shapes& shapes, std::array<int, PIECES_SEARCHED> found) {
@@ -79,12 +86,13 @@ public:
         // The outline of a large place may be far from its own centre.
         const auto own = std::ranges::lower_bound(pieces, row_, {}, &Piece::site);
         if (own != pieces.end() && own->site == row_) found.back() = int(own - pieces.begin());
-        for (int index : found) add(pieces[index], shapes.quality[index]);
+        for (int index : found) add(pieces[index], shapes.quality[index], shapes.block[index]);
     }
 
     // Where there are too few, the nearest stands in, marked as not present.
     Sighting sighting(int rank) const {
-        const auto [piece, nearest, distance, quality, is_inside] = seen_[rank < count_ ? rank : 0];
+        const auto [piece, nearest, distance, quality, is_inside, is_on_block] =
+            seen_[rank < count_ ? rank : 0];
         return {is_inside || distance < 0 ? candidate_.at : nearest,
                 piece->half * (1 / (length(piece->half) + 1e-3f)),
                 piece->site,
@@ -93,14 +101,14 @@ public:
                 is_inside};
     }
 
-    Company company(const Ground& ground) const {
+    Company company() const {
         Company company;
-        for (const auto& [piece, nearest, distance, quality, is_inside] : std::span(seen_.data(), count_)) {
+        for (const auto& [piece, nearest, distance, quality, is_inside, is_on_block] :
+             std::span(seen_.data(), count_)) {
             if (distance < 0) continue;
             company.within_60m += distance < 60;
             company.within_150m += distance < 150;
-            company.on_block += piece->site >= 0 && candidate_.block &&
-                                ground.sites.at(piece->site).block == candidate_.block;
+            company.on_block += is_on_block;
             company.away += (candidate_.at - nearest) * (within(distance, 100) / (distance + 5));
         }
         return company;
@@ -111,7 +119,7 @@ private:
         const Piece* piece;
         Vec nearest;
         float distance, quality;  // the distance is -1 for the candidate itself
-        bool is_inside;
+        bool is_inside, is_on_block;
     };
 
     const Site& candidate_;
@@ -121,24 +129,24 @@ private:
 
 }  // namespace referents
 
-inline std::vector<Slot> find_referents(const Ground& ground, std::span<const Mention> mentions,
-                                        const Candidates& candidates) {
+// For the first `seers` candidates.
+inline std::vector<Slot> find_referents(std::span<const Mention> mentions, const Candidates& candidates,
+                                        int seers) {
     using namespace referents;
     std::vector<Slot> slots;
     std::vector<Vec> positions;
-    for (const Site& site : candidates.sites) positions.push_back(site.at);
+    for (const Site& site : candidates.sites.first(seers)) positions.push_back(site.at);
     for (int index = 0; index < int(mentions.size()); ++index) {
         const Mention& mention = mentions[index];
         int number = 0;
         const auto add_slots = [&](int count, const auto& look) {
             const size_t first = slots.size();
             for (int rank = 0; rank < count; ++rank)
-                slots.push_back({index, number++, std::vector<Sighting>(candidates.size()),
-                                 std::vector<Company>(candidates.size())});
-            for (int c = 0; c < candidates.size(); ++c) {
+                slots.push_back({index, number++, std::vector<Sighting>(seers), std::vector<Company>(seers)});
+            for (int c = 0; c < seers; ++c) {
                 View view(candidates.sites[c], candidates.rows[c]);
                 look(view, c);
-                const Company company = view.company(ground);
+                const Company company = view.company();
                 for (int rank = 0; rank < count; ++rank) {
                     slots[first + rank].sightings[c] = view.sighting(rank);
                     slots[first + rank].company[c] = company;
@@ -147,10 +155,10 @@ inline std::vector<Slot> find_referents(const Ground& ground, std::span<const Me
         };
         if (mention.position) {
             const Piece point{*mention.position, 0, -1, false};
-            add_slots(1, [&](View& view, int) { view.add(point, mention.fit); });
+            add_slots(1, [&](View& view, int) { view.add(point, mention.fit, 0); });
         } else if (mention.footprint) {
             for (const Shapes& tier : mention.footprint->tiers) {
-                const int count = number ? 1 : std::min(mention.most, tier.site_count);
+                const int count = number ? 1 : std::clamp(mention.most, 1, tier.site_count);
                 if (tier.pieces.size() <= PIECES_SEARCHED) {
                     add_slots(count, [&](View& view, int) { view.add_all(tier); });
                     continue;

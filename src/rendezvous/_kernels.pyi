@@ -1,7 +1,7 @@
 """The compiled loops of locating, whose source is in kernels/. Positions are complex metres."""
 
-from collections.abc import Mapping, Sequence
-from typing import final
+from collections.abc import Mapping, Sequence, Set
+from typing import Any, final
 
 import numpy as np
 
@@ -24,6 +24,42 @@ def spreads(
     at: Array, probability: Array, centre: complex, shares: Sequence[float], elsewhere_m: float, /
 ) -> list[float]:
     """The radius around `centre` that holds each of some rising shares of the probability."""
+
+@final
+class Lexicon:
+    """`light` words weigh little in a name, and `generic` ones are no part of one by themselves."""
+
+    def __init__(
+        self,
+        function: Set[str],
+        street_type: Set[str],
+        trimming: Set[str],
+        light: Set[str],
+        generic: Set[str],
+    ) -> None: ...
+
+@final
+class NameIndex:
+    def __init__(
+        self, lexicon: Lexicon, names: Sequence[tuple[Sequence[str], bool, bool, Mapping[int, float]]], /
+    ) -> None:
+        """Each of `names` has the fields of a `Name` in kernels/names.hpp."""
+
+    def words(self) -> list[str]: ...
+    def count(self, key: str, /) -> int:
+        """How many names have a key."""
+
+    def has_all(self, keys: Sequence[str], /) -> bool: ...
+    def called(self, key: str, /) -> list[int]:
+        """The rows of the places that a word says the kind of: "Marlowe Hotel", "Pier 26"."""
+
+    def find_runs(
+        self, words: Sequence[tuple[str, Sequence[str], str, bool, bool, bool]], /
+    ) -> list[tuple[int, int, bool, bool, bool, float, bytes]]:
+        """From the fields of each `Word`, those of each `NameRun`: see kernels/name_runs.hpp."""
+
+    def bearers_of(self, fits: bytes, /) -> tuple[Array, Array]:
+        """The rows that a run could mean, and how well it fits each."""
 
 @final
 class Nearest:
@@ -67,28 +103,31 @@ class Ground:
 
     def encode(
         self,
-        mentions: Sequence[tuple[Footprint | None, complex | None, float, int, int, int, int, list[int]]],
+        mentions: Sequence[tuple[Any, ...]],
         sites: Array,
         rows: Array,
         rule_score: Array,
+        favourites: int,
+        count: int,
         start: complex | None,
         /,
-    ) -> tuple[list[int], Array, Array, Array, Array]:
-        """The owners, sightings, fits, pairs and own features of an `Encoding`."""
+    ) -> tuple[list[int], Array, list[bool], Array, Array]:
+        """The fields of an `Encoding` of the first `count` candidates, from its owners on."""
 
 @final
 class Network:
     def __init__(self, weights: Mapping[str, Array], token_width: int, phrase_width: int, /) -> None: ...
-    def score(
+    def read(
         self,
         words: Sequence[int],
         tokens: Array,
         spans: Sequence[tuple[int, int]],
         phrases: Array,
         stated: Array,
-        owners: Sequence[int],
-        pairs: Array,
-        own: Array,
         /,
-    ) -> tuple[Array, Array, Array]:
+    ) -> Judge: ...
+
+@final
+class Judge:
+    def score(self, owners: Sequence[int], pairs: Array, own: Array, /) -> tuple[Array, Array, Array]:
         """The logits, the phrases' terms and the referents' scores."""

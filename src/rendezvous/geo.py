@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,7 +69,7 @@ class Plane:
 
     origin: Point
 
-    @property
+    @cached_property
     def _metres_per_lon(self) -> float:
         return METRES_PER_DEGREE * math.cos(math.radians(self.origin.lat))
 

@@ -11,7 +11,7 @@ from rendezvous.language import vocabulary as v
 from rendezvous.language.categories import CATEGORY_KEYS, Categories
 from rendezvous.language.keeping import kept
 from rendezvous.language.meaning import Meaning
-from rendezvous.language.name_index import NameIndex
+from rendezvous.language.name_index import index_names
 from rendezvous.language.spelling import Spellings
 from rendezvous.language.tokens import Keys, key_of, name_keys
 from rendezvous.maps.area import Area
@@ -28,14 +28,19 @@ _KEYWORDS = frozenset(
 class Gazetteer:
     def __init__(self, area: Area) -> None:
         self.area = area
-        self.names = NameIndex(area)
+        self.names, self._streets = index_names(area)
         self.categories = Categories(area, self.names.called)
+        # Phrases that mean the same get one object, so that what is worked out for it can be kept.
+        self.named = kept(self._named, 2048)
         self.crossings = kept(self._crossings, 1024)
         self.corrections = kept(self._corrections, 2048)
 
+    def _named(self, fits: bytes) -> Meaning:
+        return Meaning(*self.names.bearers_of(fits))
+
     @cached_property
     def _spellings(self) -> Spellings:
-        return Spellings(self.names.with_key.keys() | _KEYWORDS)
+        return Spellings(_KEYWORDS.union(self.names.words()))
 
     def _corrections(self, word: str) -> Keys:
         """The keys that `word` may be a typo of, the nearest first, and keywords before names."""
@@ -53,12 +58,10 @@ class Gazetteer:
 
     @cached_property
     def _house_numbers(self) -> dict[int, list[tuple[int, int]]]:
-        streets = self.names.streets()
         numbers: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for row, number, street in self.area.addresses:
-            if name := streets.get(name_keys(street)):
-                for street_row in name.bearers:
-                    numbers[street_row] += [(int(word), row) for word in number.split() if word.isdigit()]
+            for street_row in self._streets.get(name_keys(street), ()):
+                numbers[street_row] += [(int(word), row) for word in number.split() if word.isdigit()]
         return dict(numbers)
 
     def house_numbers(self, street: int) -> list[tuple[int, int]]:

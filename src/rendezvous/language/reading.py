@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
@@ -28,6 +28,7 @@ INTERSECTION_GAP = 7
 NUMBER_REACH, NUMBER_REACH_M = 60, 400
 # "Nr" and "n." have been spelt out as "near" and "north".
 _NUMBER_SIGNS = ("no", "number", "near", "north")
+_HEADINGS = {key: heading(bearing) for key, bearing in v.DIRECTIONS.items()}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Reading:
 
     def direction(self, mention: Mention) -> complex:
         """The unit offset that a DIRECTION mention states."""
-        return heading(v.DIRECTIONS[self.tokens[mention.first].key])
+        return _HEADINGS[self.tokens[mention.first].key]
 
     @cached_property
     def headings(self) -> list[Mention]:
@@ -110,7 +111,7 @@ def _corrected(token: Token, follows_number: bool, gazetteer: Gazetteer) -> Toke
     """The token, or the keyword that it is a typo of."""
     if is_common(token) or token.point or len(token.word) < 4:
         return token
-    if len(gazetteer.names.with_key.get(token.key, ())) > (0 if token.is_capital else 2):
+    if gazetteer.names.count(token.key) > (0 if token.is_capital else 2):
         return token
     options = [key for key in gazetteer.corrections(token.word) if key != token.key]
     units = [key for key in options if follows_number and (key in v.METRES or key == "block")]
@@ -148,7 +149,7 @@ def _settle(found: list[Mention], tokens: Sequence[Token]) -> list[Mention]:
         if others and any(_is_redundant(mention, other) for other in others):
             continue
         if others and any(not other.is_rival for other in others):
-            mention = replace(mention, is_rival=True)
+            mention.is_rival = True
         kept.append(mention)
         for index in range(mention.first, mention.stop):
             claims.setdefault(index, []).append(mention)
@@ -239,19 +240,24 @@ def _unmatched(tokens: Sequence[Token], found: list[Mention], measured: set[int]
 
     def is_name_like(index: int) -> bool:
         token = tokens[index]
-        if index in claimed or token.key in v.ORDINARY_WORDS or len(token.word) < 3:
+        if len(token.word) < 3:
             return False
         before_type = token.word not in v.STREET_ADJECTIVES and (
             is_street_type(index + 1) and is_cued(tokens, index) and _word(tokens, index - 1) != "the"
         )
         return token.is_capital or not is_common(token) or before_type
 
-    first = 0
-    while first < len(tokens):
-        stop = first
-        while stop < len(tokens) and is_name_like(stop) and (stop == first or not tokens[stop].follows_pause):
-            stop += 1
-        if stop > first:
+    like = [
+        index
+        for index, token in enumerate(tokens)
+        if token.key not in v.ORDINARY_WORDS and index not in claimed and is_name_like(index)
+    ]
+    stop, is_like = 0, set(like)
+    for first in like:
+        if first >= stop:
+            stop = first + 1
+            while stop in is_like and not tokens[stop].follows_pause:
+                stop += 1
             is_street = is_street_type(stop) or is_street_type(first - 1)
             has_type = (
                 stop < len(tokens) and tokens[stop].key in CATEGORY_WORDS and not tokens[stop].follows_pause
@@ -260,4 +266,3 @@ def _unmatched(tokens: Sequence[Token], found: list[Mention], measured: set[int]
             is_landmark = has_type or _word(tokens, lead) in v.LANDMARK_CUES
             span = first - is_street_type(first - 1), stop + is_street_type(stop)
             yield Mention(Kind.UNMATCHED, *span, fit=1.0 if is_street else 0.7 if is_landmark else 0.3)
-        first = max(stop, first + 1)

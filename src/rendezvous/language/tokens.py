@@ -21,7 +21,7 @@ _LONGEST_NUMBER = 9
 _MARKS = ((".", set(".!?\n。")), (",", set(",;:()–—、，")), ("/", set("/@+×\\")))
 
 
-# Tokens and mentions are never changed. They are not frozen because that makes them slow to create.
+# Tokens and mentions are never changed once read. They are not frozen because that makes them slow to create.
 @dataclass(slots=True)
 class Token:
     start: int

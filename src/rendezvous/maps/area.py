@@ -12,7 +12,7 @@ import numpy as np
 from rendezvous._kernels import Nearest
 from rendezvous.geo import Array, Plane
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.sheet import EDGE, OFFSET_FIELDS, SITE, STREET, STREET_FIELDS
+from rendezvous.maps.sheet import EDGE, OFFSET_FIELDS, PLACE, SITE, STREET, STREET_FIELDS
 from rendezvous.maps.tiles import tile_bounds
 
 
@@ -29,6 +29,9 @@ class Area:
     kinds: dict[str, Array]
     addresses: list[tuple[int, str, str]]
     street_labels: dict[int, str]
+    place_labels: bytes
+    label_starts: Array
+    """By site: where its line of `place_labels` begins, or -1 if it is no place."""
 
     @classmethod
     def from_map(cls, map_file: MapFile, tiles: Sequence[int] | None = None) -> Area:
@@ -50,7 +53,10 @@ class Area:
             rows = sites[field] + np.repeat(firsts[:-1], np.diff(firsts))
             sites[field] = np.where(sites[field] >= 0, row_of[rows], -1)
         edges["site"] = row_of[edges["site"] + np.repeat(firsts[:-1], [len(sheet.edges) for sheet in sheets])]
-        sites = sites.take(order[first])
+        place_labels = b"".join(sheet.place_labels for sheet in sheets)
+        label_starts = np.full(len(sites), -1)
+        label_starts[sites["kind"] == PLACE] = _line_starts(place_labels)
+        sites, label_starts = sites.take(order[first]), label_starts.take(order[first])
         edges = edges.take(np.argsort(edges["site"], kind="stable"))
 
         names: dict[tuple[int, str], int] = {}
@@ -77,6 +83,8 @@ class Area:
             {kind: np.array(sorted(set(members)), np.int32) for kind, members in kinds.items() if members},
             sorted(addresses),
             labels,
+            place_labels,
+            label_starts,
         )
 
     @cached_property
@@ -120,3 +128,7 @@ class Area:
         sites["block"][far], sites["street"][far], sites["cross_street"][far] = 0, -1, -1
         sites["to_block_centre"][sites["block"] == 0] = 0
         return sites
+
+
+def _line_starts(lines: bytes) -> Array:
+    return np.append(0, np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n")) + 1)[:-1]

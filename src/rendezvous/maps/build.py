@@ -168,9 +168,9 @@ def _survey_tiles(db: sqlite3.Connection, counts: Counter[str], report: Progress
 
 
 def _places_in(db: sqlite3.Connection, tile: int) -> Places:
-    sql = "SELECT id, tags, wkb FROM places_by_tile JOIN places USING (id) WHERE tile = ?"
-    ids, tags, wkb = np.array(db.execute(sql, [tile]).fetchall(), dtype=object).reshape(-1, 3).T
-    return Places(ids, json.loads(f"[{','.join(tags)}]"), shapely.from_wkb(wkb))
+    sql = "SELECT id, osm_id, tags, wkb FROM places_by_tile JOIN places USING (id) WHERE tile = ?"
+    ids, osm_ids, tags, wkb = np.array(db.execute(sql, [tile]).fetchall(), dtype=object).reshape(-1, 4).T
+    return Places(ids, osm_ids, json.loads(f"[{','.join(tags)}]"), shapely.from_wkb(wkb))
 
 
 def _ways_in(db: sqlite3.Connection, bounds: Bounds) -> tuple[list[Role], Array]:

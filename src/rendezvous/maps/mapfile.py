@@ -92,6 +92,7 @@ class MapFile:
         if not self.path.is_file():
             raise MapError(f"{self.path}: no such file")
         self._lock = threading.Lock()
+        self._found_tiles: set[int] = set()
         uri = f"{self.path.resolve().as_uri()}?mode=ro&immutable=1"
         try:
             self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
@@ -141,12 +142,15 @@ class MapFile:
 
     def covers(self, point: Point) -> bool:
         """Whether anything is mapped within about 2 km of the point."""
-        if self.info.bounds.contains(point) and self._query(
-            "SELECT 1 FROM tiles WHERE tile = ?", [tile_at(point)]
-        ):
+        if self.info.bounds.contains(point) and self._has_tile(tile_at(point)):
             return True
         near = Bounds.around(point, EDGE_MARGIN_M)
         return self.info.bounds.padded(EDGE_MARGIN_M).contains(point) and bool(self.tiles(near))
+
+    def _has_tile(self, tile: int) -> bool:
+        if tile not in self._found_tiles and self._query("SELECT 1 FROM tiles WHERE tile = ?", [tile]):
+            self._found_tiles.add(tile)
+        return tile in self._found_tiles
 
     def places(self, bounds: Bounds | None = None) -> list[MapPlace]:
         """The places in the tiles that cover `bounds`, or all of them."""
@@ -168,12 +172,6 @@ class MapFile:
         """The place that a site's `id` stands for."""
         with self._decoding():
             return place_from_row(self._query("SELECT * FROM places WHERE id = ?", [place_id])[0])
-
-    def tags_of(self, place_id: int) -> tuple[str | None, dict[str, str]]:
-        """A place's OSM id and tags, which are quicker to read than the whole of it."""
-        with self._decoding():
-            osm_id, tags = self._query("SELECT osm_id, tags FROM places WHERE id = ?", [place_id])[0]
-            return osm_id, json.loads(tags)
 
     def tiles(self, bounds: Bounds | None = None) -> list[int]:
         """The tiles with anything in them that cover `bounds`, or all of them."""

@@ -61,12 +61,20 @@ class Sheet:
     addresses: list[tuple[int, str, str]]
     """Row, folded house number, folded street."""
     street_labels: list[tuple[int, str]]
+    place_labels: bytes
+    """A line of JSON for each place, in order: its label, category, OSM id and address."""
 
     def to_bytes(self) -> bytes:
         text = json.dumps([self.names, self.kinds, self.addresses, self.street_labels], separators=(",", ":"))
         buffer = io.BytesIO()
         # Compressing would save a third of a map's size, and more than double the time to read a sheet.
-        np.savez(buffer, sites=self.sites, edges=self.edges, text=np.frombuffer(text.encode(), np.uint8))
+        np.savez(
+            buffer,
+            sites=self.sites,
+            edges=self.edges,
+            text=np.frombuffer(text.encode(), np.uint8),
+            labels=np.frombuffer(self.place_labels, np.uint8),
+        )
         return buffer.getvalue()
 
     @classmethod
@@ -75,4 +83,4 @@ class Sheet:
             sites, edges = stored["sites"], stored["edges"]
             if (sites.dtype, edges.dtype) != (SITE, EDGE):
                 raise ValueError("a sheet has the wrong fields")
-            return cls(sites, edges, *json.loads(stored["text"].tobytes()))
+            return cls(sites, edges, *json.loads(stored["text"].tobytes()), stored["labels"].tobytes())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -34,6 +35,7 @@ class Places(NamedTuple):
     """The places of a tile, by column."""
 
     ids: Array
+    osm_ids: Array
     tags: list[dict[str, str]]
     shapes: Array
 
@@ -84,7 +86,7 @@ def survey(tile: int, places: Places, ways: Sequence[Role], lines: Array) -> tup
     )
     edges = edges[in_tile(tile, edges["lat"], edges["lon"])]
     own_blocks = blocks[is_here(as_positions(shapely.get_coordinates(shapely.centroid(blocks))))]
-    return _with_text(sites, edges, streets, places.tags), to_degrees(own_blocks, plane)
+    return _with_text(sites, edges, streets, places), to_degrees(own_blocks, plane)
 
 
 def _points_on(shapes: Array) -> tuple[Array, Array]:
@@ -190,14 +192,14 @@ def _place_edges(shapes: Array, centres: Array, first_row: int, plane: Plane) ->
     return edges
 
 
-def _with_text(sites: Array, edges: Array, streets: Streets, places: Sequence[osm_tags.Tags]) -> Sheet:
+def _with_text(sites: Array, edges: Array, streets: Streets, places: Places) -> Sheet:
     names: dict[tuple[int, str], int] = {}
     for way, street in zip(streets.ways, streets.of_way.tolist(), strict=True):
         for name, sort in way.names:
             names.setdefault((street, name), sort)
     kinds: dict[str, list[int]] = defaultdict(list)
     addresses = []
-    for row, tags in enumerate(places, len(streets.names)):
+    for row, tags in enumerate(places.tags, len(streets.names)):
         for name, sort in osm_tags.names(tags).items():
             names.setdefault((row, fold(name)), sort)
         for kind in osm_tags.kinds(tags):
@@ -206,4 +208,12 @@ def _with_text(sites: Array, edges: Array, streets: Streets, places: Sequence[os
             numbers = map(fold, tags.get("addr:housenumber", "").replace(",", ";").split(";"))
             addresses += [(row, number, fold(street_name)) for number in numbers if number]
     named = [(row, name, sort) for (row, name), sort in names.items() if name]
-    return Sheet(sites, edges, named, kinds, addresses, list(enumerate(streets.names)))
+    labels = "".join(map(_label_line, places.osm_ids, places.tags))
+    return Sheet(sites, edges, named, kinds, addresses, list(enumerate(streets.names)), labels.encode())
+
+
+def _label_line(osm_id: str | None, tags: osm_tags.Tags) -> str:
+    street = tags.get("addr:street") or tags.get("addr:place")
+    address = " ".join(filter(None, (tags.get("addr:housenumber"), street)))
+    category = osm_tags.category(tags) or osm_tags.ANY_PLACE
+    return json.dumps([osm_tags.label(tags), category, osm_id, address]) + "\n"

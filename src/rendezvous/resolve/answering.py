@@ -7,9 +7,7 @@ from dataclasses import replace
 from rendezvous.answer import Alternative, Answer
 from rendezvous.resolve.choice import ELSEWHERE_M, choose, signals
 from rendezvous.resolve.doubts import doubt_about, has_known_name, is_beyond_limit, missing_names
-from rendezvous.resolve.encoding import encode
 from rendezvous.resolve.evidence import evidence_for, unmatched_evidence
-from rendezvous.resolve.labels import Labels
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scorer import Scorer
 from rendezvous.resolve.shortlist import shortlist
@@ -27,19 +25,18 @@ LIKELY_NOWHERE = 0.6
 DOUBTFUL_CONFIDENCE = 0.4
 
 
-def answer_query(text: str, query: Query, scorer: Scorer, labels: Labels, *, top: int) -> Answer:
+def answer_query(text: str, query: Query, scorer: Scorer, *, top: int) -> Answer:
     if not query.points_somewhere:
         return _not_found(text, query)
     candidates = shortlist(query)
     if not len(candidates):
         return Answer("not_found", message="nothing is mapped within the radius")
-    encoding = encode(query, candidates)
-    scores = scorer.score(encoding, candidates.at)
-    best, *others = choose(candidates.at, scores.probability, max(top, 1) + 1)
+    scores = scorer.score(query, candidates)
+    best, *others = choose(scores.at, scores.probability, max(top, 1) + 1)
     if best.mass < LEAST_CONFIDENCE or (scores.nowhere > LIKELY_NOWHERE and not has_known_name(query)):
         return _not_found(text, query)
 
-    evidence = evidence_for(best.candidate, text, query, candidates, encoding, scores, labels)
+    evidence = evidence_for(best.candidate, text, query, candidates, scores)
     if (
         query.limit
         and best.candidate >= len(candidates.reckoned)
@@ -47,24 +44,23 @@ def answer_query(text: str, query: Query, scorer: Scorer, labels: Labels, *, top
     ):
         return _not_found(text, query)
     doubt = doubt_about(text, query, evidence)
-    found = signals(candidates.at, scores.probability, best, encoding.wording.phrases)
+    found = signals(scores.at, scores.probability, best, scores.encoding.wording.phrases)
     confidence = min(scorer.calibration.confidence(found), DOUBTFUL_CONFIDENCE if doubt else 1)
     # The rivals share what the answer leaves, as they did before it was calibrated.
     scale = min(1.0, (1 - confidence) / max(1 - best.mass, 1e-6))
 
-    def is_meant(candidate: int) -> bool:
-        """A place that the text does not mention only stands in for the spot where it is."""
-        return any(encoding.fits[:, candidate].tolist())
+    # A place that the text does not mention only stands in for the spot where it is.
+    is_meant = scores.encoding.is_mentioned
 
     def option(candidate: int, chance: float) -> Alternative:
         return Alternative(
             *query.scene.area.plane.point(candidates.at.item(candidate)),
             round(chance, 3),
-            labels.place(candidates.rows.item(candidate)) if is_meant(candidate) else None,
-            *labels.streets(candidates.sites, candidate),
+            query.scene.labels.place(candidates.rows.item(candidate)) if is_meant[candidate] else None,
+            *query.scene.labels.streets(candidates.sites, candidate),
         )
 
-    least_radius_m = 0.0 if is_meant(best.candidate) else BARE_RADIUS_M
+    least_radius_m = 0.0 if is_meant[best.candidate] else BARE_RADIUS_M
     if best.candidate < len(candidates.reckoned):
         least_radius_m += RECKONING_ERROR * candidates.reckoned[best.candidate].length_m
     if doubt:

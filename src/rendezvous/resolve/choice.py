@@ -15,8 +15,8 @@ from rendezvous.resolve.wording import MENTION_COLUMN
 RIGHT_M = _kernels.RIGHT_M
 """An answer is right within this distance."""
 softmax = _kernels.softmax
-# With this much probability on its answer, the first network of several is not checked by the others.
-SETTLED = 0.95
+# When the first network puts this much probability on one answer among the favourites, no more is scored.
+SETTLED = 0.9
 # Where the goal is taken to be when it is at none of the candidates.
 ELSEWHERE_M = 1500
 RADIUS_RANGE_M = (5, 5000)
@@ -38,8 +38,7 @@ def choose(at: Array, probability: Array, most: int) -> list[Choice]:
     return [Choice(*choice) for choice in _kernels.choose(at, probability, most)]
 
 
-def is_settled(at: Array, logits: Array) -> bool:
-    probability = softmax(logits)[:-2]
+def is_settled(at: Array, probability: Array) -> bool:
     return bool(
         probability.item(probability.argmax()) >= SETTLED or choose(at, probability, 1)[0].mass >= SETTLED
     )

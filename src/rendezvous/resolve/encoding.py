@@ -6,6 +6,7 @@ The geometric features are defined in kernels/candidate_features.hpp and kernels
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from rendezvous._kernels import OWN_FEATURES, PAIR_FEATURES
 from rendezvous.geo import Array
@@ -22,7 +23,7 @@ FEATURES = {
 }
 # How many of the best-fitting referents a mention has. It has one more if others fit less well.
 REFERENTS = {Kind.CATEGORY: 3, Kind.NAME: 2}
-_OF_THE_START = (Kind.START, Kind.DIRECTION)
+OF_THE_START = (Kind.START, Kind.DIRECTION)
 _START = Mention(Kind.START, -1, 0)
 
 
@@ -36,16 +37,32 @@ class Encoding:
     """By referent: the mention that it belongs to, in order."""
     sightings: Array
     """By referent, then candidate: its `site` (-1 for a bare position), `nearest` point, and so on."""
-    fits: Array
-    """By mention, then candidate: how well the candidate itself fits the mention."""
+    is_mentioned: list[bool]
+    """By candidate: whether it fits some mention itself."""
     pairs: Array
     """By referent, candidate and feature."""
     own: Array
     """By candidate and feature."""
 
 
-def encode(query: Query, candidates: Candidates) -> Encoding:
-    mentions = [_START, *query.reading.mentions]
+class Encoder:
+    def __init__(self, query: Query, candidates: Candidates) -> None:
+        self._query, self._candidates = query, candidates
+        self._mentions = [_START, *query.reading.mentions]
+        self._fields = _fields(query, candidates, self._mentions)
+        self.wording = wording_of(query, self._mentions)
+
+    def encode(self, count: int) -> Encoding:
+        """The first `count` candidates, at least the favourites. Each has the same features in any count."""
+        query, listed = self._query, self._candidates
+        geometry = query.scene.ground.encode(
+            self._fields, listed.sites, listed.rows, listed.rule_score, listed.favourites, count, query.start
+        )
+        return Encoding(self._mentions, self.wording, *geometry)
+
+
+def _fields(query: Query, candidates: Candidates, mentions: list[Mention]) -> list[tuple[Any, ...]]:
+    """Each mention as a `Mention` of kernels/referents.hpp."""
     landmarks = set(query.landmarks)
     # The landmarks that a mention's own place is compared with.
     fellows = [
@@ -59,7 +76,7 @@ def encode(query: Query, candidates: Candidates) -> Encoding:
             anchored.setdefault(anchor, []).append(column)
     fields = []
     for mention in mentions:
-        meaning, is_start = mention.meaning, mention.kind in _OF_THE_START
+        meaning, is_start = mention.meaning, mention.kind in OF_THE_START
         previous = following = -1
         for index, other in fellows:
             if other.stop <= mention.first:
@@ -79,7 +96,4 @@ def encode(query: Query, candidates: Candidates) -> Encoding:
                 anchored.get(None if is_start else mention, []),
             )
         )
-    geometry = query.scene.ground.encode(
-        fields, candidates.sites, candidates.rows, candidates.rule_score, query.start
-    )
-    return Encoding(mentions, wording_of(query, mentions), *geometry)
+    return fields

@@ -9,8 +9,7 @@ from rendezvous.answer import Evidence
 from rendezvous.geo import bearing_deg, compass_word
 from rendezvous.language.mentions import KIND_NAMES, Kind, Mention
 from rendezvous.maps.sheet import STREET
-from rendezvous.resolve.encoding import Encoding
-from rendezvous.resolve.labels import Labels
+from rendezvous.resolve.encoding import OF_THE_START
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scorer import Scores
 from rendezvous.resolve.shortlist import Candidates
@@ -37,7 +36,8 @@ class _Match(NamedTuple):
     mention: Mention
     site: int
     offset: complex
-    relation: str
+    relation: str | None
+    """In words, unless the offset says it."""
     supports: bool
 
 
@@ -52,27 +52,22 @@ def unmatched_evidence(text: str, query: Query) -> list[Evidence]:
 
 
 def evidence_for(
-    candidate: int,
-    text: str,
-    query: Query,
-    candidates: Candidates,
-    encoding: Encoding,
-    scores: Scores,
-    labels: Labels,
+    candidate: int, text: str, query: Query, candidates: Candidates, scores: Scores
 ) -> tuple[Evidence, ...]:
+    encoding = scores.encoding
     at, own_row = candidates.at.item(candidate), candidates.rows.item(candidate)
     reckoned = candidates.reckoned[candidate].anchors if candidate < len(candidates.reckoned) else ()
     seen = encoding.sightings[:, candidate].tolist()
     shown = _worthiest(encoding.owners, scores.referent_scores[:, candidate].tolist(), seen)
     shortfalls = (scores.terms.max(axis=1) - scores.terms[:, candidate]).tolist()
     kinds, own_street = query.scene.sites["kind"], candidates.sites["street"].item(candidate)
+    unknown_ends = {mention.stop for mention in query.unknown_names}
     matches = []
     for index, mention in enumerate(encoding.mentions):
+        if index not in shown or mention.kind in OF_THE_START:
+            continue
         # The "Tower" of an unknown "Zorblax Tower" is not any other tower.
-        ends_unknown = mention.kind == Kind.CATEGORY and any(
-            m.stop == mention.first for m in query.unknown_names
-        )
-        if mention.kind in (Kind.START, Kind.DIRECTION) or index not in shown or ends_unknown:
+        if mention.first in unknown_ends and mention.kind == Kind.CATEGORY:
             continue
         nearest, _, site, quality, _, is_inside = shown[index]
         is_itself = site == own_row and site >= 0
@@ -89,12 +84,11 @@ def evidence_for(
         elif is_street and distance < ON_STREET_M and site == own_street:
             relation = "the answer's street"
         else:
-            relation = _in_words(nearest - at)
-        relation += ", the start" if mention is query.start_mention else ""
+            relation = None
         supports = is_itself or is_reckoned or is_near or distance < ON_STREET_M
         matches.append(_Match(mention, site, nearest - at, relation, supports))
     found = [
-        *(_labelled(match, text, query, at, labels) for match in _telling(matches)),
+        *(_labelled(match, text, query, at) for match in _telling(matches)),
         *unmatched_evidence(text, query),
         *_headings(text, query, candidates, candidate),
     ]
@@ -130,18 +124,20 @@ def _telling(matches: list[_Match]) -> Iterator[_Match]:
             yield match
 
 
-def _labelled(match: _Match, text: str, query: Query, at: complex, labels: Labels) -> Evidence:
+def _labelled(match: _Match, text: str, query: Query, at: complex) -> Evidence:
+    labels = query.scene.labels
     start, end = query.reading.span(match.mention)
     place = labels.place(match.site)
     label = place.label if place else labels.street_or_corner(match.site)
     if match.mention.kind == Kind.ADDRESS and place:
         label = labels.address(match.site)
+    relation = match.relation or _in_words(match.offset)
     return Evidence(
         text[start:end],
         (start, end),
         KIND_NAMES[match.mention.kind],
         label or text[start:end],
-        match.relation,
+        f"{relation}, the start" if match.mention is query.start_mention else relation,
         match.supports,
         place.osm_id if place else None,
         *query.scene.area.plane.point(at + match.offset),

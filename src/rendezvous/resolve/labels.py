@@ -2,50 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
+import json
 
 from rendezvous.answer import Place
 from rendezvous.geo import Array
-from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.area import Area
-from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.sheet import INTERSECTION, PLACE
+from rendezvous.maps.sheet import INTERSECTION
 
 # A street or a corner farther than this from a point does not say where it is.
 STREET_REACH_M, CORNER_REACH_M = 150, 300
-KEPT_PLACES = 16384
+_decode = json.JSONDecoder().raw_decode
 
 
-def place_reader(map_file: MapFile) -> Callable[[int], Place]:
-    """A function from a place's id in the map to its label, which keeps the latest."""
-
-    @lru_cache(KEPT_PLACES)
-    def place(place_id: int) -> Place:
-        osm_id, tags = map_file.tags_of(place_id)
-        return Place(osm_tags.label(tags), osm_tags.category(tags) or osm_tags.ANY_PLACE, osm_id)
-
-    return place
-
-
-@dataclass(frozen=True)
 class Labels:
-    map_file: MapFile
-    read_place: Callable[[int], Place]
-    area: Area
+    def __init__(self, area: Area) -> None:
+        self.area = area
 
     def place(self, row: int) -> Place | None:
-        sites = self.area.sites
-        return (
-            self.read_place(sites["id"].item(row)) if row >= 0 and sites["kind"].item(row) == PLACE else None
-        )
+        start = self.area.label_starts.item(row) if row >= 0 else -1
+        if start < 0:
+            return None
+        label, category, osm_id, _ = self._line_at(start)
+        return Place(label, category, osm_id)
 
     def address(self, row: int) -> str:
-        tags = self.map_file.tags_of(self.area.sites["id"].item(row))[1]
-        return " ".join(
-            filter(None, (tags.get("addr:housenumber"), tags.get("addr:street") or tags.get("addr:place")))
-        )
+        """The address of a site that is a place."""
+        return self._line_at(self.area.label_starts.item(row))[-1]
+
+    def _line_at(self, start: int) -> list[str]:
+        lines = self.area.place_labels
+        fields: list[str] = _decode(lines[start : lines.index(b"\n", start)].decode())[0]
+        return fields
 
     def street_or_corner(self, row: int) -> str | None:
         if row >= 0 and self.area.sites["kind"].item(row) == INTERSECTION:

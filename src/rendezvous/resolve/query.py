@@ -15,6 +15,9 @@ from rendezvous.resolve.scene import Scene
 PINPOINTS = (Kind.NAME, Kind.INTERSECTION, Kind.ADDRESS, Kind.COORDINATES)
 # A start that the text gives within this many tokens of its beginning overrules the caller's.
 OPENING_TOKENS = 6
+# What may stand between a cue and the start's name, the last words first.
+_LEADS = (["corner", "of"], ["intersection", "of"], ["junction", "of"], ["the"])
+_CUES_ENDING = {last: [cue for cue in v.START_CUES if cue[-1] == last] for *_, last in v.START_CUES}
 
 
 @dataclass(frozen=True)
@@ -80,9 +83,11 @@ def _start_mention(reading: Reading, *, has_start: bool) -> Mention | None:
     pinpoints = [mention for mention in reading.of_kind(*PINPOINTS) if not mention.is_rival]
     for mention in pinpoints:
         stop = mention.first
-        for lead in (("corner", "of"), ("intersection", "of"), ("junction", "of"), ("the",)):
-            stop -= len(lead) * (tuple(words[max(stop - len(lead), 0) : stop]) == lead)
-        cues = [cue for cue in v.START_CUES if tuple(words[max(stop - len(cue), 0) : stop]) == cue]
+        for lead in _LEADS:
+            if words[stop - 1] == lead[-1] and words[max(stop - len(lead), 0) : stop] == lead:
+                stop -= len(lead)
+        possible = _CUES_ENDING.get(words[stop - 1], ())
+        cues = [cue for cue in possible if tuple(words[max(stop - len(cue), 0) : stop]) == cue]
         if not cues:
             continue
         first = stop - max(map(len, cues))

@@ -19,7 +19,6 @@ MOST_OFFSETS, MOST_MIDPOINTS = 14, 6
 # How many tokens may part a distance from its direction, and "between" from its landmarks.
 DIRECTION_GAP, BETWEEN_GAP = 8, 14
 FARTHEST_APART_M = 2500
-GRID_REACH_M = 150
 _BETWEEN = v.BETWEEN_WORDS - {"middle"}
 
 
@@ -74,7 +73,9 @@ def _offsets(query: Query) -> Iterator[Reckoned]:
             step, kind = _step(query, origin, quantity, direction), OFFSET if quantity.metres else GRID_OFFSET
             yield Reckoned(origin + step, kind, (anchor,), abs(step))
             if anchor and anchor.kind == Kind.INTERSECTION and quantity.metres:
-                yield Reckoned(origin + step * _grid(query, origin)[0], GRID_OFFSET, (anchor,), abs(step))
+                yield Reckoned(
+                    origin + step * query.scene.grid_at(origin)[0], GRID_OFFSET, (anchor,), abs(step)
+                )
             if anchor and anchor.first < direction.first:
                 # "The bank is 200 m north of me"
                 yield Reckoned(origin - step, kind, (anchor,), abs(step))
@@ -98,13 +99,8 @@ def _step(query: Query, origin: complex, quantity: Quantity, direction: Mention)
     heading = query.reading.direction(direction)
     if quantity.metres:
         return heading * quantity.metres
-    turn, block = _grid(query, origin)
+    turn, block = query.scene.grid_at(origin)
     return complex(heading.real * block.real, heading.imag * block.imag) * quantity.blocks * turn
-
-
-def _grid(query: Query, position: complex) -> tuple[complex, complex]:
-    """How the street grid is turned around a position, and the size of its usual block."""
-    return query.scene.ground.grid_of(query.scene.area.sites_near(position, GRID_REACH_M))
 
 
 def _midpoints(query: Query) -> Iterator[Reckoned]:

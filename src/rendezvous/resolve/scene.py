@@ -11,8 +11,10 @@ from rendezvous.geo import Array
 from rendezvous.language.gazetteer import Gazetteer
 from rendezvous.language.meaning import Meaning
 from rendezvous.maps.area import Area
+from rendezvous.resolve.labels import Labels
 
-KEPT_FOOTPRINTS = 1024
+KEPT = 1024
+GRID_REACH_M = 150
 
 
 class Scene:
@@ -20,15 +22,20 @@ class Scene:
 
     def __init__(self, area: Area) -> None:
         self.area = area
-        self.gazetteer = Gazetteer(area)
+        self.gazetteer, self.labels = Gazetteer(area), Labels(area)
         self.sites = _recast(area.sites, SITE, at=area.at, group=self.gazetteer.categories.groups)
         ground = self.ground = Ground(self.sites, _recast(area.edges, PIECE, middle=area.edge_at))
 
-        @lru_cache(KEPT_FOOTPRINTS)
+        @lru_cache(KEPT)
         def footprint(meaning: Meaning) -> Footprint:
             return ground.footprint(meaning.rows, meaning.quality)
 
-        self.footprint = footprint
+        @lru_cache(KEPT)
+        def grid_at(position: complex) -> tuple[complex, complex]:
+            """How the street grid is turned around a position, and the size of its usual block."""
+            return ground.grid_of(area.sites_near(position, GRID_REACH_M))
+
+        self.footprint, self.grid_at = footprint, grid_at
 
     def bare_sites(self, positions: Array, kinds: list[int]) -> Array:
         """Sites for points that are no mapped thing."""

@@ -14,11 +14,13 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from rendezvous._kernels import Network
+from rendezvous._kernels import Judge, Network
 from rendezvous.errors import ModelError
 from rendezvous.geo import Array
 from rendezvous.resolve.choice import Calibration, is_settled, softmax
-from rendezvous.resolve.encoding import FEATURES, Encoding
+from rendezvous.resolve.encoding import FEATURES, Encoder, Encoding
+from rendezvous.resolve.query import Query
+from rendezvous.resolve.shortlist import Candidates
 
 FORMAT_VERSION = 1
 SHIPPED_MODEL = Path(__file__).parents[1] / "data" / "scorer.rvmodel"
@@ -29,6 +31,10 @@ PADDING, UNKNOWN = 0, 1
 
 @dataclass(frozen=True)
 class Scores:
+    """The scores of the first few candidates, or of them all."""
+
+    encoding: Encoding
+    at: Array
     probability: Array
     """By candidate. What is left over is the chance that the goal is at none of them."""
     nowhere: float
@@ -90,26 +96,30 @@ class Scorer:
         except (BadZipFile, ValueError, LookupError, TypeError) as error:
             raise ModelError(f"{path} is truncated or is not a Rendezvous model") from error
 
-    def score(self, encoding: Encoding, at: Array) -> Scores:
-        """The scores of the candidates that lie `at` these positions."""
-        text = encoding.wording
+    def score(self, query: Query, candidates: Candidates) -> Scores:
+        encoder = Encoder(query, candidates)
+        text = encoder.wording
         words = [self._ids.get(word, UNKNOWN) for word in text.words]
-        inputs = (
-            text.tokens,
-            text.spans,
-            text.phrases,
-            text.stated,
-            encoding.owners,
-            encoding.pairs,
-            encoding.own,
+        inputs = words, text.tokens, text.spans, text.phrases, text.stated
+        first = self._members[0].read(*inputs)
+        favourites = candidates.at[: candidates.favourites]
+        scores = _scores([first], encoder, favourites)
+        if is_settled(favourites, scores.probability):
+            return scores
+        return _scores(
+            [first, *(member.read(*inputs) for member in self._members[1:])], encoder, candidates.at
         )
-        first, *others = self._members
-        logits, terms, referent_scores = alone = first.score(words, *inputs)
-        if others and not is_settled(at, logits):
-            outputs = zip(alone, *(member.score(words, *inputs) for member in others), strict=True)
-            logits, terms, referent_scores = (sum(rest, own) / len(self._members) for own, *rest in outputs)
-        probability = softmax(logits)
-        return Scores(probability[:-2], float(probability[-1]), terms, referent_scores)
+
+
+def _scores(judges: Sequence[Judge], encoder: Encoder, at: Array) -> Scores:
+    """The judges' mean scores for the first candidates, which lie `at` these positions."""
+    encoding = encoder.encode(len(at))
+    outputs = [judge.score(encoding.owners, encoding.pairs, encoding.own) for judge in judges]
+    logits, terms, referent_scores = (
+        sum(rest, own) / len(judges) if rest else own for own, *rest in zip(*outputs, strict=True)
+    )
+    probability = softmax(logits)
+    return Scores(encoding, at, probability[:-2], probability.item(-1), terms, referent_scores)
 
 
 def _network(stored: Mapping[str, Array], prefix: str, word_count: int) -> Network:

@@ -11,7 +11,6 @@ from rendezvous.language.tokens import tokenize
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.resolve.answering import DOUBTFUL_CONFIDENCE, LEAST_CONFIDENCE, answer_query, judged
 from rendezvous.resolve.choice import ELSEWHERE_M, RIGHT_M
-from rendezvous.resolve.labels import Labels, place_reader
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scene import Scene
 from rendezvous.resolve.scorer import Scorer
@@ -26,14 +25,10 @@ _NO_NAME = Answer("not_found", message="no name in the description says where on
 class Search:
     def __init__(self, map_file: MapFile, scorer: Scorer) -> None:
         self._map, self._scorer, self._windows = map_file, scorer, Windows(map_file)
-        self._read_place = place_reader(map_file)
 
     def answer(self, text: str, start: Point | None, radius_m: float | None, top: int) -> Answer:
         def answer_in(scene: Scene) -> Answer:
-            query = Query.from_text(scene, text, start, radius_m)
-            return answer_query(
-                text, query, self._scorer, Labels(self._map, self._read_place, scene.area), top=top
-            )
+            return answer_query(text, Query.from_text(scene, text, start, radius_m), self._scorer, top=top)
 
         def answers_at(points: list[Point]) -> list[Answer]:
             return [answer_in(scene) for scene in map(self._windows.around, points) if scene]

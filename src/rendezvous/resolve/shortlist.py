@@ -17,7 +17,9 @@ from rendezvous.language.mentions import Kind
 from rendezvous.resolve.query import PINPOINTS, Query
 from rendezvous.resolve.reckoning import STATED, Reckoned, reckon
 
-SIZE = 64
+SIZE = 96
+# The favourites are the reckoned points and this many sites. Most descriptions need no others scored.
+FAVOURITE_SITES = 20
 
 # The rule's weights, tuned for recall on the training rows.
 WEIGHT = {
@@ -44,6 +46,11 @@ class Candidates:
     @cached_property
     def at(self) -> Array:
         return np.ascontiguousarray(self.sites["at"])
+
+    @property
+    def favourites(self) -> int:
+        """How many of the first candidates are favourites."""
+        return min(len(self.reckoned) + FAVOURITE_SITES, len(self.rows))
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -32,7 +32,7 @@ class Term(NamedTuple):
         return [" ".join(words) for words in product(*map(_spellings, self.tokens))]
 
     def is_in(self, gazetteer: Gazetteer) -> bool:
-        return bool(set.intersection(*(gazetteer.names.with_key.get(key, set()) for key in self.keys)))
+        return gazetteer.names.has_all(self.keys)
 
     def lies_within(self, span: tuple[int, int]) -> bool:
         return span[0] <= self.tokens[0].start and self.tokens[-1].end <= span[1]

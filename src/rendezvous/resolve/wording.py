@@ -32,6 +32,9 @@ MENTION_FEATURES = (
 )
 MENTION_COLUMN = {name: column for column, name in enumerate(MENTION_FEATURES)}
 _TOKEN_COLUMN = {name: column for column, name in enumerate(TOKEN_FEATURES)}
+_KIND_COLUMN = [MENTION_COLUMN[f"is_{kind}"] for kind in KIND_NAMES]
+_GROUP_COLUMN = [MENTION_COLUMN[f"group_{group}"] for group in v.GROUPS]
+_INSIDE_COLUMN = [_TOKEN_COLUMN[f"in_{kind}"] for kind in KIND_NAMES]
 _KEPT_IN_NAMES = CATEGORY_WORDS | v.STREET_TYPES | v.FUNCTION_WORDS
 _PLAIN_WORDS = _KEPT_IN_NAMES - v.DIRECTIONS.keys()
 LARGEST_SPELT_NUMBER = 6
@@ -94,7 +97,7 @@ def _tokens(query: Query) -> Array:
     column, width = _TOKEN_COLUMN, len(TOKEN_FEATURES)
     # The first token's features begin after the start's.
     rows = range(width, (len(reading.tokens) + 1) * width, width)
-    marks = bytearray(rows.stop)
+    marks = array("f", bytes(4 * rows.stop))
     for row, token in zip(rows, reading.tokens, strict=True):
         if token.gap in _GAPS:
             marks[row + column[_GAPS[token.gap]]] = 1
@@ -108,61 +111,57 @@ def _tokens(query: Query) -> Array:
         for row in rows[quantity.first : quantity.stop]:
             marks[row + column["in_quantity"]] = 1
     for mention in reading.mentions:
-        inside = column["in_rival" if mention.is_rival else f"in_{KIND_NAMES[mention.kind]}"]
+        inside = column["in_rival"] if mention.is_rival else _INSIDE_COLUMN[mention.kind]
         for row in rows[mention.first : mention.stop]:
             marks[row + inside] = 1
         if not mention.is_rival:
             marks[rows[mention.first] + column["begins_mention"]] = 1
-    return np.ndarray((len(rows) + 1, width), np.uint8, marks).astype(np.float32)
+    return np.ndarray((len(rows) + 1, width), np.float32, marks)
 
 
 def _phrases(query: Query, mentions: list[Mention]) -> Array:
-    rows: list[dict[str, float]] = []
+    column, width, quantities = MENTION_COLUMN, len(MENTION_FEATURES), query.reading.quantities
+    blank = array("f", bytes(4 * width))
+    blank[column["has_start"]] = query.start is not None
+    blank[column["start_in_text"]] = query.start_mention is not None
+    features = blank * (len(mentions) + len(quantities))
+    rows = range(0, len(features), width)
     seen = set()
-    for mention in mentions:
+    for row, mention in zip(rows, mentions, strict=False):
         meaning = mention.meaning
-        near = referents = len(meaning.rows) if meaning else int(mention.position is not None)
+        features[row + _KIND_COLUMN[mention.kind]] = 1
+        features[row + column["fit"]] = mention.fit
+        features[row + column["length"]] = min(mention.length, 4) / 4
+        if not meaning and mention.position is None:
+            continue
+        near = referents = len(meaning.rows) if meaning else 1
         if meaning and referents and query.start is not None and mention.kind != Kind.STREET:
             near = query.scene.footprint(meaning).count_inside(query.start, NEAR_START_M)
-        rows.append(
-            {
-                f"is_{KIND_NAMES[mention.kind]}": 1,
-                "fit": mention.fit,
-                "misspelt": mention.is_misspelt,
-                "plain": mention.is_plain,
-                "rival": mention.is_rival,
-                "repeated": meaning is not None and meaning in seen,
-                "gives_start": mention is query.start_mention,
-                "has_referents": near > 0,
-                "unique": referents == 1,
-                "referents": math.log1p(referents) / 5,
-                "referents_near_start": math.log1p(near) / 4,
-                "length": min(mention.length, 4) / 4,
-            }
-        )
+        features[row + column["misspelt"]] = mention.is_misspelt
+        features[row + column["plain"]] = mention.is_plain
+        features[row + column["rival"]] = mention.is_rival
+        features[row + column["repeated"]] = meaning is not None and meaning in seen
+        features[row + column["gives_start"]] = mention is query.start_mention
+        features[row + column["has_referents"]] = near > 0
+        features[row + column["unique"]] = referents == 1
+        features[row + column["referents"]] = math.log1p(referents) / 5
+        features[row + column["referents_near_start"]] = math.log1p(near) / 4
         seen.add(meaning)
         if meaning and meaning.group >= 0:
-            rows[-1][f"group_{v.GROUPS[meaning.group]}"] = 1
-    for quantity in query.reading.quantities:
-        amount = min(math.log1p(quantity.blocks + quantity.metres / 100) / 2, 3)
-        rows.append({"is_metres": quantity.metres > 0, "is_blocks": quantity.blocks > 0, "amount": amount})
-    width = len(MENTION_FEATURES)
-    features = array("f", bytes(4 * width * len(rows)))
-    of_all = {"has_start": query.start is not None, "start_in_text": query.start_mention is not None}
-    for first, row in zip(range(0, len(features), width), rows, strict=True):
-        for name, value in (row | of_all).items():
-            if value:
-                features[first + MENTION_COLUMN[name]] = value
+            features[row + _GROUP_COLUMN[meaning.group]] = 1
+    for row, quantity in zip(rows[len(mentions) :], quantities, strict=True):
+        features[row + column["is_metres"]] = quantity.metres > 0
+        features[row + column["is_blocks"]] = quantity.blocks > 0
+        features[row + column["amount"]] = min(math.log1p(quantity.blocks + quantity.metres / 100) / 2, 3)
     return np.ndarray((len(rows), width), np.float32, features)
 
 
 def _stated(query: Query, mentions: list[Mention]) -> Array:
     reading = query.reading
-    stated = np.zeros((len(mentions) + len(reading.quantities), 4), np.float32)
-    for index, mention in enumerate(mentions):
-        if mention.kind == Kind.DIRECTION:
-            direction = reading.direction(mention)
-            stated[index, :2] = direction.real, direction.imag
-    for index, quantity in enumerate(reading.quantities, len(mentions)):
-        stated[index, 2:] = math.log1p(quantity.metres), min(quantity.blocks, 100)
-    return stated
+    stated = array("f")
+    for mention in mentions:
+        direction = reading.direction(mention) if mention.kind == Kind.DIRECTION else 0j
+        stated.extend((direction.real, direction.imag, 0, 0))
+    for quantity in reading.quantities:
+        stated.extend((0, 0, math.log1p(quantity.metres), min(quantity.blocks, 100)))
+    return np.ndarray((len(stated) // 4, 4), np.float32, stated)

@@ -18,6 +18,9 @@ from rendezvous.resolve.choice import (
     signals,
     softmax,
 )
+from rendezvous.resolve.encoding import FEATURES
+from rendezvous.resolve.shortlist import FAVOURITE_SITES
+from rendezvous.training.network import ABSENT
 from rendezvous.training.shards import Example
 
 RADIUS_SHARE = 0.9
@@ -31,6 +34,7 @@ MISLABELLED_M = 200
 PRIOR_STRENGTH = 3.0
 # A street that is missing from the map costs at least this much of the log odds.
 MISSING_STREET = -0.5
+_SITE_KINDS = [FEATURES["own_scalars"].index(f"is_{kind}") for kind in ("place", "intersection", "spot")]
 
 
 def weights_of(examples: Sequence[Example]) -> Array:
@@ -50,9 +54,15 @@ def _positions(example: Example) -> Array:
 
 
 def joint_logits(examples: Sequence[Example], by_member: Sequence[Array]) -> Array:
-    """Each example's logits as `Scorer` gives them: the first network's if they settle it, else the mean."""
-    settled = [is_settled(_positions(e), logits) for e, logits in zip(examples, by_member[0], strict=True)]
-    return np.where(np.array(settled)[:, None], by_member[0], np.mean(by_member, axis=0))
+    """Each example's logits as `Scorer` gives them: its favourites' if they settle it, else the mean."""
+    joint = np.mean(by_member, axis=0)
+    for row, (example, first) in enumerate(zip(examples, by_member[0].copy(), strict=True)):
+        # The reckoned points come first.
+        reckoned = example.arrays()["own"][:, _SITE_KINDS].any(axis=1).argmax()
+        first[reckoned + FAVOURITE_SITES : -2] = ABSENT
+        if is_settled(_positions(example), softmax(first)[:-2]):
+            joint[row] = first
+    return np.asarray(joint)
 
 
 def outcomes(examples: Sequence[Example], logits: Array) -> tuple[Array, Array]:

@@ -18,7 +18,7 @@ from rendezvous.training.recipe import Shape
 from rendezvous.training.shards import Example
 
 # To be quicker, a step scores only some candidates. Each sampled one stands in for several.
-NEAREST, SURE, SAMPLED = 2, 26, 10
+NEAREST, SURE, SAMPLED = 2, 26, 18
 # Texts are sorted by length in runs of this many batches, so that a batch needs little padding.
 SORTED_BATCHES = 40
 

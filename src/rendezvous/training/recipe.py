@@ -19,7 +19,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: float = 4
+    epochs: float = 3.5
     batch: int = 32
     rate: float = 3e-3
     decay: float = 0.1

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from rendezvous.geo import Array, Point, as_xy
-from rendezvous.resolve.encoding import encode
+from rendezvous.resolve.encoding import Encoder
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scene import Scene
 from rendezvous.resolve.shortlist import SIZE, shortlist
@@ -50,7 +50,7 @@ def write_shard(folder: Path, scene: Scene, state: str, cases: Iterable[Case]) -
         if not query.points_somewhere:
             continue
         candidates = shortlist(query)
-        encoding = encode(query, candidates)
+        encoding = Encoder(query, candidates).encode(len(candidates))
         text, spare = encoding.wording, SIZE - len(candidates)
         goal = scene.area.plane.position(case.goal) if case.goal else 0
         from_goal = np.pad(candidates.at - goal, (0, spare), constant_values=NO_CANDIDATE_M)
