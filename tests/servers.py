@@ -90,3 +90,7 @@ def refused(response, status=400):
     assert response.status_code == status, response.text
     (line,) = response.json()["message"].splitlines()
     return line
+
+
+def point(answer):
+    return answer["lat"], answer["lon"]

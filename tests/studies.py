@@ -2,18 +2,25 @@
 
 import json
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing, contextmanager
+from pathlib import Path
 
+import pytest
 from commands import run
+from fastapi.testclient import TestClient
+from json_lines import write_lines
 from servers import MARKUP
 from towns import draw_town
 
+from rendezvous import Locator
 from rendezvous.geo import Plane, Point
 from rendezvous.study import people
 from rendezvous.study.records import Role
+from rendezvous.study.routes.app import create_app
 from rendezvous.study.storage.studyfile import StudyFile
 
 DRAWING = """
@@ -75,8 +82,7 @@ def make_study(folder, town, *, scenarios=100):
     options = ["--scenarios", scenarios, "--examples", 0, "--seed", 1, "--name", "Studyton"]
     secret = token_in(done("study", "create", path, "--map", map_path, *options).out)
     rows = [{"text": text, "start": town.at(start), "goal": town.at(goal)} for text, start, goal in EXAMPLES]
-    table.write_text("\n".join(map(json.dumps, rows)))
-    done("study", "add-examples", path, table)
+    done("study", "add-examples", path, write_lines(table, rows))
     return path, secret
 
 
@@ -201,3 +207,63 @@ def serving_study(path):
             yield process, re.search(r"http://\S+/", line)[0]
         finally:
             process.kill()
+
+
+def exported(site, *options):
+    rows, pins = site.path.with_name("rows.jsonl"), site.path.with_name("pins.json")
+    done("study", "export", site.path, "-o", rows, "--pins", pins, *options)
+    return lines_of(rows), lines_of(pins)
+
+
+class Clock:
+    now = 2e9
+
+    def __call__(self):
+        return self.now
+
+
+@pytest.fixture(scope="module")
+def town(folder):
+    return studyton(folder)
+
+
+@pytest.fixture(scope="module")
+def blank(folder, town):
+    return *make_study(folder, town), Locator.from_file(folder / "town.rvmap")
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def site(blank, clock, tmp_path):
+    original, secret, locator = blank
+    path = tmp_path / original.name
+    shutil.copy(original, path)
+    with StudyFile(path, clock) as study, TestClient(create_app(study, locator)) as client:
+        yield Site(client, path, secret)
+
+
+@pytest.fixture(scope="module")
+def original(folder, town):
+    return make_study(folder, town, scenarios=5)[0]
+
+
+@pytest.fixture
+def study(original, tmp_path):
+    shutil.copy(original.with_suffix(".rvmap"), tmp_path)
+    return Path(shutil.copy(original, tmp_path))
+
+
+def scenarios_of(path):
+    return [
+        (walk_m, json.loads(shown))
+        for walk_m, shown in query(path, "SELECT walk_m, shown FROM scenarios")
+        if shown
+    ]
+
+
+def status(path):
+    return done("study", "status", path, "--format", "json").json

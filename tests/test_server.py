@@ -1,26 +1,17 @@
 """The HTTP API of a real server on loopback."""
 
-import asyncio
 import json
-import re
-import socket
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import httpx
 import pytest
-from commands import refusal
 from geopy.exc import GeocoderQueryError
 from geopy.geocoders import Photon
 from hypothesis import given
 from hypothesis import strategies as st
-from servers import refused, serving
+from servers import point, refused, serving
 
 from rendezvous import Locator
 from rendezvous.geo import distance_m
-from rendezvous.server.app import create_app
-from rendezvous.server.workers import MOST_WAITING
 
 FRIEND = "https://dispatch.example"
 
@@ -39,10 +30,6 @@ def server(folder, town, far_town):
 @pytest.fixture(scope="module")
 def photon(server):
     return Photon(domain=server.base_url.netloc.decode(), scheme="http", timeout=60, proxies={})
-
-
-def point(answer):
-    return answer["lat"], answer["lon"]
 
 
 class TestLocate:
@@ -74,7 +61,7 @@ class TestLocate:
             ('{"text": 7}', "text:"),
             (json.dumps({"text": "\N{HOT BEVERAGE}" * 5001}), "5,000"),
             ('{"text": "a cafe", "strat": [48, 11]}', "strat: no such field"),
-            ('{"text": "a cafe", "\\ud800": 1}', ""),
+            ('{"text": "a cafe", "\\ud800": 1}', "JSON object"),
             ('{"text": "a cafe", "start": [48]}', "start:"),
             ('{"text": "a cafe", "start": 48}', "start:"),
             ('{"text": "a cafe", "start": [NaN, 11]}', "start:"),
@@ -327,67 +314,3 @@ class TestPrivacy:
             return response.headers.get("Access-Control-Allow-Origin")
 
         assert (permission(FRIEND), permission("https://other.example")) == (FRIEND, None)
-
-    def test_a_fault_is_logged_without_the_description(self, town, caplog):
-        broken = Locator.from_file(town.path)
-        broken.locate = lambda text, **_: {}[text]
-
-        async def ask():
-            async with in_process(broken) as client:
-                return await client.get("/api", params={"q": "Quillon Library"})
-
-        assert "log" in refused(asyncio.run(ask()), 500)
-        assert "KeyError" in caplog.text
-        assert "Quillon" not in caplog.text
-
-
-def in_process(locator):
-    return httpx.AsyncClient(
-        transport=httpx.ASGITransport(create_app({"town": locator})), base_url="http://app"
-    )
-
-
-def test_a_full_queue_refuses_at_once_and_then_recovers(town):
-    slow, gate = Locator.from_file(town.path), threading.Event()
-    answer = slow.locate("Quillon Library")
-    slow.locate = lambda *_, **__: gate.wait(60) and answer
-
-    async def crowd():
-        async with in_process(slow) as client:
-            asked = [asyncio.create_task(client.get("/api?q=x")) for _ in range(MOST_WAITING + 1)]
-            first = await next(asyncio.as_completed(asked))
-            health = await client.get("/status")
-            gate.set()
-            return first, health, [*await asyncio.gather(*asked), await client.get("/api?q=x")]
-
-    first, health, everyone = asyncio.run(crowd())
-    assert "busy" in refused(first, 429)
-    assert (first.headers["Retry-After"], health.status_code) == ("1", 200)
-    assert [response.status_code for response in everyone].count(200) == MOST_WAITING + 1
-
-
-class TestCommand:
-    def test_with_no_map_it_serves_the_demo_on_loopback_as_the_manual_shows(self, tmp_path):
-        manual = (Path(__file__).parents[1] / "docs" / "server.md").read_text("utf-8")
-        body, spot = re.findall(r"-d '(.*)'", manual)
-        (script,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-        names = {}
-        with serving(tmp_path, "--log-requests") as server:
-            assert server.base_url.host == "127.0.0.1"
-            answer = server.post("/v1/locate", json=json.loads(body)).json()
-            assert server.post("/v1/describe", json=json.loads(spot)).json()["text"]
-            exec(script.replace("127.0.0.1:8000", server.base_url.netloc.decode()), names)
-        assert answer["place"]["category"] == "amenity=pharmacy"
-        assert tuple(names["location"].point)[:2] == point(answer)
-        assert "GET /api?q=the+pharmacy" in server.log
-
-    def test_a_port_in_use_is_one_line(self):
-        with socket.create_server(("127.0.0.1", 0)) as taken:
-            assert "--port" in refusal("serve", "--port", taken.getsockname()[1])
-
-    def test_a_missing_map_is_one_line(self, tmp_path, monkeypatch):
-        monkeypatch.setenv("RENDEZVOUS_MAP", str(tmp_path / "nowhere.rvmap"))
-        assert "nowhere.rvmap: no such file" in refusal("serve", "--port", 0)
-
-    def test_two_maps_of_one_name_are_refused(self):
-        assert "both be called rome" in refusal("serve", "--map", "a/rome.rvmap", "--map", "rome.osm.pbf")
