@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rendezvous.cli.options import FormatOption, MapOption, TextOrJson, progress_bar
+from rendezvous.cli.options import (
+    EncodingOption,
+    FormatOption,
+    MapOption,
+    SheetOption,
+    TextOrJson,
+    progress_bar,
+)
 from rendezvous.cli.systems import LEARNED, SYSTEMS, RegionOption, Resources, check_system
 from rendezvous.cli.terminal import note, say, say_fields, say_json
 from rendezvous.errors import InputError
@@ -50,10 +57,8 @@ def evaluate(
         Path | None,
         typer.Option(metavar="FILE", help="Also write an HTML page of the errors and worst misses."),
     ] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="DATA's encoding, if not UTF-8.")
-    ] = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = None,
     model: Annotated[
         Path | None,
         typer.Option(metavar="PATH", help="Weights to use instead of the shipped ones, or a T5's folder."),
@@ -144,10 +149,11 @@ def _check_outputs(save: Path | None, report: Path | None, *, inputs: list[Path]
         from rendezvous.tables import check_writable
 
         check_writable(save)
-        if not save.parent.is_dir():
-            raise InputError(f"cannot write {save}: there is no folder {save.parent}")
         if save.exists() and any(path.exists() and save.samefile(path) for path in inputs):
             raise InputError(f"cannot write {save}: it is an input, so choose another name")
+    for output in filter(None, (save, report)):
+        if not output.parent.is_dir():
+            raise InputError(f"cannot write {output}: there is no folder {output.parent}")
 
 
 def _say_results(result: Evaluation, rivals: list[Evaluation], form: TextOrJson) -> None:

@@ -45,6 +45,17 @@ StartOption = Annotated[
 BoundsOption = Annotated[
     str | None, typer.Option("--bbox", metavar="W,S,E,N", help="A box in degrees, longitude first.")
 ]
+PlacesOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Your own landmarks and nicknames, as a table or GeoJSON.")
+]
+SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
+EncodingOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The encoding of the descriptions, if not UTF-8.")
+]
+HostOption = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
+PortOption = Annotated[
+    int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes any free one.")
+]
 FormatOption = Annotated[TextOrJson, typer.Option("--format", case_sensitive=False, help="How to print it.")]
 
 

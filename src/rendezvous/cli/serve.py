@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from rendezvous.cli.options import ModelOption, needs_extra, open_locator
+from rendezvous.cli.options import HostOption, ModelOption, PortOption, needs_extra, open_locator
 from rendezvous.cli.terminal import note
 from rendezvous.errors import InputError
 
@@ -25,10 +25,8 @@ def serve(
         ),
     ] = None,
     model: ModelOption = None,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes any free one.")
-    ] = 8000,
+    host: HostOption = "127.0.0.1",
+    port: PortOption = 8000,
     allowed_origins: Annotated[
         list[str] | None,
         typer.Option(

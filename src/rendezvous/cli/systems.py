@@ -13,6 +13,7 @@ import typer
 
 from rendezvous.cli.options import needs_extra, open_locator, progress_bar, required_map
 from rendezvous.errors import InputError
+from rendezvous.geo import Point
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import MapFile
 
@@ -80,12 +81,16 @@ class Resources:
         return System.from_points(loaded.name, loaded.predict, digest)
 
     def saved(self, path: Path, rows: Sequence[Row]) -> System:
-        """The answers in a file. It need not hold the rows that are about another map."""
+        from rendezvous.evaluation.systems import System
+
+        points = self.predictions(path, rows)
+        return System.from_points(path.name, lambda _: points)
+
+    def predictions(self, path: Path, rows: Sequence[Row]) -> list[Point | None]:
+        """A file's answers to the rows that are about the map. It need not hold the others."""
         from rendezvous.evaluation.predictions import read_predictions
         from rendezvous.evaluation.run import rows_about
-        from rendezvous.evaluation.systems import System
 
         others = set(rows).difference(rows_about(rows, self.map_file if self.map_path else None))
         points = read_predictions(path, rows, optional=others)
-        kept = [point for row, point in zip(rows, points, strict=True) if row not in others]
-        return System.from_points(path.name, lambda _: kept)
+        return [point for row, point in zip(rows, points, strict=True) if row not in others]

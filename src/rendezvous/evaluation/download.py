@@ -15,7 +15,7 @@ from rendezvous.evaluation.datasets import read_rows
 from rendezvous.evaluation.regions import extent
 from rendezvous.geo import Point
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.overpass import fetch_map
+from rendezvous.maps.overpass import fetch_map, web_address
 from rendezvous.progress import Progress
 
 LARGEST_FILE_MB = 500
@@ -34,7 +34,9 @@ def download(
     progress: Progress,
 ) -> Iterator[tuple[Path, str]]:
     """Get what the folder lacks, and yield each file with what it holds. With no `day`, get no maps."""
-    base = _base_url(url or PUBLISHED_URL)
+    base = web_address(url or PUBLISHED_URL)
+    if base is None:
+        raise InputError(f"--url is not a web address such as {PUBLISHED_URL}")
     points: dict[str, list[Point]] = {}
     for split in splits:
         path = folder.descriptions(split)
@@ -60,16 +62,6 @@ def download(
                 extent(spots).padded(MARGIN_M), path, day=day, endpoint=endpoint, progress=progress
             )
         yield path, f"{info.counts['places']:,} places on {info.date}{', already here' * is_kept}"
-
-
-def _base_url(given: str) -> httpx.URL:
-    try:
-        url = httpx.URL(given)
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host:
-        raise InputError(f"--url is not a web address such as {PUBLISHED_URL}")
-    return url
 
 
 def _fetch_descriptions(url: httpx.URL, path: Path, report: Progress) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import sqlite3
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
@@ -15,7 +14,8 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from rendezvous.errors import MapError
+from rendezvous.drafts import drafted
+from rendezvous.errors import InputError, MapError
 from rendezvous.geo import Array, Bounds, Point, wrap_lon
 from rendezvous.maps.mapfile import SCHEMA, MapFile, select_in
 from rendezvous.maps.osm import OsmReader
@@ -58,33 +58,32 @@ def build_map(
         else:
             landmarks.append(place)
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
-            draft = Path(folder) / "draft"
-            with closing(sqlite3.connect(draft)) as db:
-                db.executescript(_DRAFTING + SCHEMA)
-                counts = _store(db, _nicknamed(reader, nicknames), bounds, report)
-                if not counts:
-                    where = " inside the bounding box" if bounds else ""
-                    raise MapError(f"{source_name or source} has no streets or places{where}")
-                if landmarks:
-                    _check_near(db, landmarks, bounds)
-                    rows = [Row(place.osm_id, place.tags, place.geometry.wkb) for place in landmarks]
-                    counts["local_places"] = _store(db, rows, bounds, report)["places"]
-                    counts["places"] += counts["local_places"]
-                extent = _survey_tiles(db, counts, report)
-                modified = datetime.fromtimestamp(source.stat().st_mtime, UTC).date().isoformat()
-                info = {
-                    "source": source_name or source.name,
-                    "date": date or reader.date or modified,
-                    "attribution": ATTRIBUTION,
-                    "bounds": extent,
-                    "counts": {"places": 0, "ways": 0, **counts, **reader.skipped},
-                }
-                db.execute("INSERT INTO info VALUES (?)", [json.dumps(info)])
-                db.commit()
-            draft.replace(target)
-    except (OSError, sqlite3.Error) as error:
-        raise MapError(f"cannot write {target}: {getattr(error, 'strerror', None) or error}") from error
+        with drafted(target) as draft, closing(sqlite3.connect(draft)) as db:
+            db.executescript(_DRAFTING + SCHEMA)
+            counts = _store(db, _nicknamed(reader, nicknames), bounds, report)
+            if not counts:
+                where = " inside the bounding box" if bounds else ""
+                raise MapError(f"{source_name or source} has no streets or places{where}")
+            if landmarks:
+                _check_near(db, landmarks, bounds)
+                rows = [Row(place.osm_id, place.tags, place.geometry.wkb) for place in landmarks]
+                counts["local_places"] = _store(db, rows, bounds, report)["places"]
+                counts["places"] += counts["local_places"]
+            extent = _survey_tiles(db, counts, report)
+            modified = datetime.fromtimestamp(source.stat().st_mtime, UTC).date().isoformat()
+            info = {
+                "source": source_name or source.name,
+                "date": date or reader.date or modified,
+                "attribution": ATTRIBUTION,
+                "bounds": extent,
+                "counts": {"places": 0, "ways": 0, **counts, **reader.skipped},
+            }
+            db.execute("INSERT INTO info VALUES (?)", [json.dumps(info)])
+            db.commit()
+    except InputError as error:
+        raise MapError(str(error)) from error
+    except sqlite3.Error as error:
+        raise MapError(f"cannot write {target}: {error}") from error
     return MapFile(target).info
 
 

@@ -33,7 +33,7 @@ def read_features(path: Path) -> list[Any] | None:
             return None
         raise InputError(f"{path} is not GeoJSON ({error})") from error
     match document:
-        case {"crs": {"properties": {"name": str(crs)}}} if not re.search("(CRS84|:4326)$", crs):
+        case {"crs": {"properties": {"name": str(crs)}}} if not re.search("(CRS84|[:/]4326)$", crs):
             raise InputError(f"{path} is in {crs[:60]}: export it in WGS 84 (EPSG:4326)")
         case {"features": list(features)} | ([{"type": "Feature"}, *_] as features):
             return list(features)

@@ -86,13 +86,19 @@ def fetch_map(
         )
 
 
+def web_address(text: str) -> httpx.URL | None:
+    """The text as an HTTP or HTTPS address, or None if it is not one."""
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL:
+        return None
+    return url if url.scheme in ("http", "https") and url.host else None
+
+
 def _endpoint(given: str | None) -> httpx.URL:
     """The server's address. Messages and maps name only its host, since the rest may hold a key."""
-    try:
-        url = httpx.URL(given or os.environ.get("RENDEZVOUS_OVERPASS_URL") or DEFAULT_ENDPOINT)
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host:
+    url = web_address(given or os.environ.get("RENDEZVOUS_OVERPASS_URL") or DEFAULT_ENDPOINT)
+    if url is None:
         raise InputError(f"the Overpass endpoint is not a web address such as {DEFAULT_ENDPOINT}")
     return url
 

@@ -12,6 +12,7 @@ PAGE_ENDINGS = (".html", ".htm")
 
 
 def check_ending(path: Path, endings: Sequence[str]) -> None:
+    """The last of `endings` is another spelling of the one before it, so the message leaves it out."""
     if path.suffix.lower() not in endings:
         raise InputError(f"cannot write {path}: give it a name that ends in {' or '.join(endings[:-1])}")
 

@@ -6,8 +6,8 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rendezvous.drafts import drafted
 from rendezvous.errors import InputError
-from rendezvous.pictures import saving
 from rendezvous.study.records import State
 from rendezvous.study.storage.ledger import Ledger
 
@@ -54,7 +54,9 @@ def save(result: Export, rows_path: Path, pins_path: Path | None, *, study_path:
     if len({study_path.resolve(), *(path.resolve() for path, _ in files)}) <= len(files):
         raise InputError("the study, the descriptions and the pins each need a file of their own")
     for path, _ in files:
-        saving.check_ending(path, ENDINGS)
+        if path.suffix.lower() not in ENDINGS:
+            raise InputError(f"cannot write {path}: give it a name that ends in .jsonl or .json")
     for path, records in files:
         lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in records)
-        saving.save(path, "".join(lines).encode())
+        with drafted(path) as draft:
+            draft.write_bytes("".join(lines).encode())

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rendezvous.cli.map.info import say_info
-from rendezvous.cli.options import BoundsOption, progress_bar
+from rendezvous.cli.options import BoundsOption, PlacesOption, progress_bar
 from rendezvous.points import parse_bounds
 
 
@@ -20,10 +20,7 @@ def build(
         Path, typer.Option("--output", "-o", metavar="CITY.rvmap", help="The map file to write.")
     ],
     bbox: BoundsOption = None,
-    places: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Your own landmarks and nicknames, as a table or GeoJSON."),
-    ] = None,
+    places: PlacesOption = None,
 ) -> None:
     """Build a map file from an OpenStreetMap file."""
     from rendezvous.maps.build import build_map
@@ -33,7 +30,7 @@ def build(
     if places is not None:
         from rendezvous.maps.local_places import read_local_places
 
-        local_places = list(read_local_places(places))
+        local_places = read_local_places(places)
     with progress_bar() as progress:
         built = build_map(source, output, bounds=bounds, local_places=local_places, progress=progress)
     say_info(output, built)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from rendezvous.cli.map.info import say_info
-from rendezvous.cli.options import BoundsOption, progress_bar
+from rendezvous.cli.options import BoundsOption, PlacesOption, progress_bar
 from rendezvous.errors import InputError
 from rendezvous.geo import Bounds
 from rendezvous.points import parse_bounds, parse_point
@@ -44,9 +44,7 @@ def fetch(
     day: Annotated[
         str | None, typer.Option("--date", metavar="YYYY-MM-DD", help="Get the map as it was on that day.")
     ] = None,
-    places: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own landmarks and nicknames, as in `map build`.")
-    ] = None,
+    places: PlacesOption = None,
     endpoint: EndpointOption = None,
 ) -> None:
     """Download an area from OpenStreetMap's Overpass service and build a map file of it."""

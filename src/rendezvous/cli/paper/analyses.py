@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from rendezvous.cli.options import FormatOption, MapOption, TextOrJson, needs_extra, progress_bar
+from rendezvous.cli.options import (
+    EncodingOption,
+    FormatOption,
+    MapOption,
+    SheetOption,
+    TextOrJson,
+    needs_extra,
+    progress_bar,
+)
 from rendezvous.cli.paper import analyses_text as text
 from rendezvous.cli.systems import Resources
 from rendezvous.cli.terminal import note, say_json
@@ -25,8 +33,6 @@ DataArgument = Annotated[
     typer.Argument(metavar="DATA", help="RVS files, or tables of texts and goals, all of one city."),
 ]
 _PREDICTIONS = typer.Option(metavar="FILE", help="A system's answers: `batch` output, or the authors' TSV.")
-SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
-EncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help="DATA's encoding, if not UTF-8.")]
 
 
 @dataclass
@@ -55,11 +61,7 @@ class _Data:
         return City(self._resources.map_file, self.rows)
 
     def predictions(self, path: Path) -> list[Point | None]:
-        from rendezvous.evaluation.predictions import read_predictions
-
-        others = set(self._all).difference(self.rows)
-        points = read_predictions(path, self._all, optional=others)
-        return [point for row, point in zip(self._all, points, strict=True) if row not in others]
+        return self._resources.predictions(path, self._all)
 
     def report(self, result: dict[str, Any], form: TextOrJson, say: Callable[[dict[str, Any]], None]) -> None:
         if left_out := len(self._all) - len(self.rows):

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Annotated
 
-import typer
-
-from rendezvous.cli.options import needs_extra, open_locator
+from rendezvous.cli.options import HostOption, PortOption, needs_extra, open_locator
 from rendezvous.cli.study.options import MovedMapOption, StudyArgument, open_study, warn_of_few_examples
 from rendezvous.cli.terminal import note
 
@@ -15,8 +12,8 @@ from rendezvous.cli.terminal import note
 def serve(
     path: StudyArgument,
     map_path: MovedMapOption = None,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes any.")] = 8000,
+    host: HostOption = "127.0.0.1",
+    port: PortOption = 8000,
 ) -> None:
     """Serve the pages for participants and the reviewer."""
     with needs_extra("server"):

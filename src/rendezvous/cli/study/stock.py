@@ -7,7 +7,15 @@ from typing import Annotated
 
 import typer
 
-from rendezvous.cli.options import BoundsOption, MapOption, open_locator, progress_bar, required_map
+from rendezvous.cli.options import (
+    BoundsOption,
+    EncodingOption,
+    MapOption,
+    SheetOption,
+    open_locator,
+    progress_bar,
+    required_map,
+)
 from rendezvous.cli.study.options import (
     LOCAL_URL,
     MovedMapOption,
@@ -103,8 +111,8 @@ def add_examples(
         typer.Option(min=1, max=MOST_EXAMPLES, metavar="N", help="Have `describe` write this many."),
     ] = None,
     seed: SeedOption = None,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="TABLE's, if not UTF-8.")] = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = None,
     map_path: MovedMapOption = None,
 ) -> None:
     """Seed the bank of examples that new participants follow. The reviewer can also write them on the map."""

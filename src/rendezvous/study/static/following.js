@@ -2,7 +2,7 @@
 
 import { element } from "../../web/static/dom.js";
 import { FLAGS } from "./guidelines.js";
-import { attempt, button, buttons, folded, heading, paragraph, problemLine, quoted } from "./parts.js";
+import { attempt, button, buttons, folded, heading, problemLine, quoted } from "./parts.js";
 import { COLOURS, showMap } from "./study-map.js";
 import { legend } from "./symbols.js";
 

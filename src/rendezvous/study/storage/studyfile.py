@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sqlite3
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Self
 
+from rendezvous.drafts import drafted
 from rendezvous.study.errors import StudyError
 from rendezvous.study.storage.ledger import Ledger
 
@@ -141,14 +141,12 @@ def new_study(path: Path) -> Iterator[StudyFile]:
     if not path.parent.is_dir():
         raise StudyError(f"cannot write {path}: there is no folder {path.parent}")
     _check_absent(path)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
-        draft = Path(folder) / path.name
+    with drafted(path) as draft:
         with closing(sqlite3.connect(draft)) as db:
             db.executescript(f"BEGIN; {SCHEMA} COMMIT")
         with StudyFile(draft) as study:
             yield study
         _check_absent(path)
-        draft.rename(path)
 
 
 def _check_absent(path: Path) -> None:
