@@ -6,6 +6,7 @@ from servers import exton, farville
 
 import rendezvous
 
+pytest.register_assert_rewrite("describing")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import httpx
 import pytest
+from browsers import EXPOSE_MAP, PATIENCE_MS, PHONE, browser, is_fault, pixel  # noqa: F401
 from playwright.sync_api import expect
 from servers import MARKUP
 from studies import Site, done, goal_of, lines_of, make_study, query, serving_study, studyton
-from test_web_map import EXPOSE_MAP, PATIENCE_MS, PHONE, browser, is_fault, pixel  # noqa: F401
 
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.geo import distance_m

@@ -18,7 +18,6 @@ from rendezvous.locator import DEMO_MAP
 from rendezvous.maps.area import Area
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.resolve.choice import softmax
-from rendezvous.resolve.encoding import encode
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scene import Scene
 from rendezvous.resolve.scorer import Scorer
@@ -66,16 +65,20 @@ def test_the_compiled_network_scores_as_the_trained_one_does(folder, trained):
     cases = [Case(text, rows[0].start, None) for text in measured]
     cases += [Case(row.text, row.start if n % 3 else None, None) for n, row in enumerate(rows[:20])]
     write_shard(folder / "shard", scene, "intact", cases)
+    is_settled = []
     for case, example in zip(cases, Shard(folder / "shard").examples, strict=True):
         query = Query.from_text(scene, case.text, case.start)
         candidates = shortlist(query)
-        scores = scorer.score(encode(query, candidates), candidates.at)
+        scores = scorer.score(query, candidates)
         by_member = [judge(network, trained.feeder, [example])[0] for network in trained.networks]
         expected = softmax(joint_logits([example], by_member)[0])
         # A shard holds its features in half precision.
-        assert [*scores.probability, scores.nowhere] == pytest.approx(
+        unscored = [0] * (len(candidates) - len(scores.at))
+        assert [*scores.probability, *unscored, scores.nowhere] == pytest.approx(
             np.delete(expected, -2), rel=0.02, abs=1e-9
         )
+        is_settled.append(bool(unscored))
+    assert set(is_settled) == {True, False}
 
 
 @pytest.mark.usefixtures("trained")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -82,6 +82,10 @@ def name_keys(folded: str) -> Keys:
 def _token(start: int, end: int, folded: str, gap: str = " ", is_capital: bool = False) -> Token:
     word, key, number, is_ordinal = _read_word(folded)
     return Token(start, end, word, key, gap, is_capital, number, is_ordinal)
+
+
+def word_at(tokens: Sequence[Token], index: int) -> str:
+    return tokens[index].word if 0 <= index < len(tokens) else ""
 
 
 def respelt(token: Token, folded: str) -> Token:

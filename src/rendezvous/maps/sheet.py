@@ -83,4 +83,5 @@ class Sheet:
             sites, edges = stored["sites"], stored["edges"]
             if (sites.dtype, edges.dtype) != (SITE, EDGE):
                 raise ValueError("a sheet has the wrong fields")
-            return cls(sites, edges, *json.loads(stored["text"].tobytes()), stored["labels"].tobytes())
+            names, kinds, addresses, street_labels = json.loads(stored["text"].tobytes())
+            return cls(sites, edges, names, kinds, addresses, street_labels, stored["labels"].tobytes())
