@@ -147,6 +147,13 @@ def test_a_hopeless_description_asks_for_a_start_and_opens_nothing(
     assert answer.message.endswith("give a start")
 
 
+def test_answers_in_two_towns_share_one_probability(tmp_path):
+    locator, _ = country(tmp_path, {0: BOOKS, 60: BOOKS})
+    answer = locator.locate("a pharmacy south of Quillon Books", top=9)
+    assert (answer.status, answer.radius_m > 59_000) == ("ambiguous", True)
+    assert answer.confidence + sum(other.confidence for other in answer.alternatives) <= 1
+
+
 def test_a_stray_name_does_not_choose_the_town(six_towns):
     locator, towns = six_towns
     text = "This is Mr Quillon. I'm at the cafe next to Union Church, on Oak Street."

@@ -16,6 +16,7 @@ from rendezvous.evaluation.datasets import Row, read_rows
 from rendezvous.evaluation.metrics import calibration, paper_metrics, share
 from rendezvous.evaluation.run import evaluate_rows
 from rendezvous.geo import distance_m
+from rendezvous.locator import DEMO_MAP
 from rendezvous.maps.build import build_map
 
 # s to c is 450 m, c to x is 60 m, and c to y is 180 m.
@@ -201,3 +202,9 @@ def test_rows_are_the_same_however_they_are_saved(tmp_path, name, content):
 def test_bad_data_is_refused_in_one_line(built, tmp_path, content, options, cause):
     (tmp_path / "data.jsonl").write_text(content)
     assert cause in refusal("evaluate", tmp_path / "data.jsonl", "--map", built, *options)
+
+
+def test_a_report_with_no_folder_is_refused_before_any_row_is_scored(tmp_path):
+    data, report = tmp_path / "a.jsonl", tmp_path / "absent" / "report.html"
+    data.write_text('{"text": "a cafe", "start": [60.17, 24.94], "goal": [60.171, 24.94]}')
+    assert "no folder" in refusal("evaluate", data, "--map", DEMO_MAP, "--system=stop", "--report", report)

@@ -68,3 +68,8 @@ def test_locating_on_a_built_map_loads_no_library_of_another_command():
     assert "numpy" in loaded
     heavy = {"fastapi", "httpx", "matplotlib", "openpyxl", "osmium", "pandas", "pyarrow", "pyproj", "torch"}
     assert loaded & {*heavy, "scipy", "shapely"} == set()
+
+
+def test_exporting_a_study_loads_no_plotting_library():
+    script = "import sys, rendezvous.study.export; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

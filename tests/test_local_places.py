@@ -13,6 +13,7 @@ from towns import draw_town
 
 from rendezvous.errors import InputError
 from rendezvous.geo import Bounds, distance_m
+from rendezvous.maps.geojson import read_features
 from rendezvous.maps.local_places import read_local_places
 from rendezvous.maps.mapfile import MapFile
 
@@ -218,3 +219,12 @@ def test_any_feature_gives_valid_places_or_one_line(tmp_path_factory, shape, coo
         assert "\n" not in str(error)
     else:
         assert all(place.geometry.is_valid and place.name == "A" for place in places)
+
+
+@pytest.mark.parametrize(
+    "name", ["urn:ogc:def:crs:OGC:1.3:CRS84", "EPSG:4326", "http://www.opengis.net/def/crs/EPSG/0/4326"]
+)
+def test_geojson_may_name_wgs_84_in_any_form(tmp_path, name):
+    path = tmp_path / "a.geojson"
+    path.write_text(json.dumps({"crs": {"properties": {"name": name}}, "features": []}))
+    assert read_features(path) == []

@@ -22,8 +22,8 @@ from rendezvous.maps.words import fold
 SAME_PLACE_M = 60
 _SAYABLE = re.compile(r"(?=.*[^\W\d_]{2})[^;/|()\"]{3,42}")
 _NATIONALITY = re.compile("([ice]an|[nam]ese|[nkr]ish|french|thai|greek)$")
-_CATEGORY_WORDS = frozenset(word for category in CATEGORIES for word in category.words)
-_PLAIN_WORDS = ORDINARY_WORDS | {word for words in _CATEGORY_WORDS for word in words.split()}
+KIND_WORDS = frozenset(word for category in CATEGORIES for word in category.words)
+_PLAIN_WORDS = ORDINARY_WORDS | {word for words in KIND_WORDS for word in words.split()}
 
 
 class Reference(NamedTuple):

@@ -7,7 +7,7 @@ from random import Random
 from typing import Literal
 
 from rendezvous.describe.clues import Clue
-from rendezvous.describe.directory import Directory, Reference
+from rendezvous.describe.directory import KIND_WORDS, Directory, Reference
 from rendezvous.describe.templates import GRAMMAR, PLAIN, Piece, Slots, Text
 from rendezvous.describe.wording import Length, Wording, indefinite_article, number_in_words
 from rendezvous.geo import COMPASS
@@ -16,7 +16,6 @@ from rendezvous.maps.sheet import INTERSECTION
 from rendezvous.maps.words import fold
 
 CLOSE_M, SMALL_M = 50, 80
-_KIND_WORDS = frozenset(word for category in CATEGORIES for word in category.words)
 _ARTICLE = re.compile("^((the|le|la|les) |l['’])")
 # An article, a number or an owner leaves no room for "the".
 _DETERMINED = re.compile(rf"{_ARTICLE.pattern}|(one|two|three|four|five|six|\d+) |.*['’]s\b")
@@ -66,7 +65,7 @@ def are_alike(name: str, other: str) -> bool:
 def _of_trade(word: str) -> str:
     """A shop that is worded from its tag, as people say it: not "hats shop" or "travel agency shop"."""
     trade = word.removesuffix(" shop")
-    if trade == word or word in _KIND_WORDS or trade.endswith(tuple(PLAIN["plural_wares"])):
+    if trade == word or word in KIND_WORDS or trade.endswith(tuple(PLAIN["plural_wares"])):
         return word
     if trade.endswith(tuple(PLAIN["trades"])):
         return trade
@@ -135,7 +134,7 @@ class PlainWording(Wording):
         """A small business is found by its kind as much as by its name, if both are short."""
         name, word, directory = self.directory.names[row], self._untold_kind(row), self.directory
         words = fold(name).split()
-        is_short = word and max(len(words), len(word.split())) <= 2 and _KIND_WORDS.isdisjoint(words)
+        is_short = word and max(len(words), len(word.split())) <= 2 and KIND_WORDS.isdisjoint(words)
         is_known = not {"brand", "wikidata", "wikipedia"}.isdisjoint(directory.atlas.places[row].tags)
         if word and is_short and not is_known and not _DETERMINED.match(name.lower()):
             groups = {directory.categories[category].group for category in directory.categories_of[row]}

@@ -50,6 +50,11 @@ def tile_bounds(tile: int) -> Bounds:
     )
 
 
+def only_tile(tile: int) -> Bounds:
+    """A box that this tile alone covers."""
+    return Bounds.around(tile_bounds(tile).centre, 1)
+
+
 def in_tile(tile: int, lat: Array, lon: Array) -> Array:
     """Which of the points lie in the tile."""
     box = tile_bounds(tile)

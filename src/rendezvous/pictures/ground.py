@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import shapely
 
-from rendezvous.geo import Array, Bounds
+from rendezvous.geo import Array
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.records import MapPlace, Way
 from rendezvous.maps.sea import sea_in
-from rendezvous.maps.tiles import tile_bounds
+from rendezvous.maps.tiles import only_tile
 from rendezvous.pictures.canvas import Canvas, text_width
 
 WATER, GREEN, SQUARE, BUILDING = "#b9d9ee", "#cde6bf", "#fbfaf7", "#e2ddd3"
@@ -33,7 +33,7 @@ MOST_STREET_NAMES = 45
 @lru_cache(maxsize=256)
 def _layers(map_file: MapFile, tile: int) -> dict[str, dict[bytes, Any]]:
     """A tile's ways and places by how they are painted. The many views of a report share their tiles."""
-    inside = Bounds.around(tile_bounds(tile).centre, 1)
+    inside = only_tile(tile)
     layers: dict[str, dict[bytes, Any]] = defaultdict(dict)
     for way in map_file.ways(inside):
         if not way.is_sidewalk and way.tags.get("area") != "yes":

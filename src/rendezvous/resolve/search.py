@@ -18,6 +18,8 @@ from rendezvous.resolve.terms import Term, find_terms
 from rendezvous.resolve.whereabouts import MOST_PARTS, Whereabouts
 from rendezvous.resolve.windows import Windows, window_around
 
+# The radius holds the goal 9 times in 10, so it must reach a rival that is likelier than this.
+WIDENING_CHANCE = 0.1
 _TOO_MANY = Answer("not_found", message="the description fits too many parts of this map: give a start")
 _NO_NAME = Answer("not_found", message="no name in the description says where on this map: give a start")
 
@@ -86,6 +88,10 @@ def _supporting(terms: list[Term], answer: Answer) -> list[Term]:
     return [term for term in terms if any(map(term.lies_within, spans))]
 
 
+def _scaled(alternatives: tuple[Alternative, ...], share: float) -> tuple[Alternative, ...]:
+    return tuple(replace(other, confidence=round(other.confidence * share, 3)) for other in alternatives)
+
+
 def _as_guess(answer: Answer) -> Answer:
     """An answer in the only part of the map that has all the names, though the rare ones are not near it."""
     return replace(
@@ -93,10 +99,7 @@ def _as_guess(answer: Answer) -> Answer:
         status="ambiguous",
         confidence=round(answer.confidence * DOUBTFUL_CONFIDENCE, 3),
         radius_m=max(answer.radius_m or 0, ELSEWHERE_M),
-        alternatives=tuple(
-            replace(other, confidence=round(other.confidence * DOUBTFUL_CONFIDENCE, 3))
-            for other in answer.alternatives
-        ),
+        alternatives=_scaled(answer.alternatives, DOUBTFUL_CONFIDENCE),
         message="what is near this spot is found in other parts of this map too: give a start",
     )
 
@@ -121,8 +124,11 @@ def _merged(answers: list[Answer], top: int) -> Answer:
         for (answer, point), chance in zip(others, chances[1:], strict=True)
         if chance >= LEAST_CONFIDENCE
     ]
-    radius_m = round(distance_m(here, others[0][1])) if chances[1] > 0.1 else best.radius_m
-    alternatives = sorted([*rivals, *best.alternatives], key=lambda alternative: -alternative.confidence)
+    radius_m = best.radius_m
+    if chances[1] > WIDENING_CHANCE:
+        radius_m = max(radius_m or 0, round(distance_m(here, others[0][1])))
+    own = _scaled(best.alternatives, chances[0] / max(best.confidence, LEAST_CONFIDENCE))
+    alternatives = sorted([*rivals, *own], key=lambda alternative: -alternative.confidence)
     return judged(
         replace(best, confidence=round(chances[0], 3), radius_m=radius_m, alternatives=tuple(alternatives)),
         top,

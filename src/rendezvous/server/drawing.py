@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 import shapely
 
-from rendezvous.geo import Bounds
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.records import MapPlace, Way
 from rendezvous.maps.sea import sea_in
-from rendezvous.maps.tiles import tile_bounds
+from rendezvous.maps.tiles import only_tile, tile_bounds
 
 Shape = tuple[dict[str, Any], shapely.Geometry]
 
@@ -37,7 +36,7 @@ def draw_tile(map_file: MapFile, tile: int, *, in_full: bool) -> list[dict[str, 
     box = drawn_box(map_file, tile)
     if box.is_empty:
         return []
-    inside = Bounds.around(tile_bounds(tile).centre, 1)
+    inside = only_tile(tile)
     places, ways = map_file.places(inside), map_file.ways(inside)
     coast = [place.geometry for place in places if place.tags.get("natural") == "coastline"]
     ashore = [way.geometry for way in ways if way.is_road and not (way.is_bridge or way.is_tunnel)]

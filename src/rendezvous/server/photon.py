@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from rendezvous.answer import Alternative, Answer
 from rendezvous.errors import InputError
-from rendezvous.geo import Bounds, Point, distance_m
+from rendezvous.geo import Point, distance_m
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.tiles import tile_at, tile_bounds
+from rendezvous.maps.tiles import only_tile, tile_at
 from rendezvous.points import parse_bounds, parse_point
 from rendezvous.server.api import LARGEST_RADIUS_M, MOST_ALTERNATIVES
 from rendezvous.server.atlas import Atlas
@@ -178,7 +178,7 @@ def _properties(result: Answer | Alternative, point: Point, map_file: MapFile) -
 def _addresses(map_file: MapFile, tile: int) -> dict[str | None, dict[str, str]]:
     """The address of each place in a tile, by OSM id."""
     addresses = {}
-    for place in map_file.places(Bounds.around(tile_bounds(tile).centre, 1)):
+    for place in map_file.places(only_tile(tile)):
         parts = {part: place.tags[f"addr:{part}"] for part in ADDRESS_PARTS if f"addr:{part}" in place.tags}
         if "street" not in parts:
             parts.pop("housenumber", None)

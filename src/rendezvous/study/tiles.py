@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from rendezvous.geo import Bounds
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.prominence import prominence_rank
-from rendezvous.maps.tiles import tile_at, tile_bounds
+from rendezvous.maps.tiles import only_tile, tile_at
 from rendezvous.server.drawing import as_geojson, draw_tile
 from rendezvous.study.places import is_marked, name_key, popup
 
@@ -48,7 +47,7 @@ def without_names(features: list[Feature], withheld: Collection[str]) -> list[Fe
 
 
 def _symbols(map_file: MapFile, tile: int) -> Iterator[Feature]:
-    for place in filter(is_marked, map_file.places(Bounds.around(tile_bounds(tile).centre, 1))):
+    for place in filter(is_marked, map_file.places(only_tile(tile))):
         point = place.point
         if tile_at(point) == tile:
             # From 0 to 6: the higher, the farther out it is shown.
