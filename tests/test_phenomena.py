@@ -171,6 +171,7 @@ NOT_UNDERSTOOD = {
     "counts",
     "shapes",
     "egocentric relations",
+    "temporal conditions",
     "explicit actions",
     "negative verification",
 }
