@@ -8,16 +8,15 @@
 
 // An answer is right within RIGHT_M. The edge is soft because a goal is seldom exactly at its candidate.
 constexpr float RIGHT_M = 100, RIGHT_SOFTNESS_M = 6;
-// Probability on the very spot counts this much extra, so that a clear favourite beats a point between
-// rivals.
-constexpr float SPOT_M = 15, SPOT_BONUS = 0.2f;
+// Probability within about this distance is on the very spot, and counts `spot_bonus` extra.
+constexpr float SPOT_M = 15;
 // A candidate is passed over with a NEGLIGIBLE probability, and a later choice with a FAINT one.
 constexpr float NEGLIGIBLE = 1e-5f, FAINT = 1e-3f;
 
 // The best candidate, then the next distinct ones, each with the probability within RIGHT_M of it that no
 // earlier one claims.
 inline std::vector<std::pair<int, float>> choose(std::span<const Vec> at, std::span<const float> probability,
-                                                 size_t most) {
+                                                 size_t most, float spot_bonus) {
     std::vector<int> open(at.size());
     for (int c = 0; int& candidate : open) candidate = c++;
     std::vector<std::pair<int, float>> choices;
@@ -32,7 +31,7 @@ inline std::vector<std::pair<int, float>> choose(std::span<const Vec> at, std::s
                 const float covered = probability[goal] * sigmoid((RIGHT_M - apart) / RIGHT_SOFTNESS_M);
                 mass[c] += covered;
                 worth[c] += covered;
-                if (apart < RIGHT_M) worth[c] += probability[goal] * SPOT_BONUS * std::exp(-apart / SPOT_M);
+                if (apart < RIGHT_M) worth[c] += probability[goal] * spot_bonus * std::exp(-apart / SPOT_M);
             }
         }
         const int best = std::ranges::max(open, {}, [&](int c) { return worth[c]; });

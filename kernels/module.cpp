@@ -163,9 +163,10 @@ PYBIND11_MODULE(_kernels, module) {
         softmax({shares.mutable_data(), size_t(shares.size())});
         return shares;
     });
-    module.def("choose", [](const Array<Vec>& at, const Array<float>& probability, size_t most) {
-        return choose(span_of(at), one_each(probability, at), most);
-    });
+    module.def("choose",
+               [](const Array<Vec>& at, const Array<float>& probability, size_t most, float spot_bonus) {
+                   return choose(span_of(at), one_each(probability, at), most, spot_bonus);
+               });
     module.def("spreads", [](const Array<Vec>& at, const Array<float>& probability, Vec centre,
                              const std::vector<float>& shares, float elsewhere_m) {
         return spreads(span_of(at), one_each(probability, at), centre, shares, elsewhere_m);

@@ -17,7 +17,7 @@ MEASURES: int
 RIGHT_M: int
 
 def softmax(logits: Array, /) -> Array: ...
-def choose(at: Array, probability: Array, most: int, /) -> list[tuple[int, float]]:
+def choose(at: Array, probability: Array, most: int, spot_bonus: float, /) -> list[tuple[int, float]]:
     """The best candidate, then the next distinct ones, each with its mass."""
 
 def spreads(

@@ -32,7 +32,8 @@ def answer_query(text: str, query: Query, scorer: Scorer, *, top: int) -> Answer
     if not len(candidates):
         return Answer("not_found", message="nothing is mapped within the radius")
     scores = scorer.score(query, candidates)
-    best, *others = choose(scores.at, scores.probability, max(top, 1) + 1)
+    wording = scores.encoding.wording
+    best, *others = choose(scores.at, scores.probability, wording.words, max(top, 1) + 1)
     if best.mass < LEAST_CONFIDENCE or (scores.nowhere > LIKELY_NOWHERE and not has_known_name(query)):
         return _not_found(text, query)
 
@@ -44,7 +45,7 @@ def answer_query(text: str, query: Query, scorer: Scorer, *, top: int) -> Answer
     ):
         return _not_found(text, query)
     doubt = doubt_about(text, query, evidence)
-    found = signals(scores.at, scores.probability, best, scores.encoding.wording.phrases)
+    found = signals(scores.at, scores.probability, best, wording.phrases)
     confidence = min(scorer.calibration.confidence(found), DOUBTFUL_CONFIDENCE if doubt else 1)
     # The rivals share what the answer leaves, as they did before it was calibrated.
     scale = min(1.0, (1 - confidence) / max(1 - best.mass, 1e-6))

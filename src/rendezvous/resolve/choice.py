@@ -17,6 +17,11 @@ RIGHT_M = _kernels.RIGHT_M
 softmax = _kernels.softmax
 # When the first network puts this much probability on one answer among the favourites, no more is scored.
 SETTLED = 0.9
+# A text of so few words says too little to rank sites by rule, so all of its candidates are scored.
+SHORT_WORDS = 15
+# Probability on the very spot counts this much extra, so that a clear favourite beats a point between rivals.
+# A short text has the larger bonus: its rivals are other places of that name or kind, to be told apart.
+SPOT_BONUS, SHORT_SPOT_BONUS = 0.2, 0.5
 # Where the goal is taken to be when it is at none of the candidates.
 ELSEWHERE_M = 1500
 RADIUS_RANGE_M = (5, 5000)
@@ -33,15 +38,20 @@ class Choice(NamedTuple):
     """The probability within 100 m of it, less what earlier choices claim."""
 
 
-def choose(at: Array, probability: Array, most: int) -> list[Choice]:
-    """The best answer, then the next distinct ones."""
-    return [Choice(*choice) for choice in _kernels.choose(at, probability, most)]
+def is_short(words: Sequence[str]) -> bool:
+    """The words are a `Wording`'s, whose first stands for the start."""
+    return len(words) - 1 <= SHORT_WORDS
+
+
+def choose(at: Array, probability: Array, words: Sequence[str], most: int) -> list[Choice]:
+    """The best answer to a text of these words, then the next distinct ones."""
+    bonus = SHORT_SPOT_BONUS if is_short(words) else SPOT_BONUS
+    return [Choice(*choice) for choice in _kernels.choose(at, probability, most, bonus)]
 
 
 def is_settled(at: Array, probability: Array) -> bool:
-    return bool(
-        probability.item(probability.argmax()) >= SETTLED or choose(at, probability, 1)[0].mass >= SETTLED
-    )
+    likeliest: float = probability.item(probability.argmax())
+    return likeliest >= SETTLED or _kernels.choose(at, probability, 1, SPOT_BONUS)[0][1] >= SETTLED
 
 
 def signals(at: Array, probability: Array, choice: Choice, phrases: Array) -> list[float]:

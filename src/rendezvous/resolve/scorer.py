@@ -17,7 +17,7 @@ import numpy as np
 from rendezvous._kernels import Judge, Network
 from rendezvous.errors import ModelError
 from rendezvous.geo import Array
-from rendezvous.resolve.choice import Calibration, is_settled, softmax
+from rendezvous.resolve.choice import Calibration, is_settled, is_short, softmax
 from rendezvous.resolve.encoding import FEATURES, Encoder, Encoding
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.shortlist import Candidates
@@ -102,13 +102,12 @@ class Scorer:
         words = [self._ids.get(word, UNKNOWN) for word in text.words]
         inputs = words, text.tokens, text.spans, text.phrases, text.stated
         first = self._members[0].read(*inputs)
-        favourites = candidates.at[: candidates.favourites]
-        scores = _scores([first], encoder, favourites)
-        if is_settled(favourites, scores.probability):
-            return scores
-        return _scores(
-            [first, *(member.read(*inputs) for member in self._members[1:])], encoder, candidates.at
-        )
+        if not is_short(text.words):
+            scores = _scores([first], encoder, candidates.at[: candidates.favourites])
+            if is_settled(scores.at, scores.probability):
+                return scores
+        others = [member.read(*inputs) for member in self._members[1:]]
+        return _scores([first, *others], encoder, candidates.at)
 
 
 def _scores(judges: Sequence[Judge], encoder: Encoder, at: Array) -> Scores:

@@ -15,6 +15,7 @@ from rendezvous.resolve.choice import (
     Calibration,
     choose,
     is_settled,
+    is_short,
     signals,
     softmax,
 )
@@ -60,7 +61,7 @@ def joint_logits(examples: Sequence[Example], by_member: Sequence[Array]) -> Arr
         # The reckoned points come first.
         reckoned = example.arrays()["own"][:, _SITE_KINDS].any(axis=1).argmax()
         first[reckoned + FAVOURITE_SITES : -2] = ABSENT
-        if is_settled(_positions(example), softmax(first)[:-2]):
+        if not is_short(example.words) and is_settled(_positions(example), softmax(first)[:-2]):
             joint[row] = first
     return np.asarray(joint)
 
@@ -70,7 +71,7 @@ def outcomes(examples: Sequence[Example], logits: Array) -> tuple[Array, Array]:
     found, errors = [], []
     for example, row in zip(examples, logits, strict=True):
         at, probability = _positions(example), softmax(row)[:-2]
-        (choice,) = choose(at, probability, 1)
+        (choice,) = choose(at, probability, example.words, 1)
         found.append(signals(at, probability, choice, example.arrays()["phrases"]))
         errors.append(abs(at[choice.candidate]) if example.has_goal else RADIUS_RANGE_M[1])
     return np.array(found), np.array(errors)
