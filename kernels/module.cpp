@@ -196,7 +196,8 @@ PYBIND11_MODULE(_kernels, module) {
             return array_of(self.inside(centre, radius_m));
         });
 
-    py::class_<Footprint>(module, "Footprint")
+    // A rule may outlive the last reference from Python to one of its footprints.
+    py::class_<Footprint, std::shared_ptr<Footprint>>(module, "Footprint")
         .def("best", &Footprint::best)
         .def("count_inside", &Footprint::count_inside)
         .def("middle", &Footprint::middle);

@@ -1,11 +1,13 @@
 // Score every standing site by rule, and pick a varied few of the best.
 #pragma once
 
+#include <memory>
+
 #include "footprint.hpp"
 
 // What a description says of its goal, as far as the rule can tell. resolve/shortlist.py sets the weights.
 struct Rule {
-    std::vector<std::pair<float, const Footprint*>> near, member;
+    std::vector<std::pair<float, std::shared_ptr<Footprint>>> near, member;
     std::vector<std::pair<float, std::vector<Vec>>> near_points;
     int group = -1;
     std::optional<Vec> start;
@@ -47,7 +49,7 @@ VECTORISED inline void add_setting(const Ground& ground, const Rule& rule, const
 // By standing site. It also marks the sites that are themselves mentioned.
 inline std::vector<float> scores(const Ground& ground, const Rule& rule, std::vector<bool>& is_member) {
     std::vector<float> score(ground.row_of.size()), by_cell(ground.crowds.size());
-    for (auto [bonus, footprint] : rule.member)
+    for (const auto& [bonus, footprint] : rule.member)
         for (auto [site, quality] : footprint->standing) {
             score.at(site) = std::max(score.at(site), bonus * quality);
             is_member[site] = true;
@@ -56,7 +58,7 @@ inline std::vector<float> scores(const Ground& ground, const Rule& rule, std::ve
         for (auto [cell, value] : nearness.by_cell) by_cell.at(cell) += weight * value;
         for (auto [site, value] : nearness.by_site) score.at(site) += weight * value;
     };
-    for (auto [weight, footprint] : rule.near) add(weight, *footprint->nearness);
+    for (const auto& [weight, footprint] : rule.near) add(weight, *footprint->nearness);
     for (const auto& [weight, points] : rule.near_points) {
         std::vector<Source> sources;
         for (Vec at : points) sources.push_back({at, 1});

@@ -1,7 +1,9 @@
 """Locating everyday text on a drawn town, through `Locator`."""
 
 import json
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -131,6 +133,31 @@ def test_a_goal_that_is_not_mapped_is_a_spot_by_its_landmark(town, locator):
     assert error_m(answer, town.at("b")) < 60
 
 
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("Empire Harlow Savings", "ambiguous"),
+        ("I am at Zorblax Wexford Park", "ambiguous"),
+        ("Outside Harlow Savings", "located"),
+        ("I'm At The Harlow Savings", "located"),
+        ("WAITING HARLOW SAVINGS", "located"),
+    ],
+)
+def test_the_end_of_a_longer_name_is_only_a_guess(text, status, town, locator):
+    assert locator.locate(text, town.at("S")).status == status
+
+
+def test_a_place_spelt_otherwise_is_not_located_when_another_is_spelt_exactly(tmp_path):
+    places = {"b": {"tourism": "hotel", "name": "Zoma"}, "z": {"name": "Quillon Hall", "short_name": "Xoma"}}
+    places["z"]["amenity"] = "theatre"
+    town = draw_town(tmp_path / "town.osm", TOWN, places)
+    locator = Locator.from_file(town.path)
+    answer = locator.locate("Xoma", town.at("b"), radius_m=150)
+    assert (answer.status, answer.place.label) == ("ambiguous", "Zoma")
+    assert 'spelt exactly "Xoma"' in answer.message
+    assert locator.locate("Voma", town.at("b"), radius_m=150).status == "located"
+
+
 def test_two_equally_good_places_are_ambiguous(town, locator):
     answer = locator.locate("the cafe on Oak Street")
     cafes = {town.point(3, 18), town.point(5, 40)}
@@ -250,9 +277,17 @@ def test_the_longest_texts_get_an_answer(town, locator):
         assert locator.locate((piece * 5000)[:5000], town.at("S")).status != "error"
 
 
-def test_threads_get_the_same_answers(town, locator):
-    texts = ["the cafe next to the church", "Quillon Books", "Oak and Clark", "nearest pharmacy"] * 8
-    with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(Locator.from_file(town.path).locate, texts)) == [
-            locator.locate(text) for text in texts
-        ]
+def test_threads_that_meet_a_phrase_at_once_get_the_same_answers(town, locator, request):
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1e-6)
+    texts = [
+        "the cafe by a church or a cafe",
+        "Quillon Books, Quillon Books",
+        "Oak and Clark",
+        "a pharmacy",
+    ] * 6
+    texts.sort()
+    expected = [locator.locate(text) for text in texts]
+    with ThreadPoolExecutor(6) as pool:
+        for _ in range(20):
+            assert list(pool.map(Locator.from_file(town.path).locate, texts)) == expected

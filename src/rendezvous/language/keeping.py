@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from types import MethodType
 from typing import ParamSpec, TypeVar, cast
@@ -13,7 +14,16 @@ R = TypeVar("R")
 
 
 def kept(method: Callable[P, R], most: int | None) -> Callable[P, R]:
-    """`lru_cache` of a bound method, less the cycle that would hold a whole area until a full collection."""
+    """`lru_cache` of a bound method, less the cycle that would hold a whole area until a full collection.
+
+    Threads get one and the same result, since meanings are compared by identity.
+    """
     bound = cast(MethodType, method)
-    function, owner = bound.__func__, weakref.ref(bound.__self__)
-    return cast(Callable[P, R], lru_cache(most)(lambda *arguments: function(owner(), *arguments)))
+    function, owner, lock = bound.__func__, weakref.ref(bound.__self__), threading.Lock()
+    cached = lru_cache(most)(lambda *arguments: function(owner(), *arguments))
+
+    def locked(*arguments: Hashable) -> object:
+        with lock:
+            return cached(*arguments)
+
+    return cast(Callable[P, R], locked)

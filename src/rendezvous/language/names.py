@@ -40,6 +40,17 @@ def find_names(tokens: Sequence[Token], gazetteer: Gazetteer, taken: set[int]) -
             yield Mention(kind, first, stop, gazetteer.named(fits), None, fit, is_misspelt, is_plain)
 
 
+def spelt_exactly(tokens: Sequence[Token], gazetteer: Gazetteer) -> list[int]:
+    """The rows of the places whose names these tokens fit with no typo, if they are the whole of one."""
+    words = [(token.key, (), token.gap, token.is_capital, is_common(token), False) for token in tokens]
+    return [
+        row
+        for first, stop, is_street, _, _, fit, fits in gazetteer.names.find_runs(words)
+        if stop - first == len(tokens) and fit == 1 and not is_street
+        for row in gazetteer.named(fits).rows.tolist()
+    ]
+
+
 def _meant(tokens: Sequence[Token], index: int, is_ordinary: bool, gazetteer: Gazetteer) -> Keys:
     """The other keys that a token may be a typo of."""
     token = tokens[index]

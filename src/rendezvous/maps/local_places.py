@@ -101,7 +101,9 @@ def _place(
 ) -> MapPlace:
     names = _names(fields)
     if not names:
-        raise InputError(f"no name among {listed(columns)}: give it one under 'name'")
+        raise InputError(
+            f"no name among {listed(columns)}: give it one, with a letter or a digit, under 'name'"
+        )
     if geometry is not None:
         nicknames = {"alt_name": ";".join(names[1:])} if names[1:] else {}
         return MapPlace(

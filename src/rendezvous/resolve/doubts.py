@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rendezvous.answer import Evidence
 from rendezvous.language import vocabulary as v
+from rendezvous.language.categories import CATEGORY_WORDS
 from rendezvous.language.mentions import Kind, Mention
+from rendezvous.language.names import spelt_exactly
 from rendezvous.language.reading import Reading
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.query import PINPOINTS, Query
@@ -17,6 +20,7 @@ NEARLY_WHOLE = 0.85
 FAR_WORSE = -2
 # How many tokens before a name are read for a negation, and for a word of place.
 NEGATION_REACH, PLACE_WORD_REACH = 3, 5
+_ORDINARY = v.ORDINARY_WORDS | v.PLACE_WORDS | v.HEADING_CUES | CATEGORY_WORDS
 
 
 def doubt_about(text: str, query: Query, evidence: Sequence[Evidence]) -> str | None:
@@ -41,6 +45,10 @@ def doubt_about(text: str, query: Query, evidence: Sequence[Evidence]) -> str | 
     kind = next((m for m in reading.of_kind(Kind.CATEGORY) if m.first == name.stop), None)
     if kind and kind not in query.landmarks and not reading.tokens[kind.first].follows_pause:
         return f"the map has no {_quoted(text, reading, kind)}"
+    if _ends_longer_name(name, text, reading):
+        return f"the map has no {_quoted(text, reading, replace(name, first=name.first - 1))}"
+    if _has_truer_bearer(name, query, evidence):
+        return f"another place is spelt exactly {phrase}"
     return None
 
 
@@ -88,3 +96,23 @@ def _is_in_chat(mention: Mention, reading: Reading) -> bool:
     """Whether it is part of a longer clause in which nothing speaks of a place."""
     before, after = _clause(mention, reading)
     return len(before + after) > 1 and v.PLACE_WORDS.isdisjoint(before[-PLACE_WORD_REACH:] + after[:2])
+
+
+def _ends_longer_name(mention: Mention, text: str, reading: Reading) -> bool:
+    """Whether a word with a capital runs on into it, as "Boston" does into "City Hall"."""
+    first, before = reading.tokens[mention.first], reading.tokens[mention.first - 1]
+    return (
+        first.is_capital
+        and not first.follows_pause
+        and first.key not in v.FUNCTION_WORDS
+        and text[before.start].isupper()
+        and _ORDINARY.isdisjoint((before.word, before.key))
+    )
+
+
+def _has_truer_bearer(mention: Mention, query: Query, evidence: Sequence[Evidence]) -> bool:
+    """Whether it was taken for a typo of the answer's name, though it is the whole of another's."""
+    rows = spelt_exactly(query.reading.tokens[mention.first : mention.stop], query.scene.gazetteer)
+    matched = {item.matched for item in evidence if item.span == query.reading.span(mention)}
+    places = filter(None, map(query.scene.labels.place, rows))
+    return bool(rows) and not any(place.label in matched for place in places)
