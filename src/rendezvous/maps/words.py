@@ -13,7 +13,7 @@ from anyascii import anyascii
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 # Python's \w leaves out combining marks, which many scripts need inside a word.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0971-\u0dff"
-_LETTERS = rf"(?:[^\W\d_{_UNSPACED}]+|[{_MARKS}])++"
+_LETTERS = rf"(?:[^\W\d_{_UNSPACED}]+|[{_MARKS}])+"
 _WORD = re.compile(rf"{_LETTERS}(?:['’`´](?i:s|t|m|d|re|ve|ll)\b)?|[{_UNSPACED}]|\d+(?i:st|nd|rd|th)\b|\d+|&")
 _NOT_PLAIN = re.compile(r"[^a-z0-9]")
 
