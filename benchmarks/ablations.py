@@ -17,8 +17,8 @@ from rendezvous.locator import DEMO_MAP
 from rendezvous.maps.cache import open_map
 from rendezvous.resolve.encoding import FEATURES
 from rendezvous.training.calibrating import outcomes
-from rendezvous.training.corpus import Lot, encode_lot
-from rendezvous.training.feeding import Feeder, vocabulary_of
+from rendezvous.training.collator import Collator, vocabulary_of
+from rendezvous.training.corpus import ShardSpec, encode_lot
 from rendezvous.training.fitting import fit, judge
 from rendezvous.training.pipeline import Corpus, encode_corpus, set_up_worker
 from rendezvous.training.recipe import Recipe, Schedule
@@ -59,7 +59,7 @@ ABLATIONS = {
 }
 
 
-class BlindFeeder(Feeder):
+class BlindFeeder(Collator):
     def __init__(self, vocabulary, ablation):
         super().__init__(vocabulary)
         self.ablation = ablation
@@ -100,18 +100,18 @@ def run(name, shards, tests):
         [shard for shard in shards if not any(part in shard.name for part in ablation.shards)]
     )
     schedule = Schedule(epochs=RECIPE.schedule.epochs * len(corpus.training) / len(kept.training))
-    feeder = BlindFeeder(vocabulary_of(kept.training), ablation)
+    collator = BlindFeeder(vocabulary_of(kept.training), ablation)
     checkpoint = shards[0].parent / f"{name}.pt"
     network = fit(
         kept.training,
         kept.held_out[::4],
-        feeder,
+        collator,
         schedule,
         seed=ablation.seed,
         checkpoint=checkpoint,
         report=int,
     )
-    return table_row(name, tests, lambda examples: judge(network, feeder, examples)[0])
+    return table_row(name, tests, lambda examples: judge(network, collator, examples)[0])
 
 
 def main():
@@ -137,7 +137,9 @@ def main():
                 cases = [Case(r.text, r.start if has_start else None, r.goal, r.within_m or 100) for r in own]
                 jobs.append(
                     pool.submit(
-                        encode_lot, Lot(f"{column} {name}", city(name).path, "intact", (0,), cases), folder
+                        encode_lot,
+                        ShardSpec(f"{column} {name}", city(name).path, "intact", (0,), cases),
+                        folder,
                     )
                 )
             tests[column] = [folder / f"{column} {name}" for name in maps], len(rows)

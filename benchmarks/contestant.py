@@ -27,7 +27,7 @@ def t5(folder, map_path):
     from rendezvous.evaluation.datasets import Row
     from rendezvous.geo import Point
     from rendezvous.maps.mapfile import MapFile
-    from rendezvous.paper.t5.predicting import load_system
+    from rendezvous.research.paper.t5.predicting import load_system
 
     system = load_system(folder, MapFile(map_path))
     return lambda text, start: system.predict([Row("", text, Point(*start), None)])[0]

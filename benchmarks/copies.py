@@ -18,8 +18,8 @@ import numpy as np
 import osmium
 
 from rendezvous.geo import Plane, Point
-from rendezvous.language.names import is_common
-from rendezvous.language.tokens import tokenize
+from rendezvous.link.names import is_common
+from rendezvous.text.tokens import tokenize
 
 OUTLINES = 45_000
 OUTLINE_CORNERS_M = np.array([0, 12, 12 + 20j, 20j])

@@ -109,7 +109,7 @@ def cold_locate(rows, built):
 
 def training(folder):
     """What stands for T5's import: its training, which is recorded only in processor time."""
-    from rendezvous.paper.t5 import runs
+    from rendezvous.research.paper.t5 import runs
 
     folder = runs.find_run(folder)
     size_mb = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6

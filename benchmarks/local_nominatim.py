@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from rendezvous.language.vocabulary import CATEGORIES
+from rendezvous.text.vocabulary import CATEGORIES
 
 # The whole database fits in the buffers, and no import waits for the disk.
 SETTINGS = {

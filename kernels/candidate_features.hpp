@@ -48,7 +48,7 @@ struct Candidate {
 
 struct Standing {
     float mentioned = 0, rule_score = 0, candidates_around = 1;
-    Ground::Crowd crowd;
+    SpatialIndex::Crowd crowd;
 };
 
 inline void put_candidate(const Candidate& own, const Standing& standing, auto& put) {

@@ -34,8 +34,8 @@ public:
     std::vector<Slot> slots;
     std::vector<float> mentioned;  // by candidate: how well it fits some mention itself
 
-    Encoder(const Ground& ground, std::span<const Mention> mentions, const Candidates& candidates, int count,
-            std::optional<Vec> start)
+    Encoder(const SpatialIndex& ground, std::span<const Mention> mentions, const Candidates& candidates,
+            int count, std::optional<Vec> start)
         : slots(find_referents(mentions, candidates, count)),
           mentioned(count),
           ground_(ground),
@@ -105,7 +105,7 @@ private:
         void operator()(const char*, Vec value) { *out++ = value.real(), *out++ = value.imag(); }
     };
 
-    const Ground& ground_;
+    const SpatialIndex& ground_;
     std::span<const Mention> mentions_;
     const Candidates& listed_;
     int count_;

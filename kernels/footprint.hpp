@@ -28,7 +28,7 @@ public:
     std::vector<Shapes> tiers;        // of the referents that fit best, then of any others
     std::optional<Nearness> nearness;
 
-    Footprint(const Ground& ground, std::span<const int32_t> rows, std::span<const float> quality) {
+    Footprint(const SpatialIndex& ground, std::span<const int32_t> rows, std::span<const float> quality) {
         if (rows.empty() || rows.size() != quality.size())
             throw std::invalid_argument("each row needs a quality");
         const float best = std::ranges::max(quality);

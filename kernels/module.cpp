@@ -83,7 +83,7 @@ static Array<int> nearest_to(const Nearest& nearest, const Array<Vec>& positions
     return array_of(indices, count);
 }
 
-static py::tuple ranked(const Ground& ground, const Rule& rule, size_t most) {
+static py::tuple ranked(const SpatialIndex& ground, const Rule& rule, size_t most) {
     std::vector<int32_t> rows;
     std::vector<float> scores;
     for (auto [row, score] : rank(ground, rule, most)) rows.push_back(row), scores.push_back(score);
@@ -93,9 +93,9 @@ static py::tuple ranked(const Ground& ground, const Rule& rule, size_t most) {
 using MentionFields =
     std::tuple<const Footprint*, std::optional<Vec>, float, int, int, int, int, std::vector<int>>;
 
-static py::tuple encoded(const Ground& ground, std::vector<MentionFields> fields, const Array<Site>& sites,
-                         const Array<int32_t>& rows, const Array<float>& rule_score, int favourites,
-                         py::ssize_t count, std::optional<Vec> start) {
+static py::tuple encoded(const SpatialIndex& ground, std::vector<MentionFields> fields,
+                         const Array<Site>& sites, const Array<int32_t>& rows, const Array<float>& rule_score,
+                         int favourites, py::ssize_t count, std::optional<Vec> start) {
     if (count < std::max(favourites, 1) || count > sites.size())
         throw std::invalid_argument("there are not that many candidates");
     const auto mentions = structs_of<Mention>(std::move(fields));
@@ -206,16 +206,16 @@ PYBIND11_MODULE(_kernels, module) {
         .def(py::init<decltype(Rule::near), decltype(Rule::member), decltype(Rule::near_points), int,
                       std::optional<Vec>, Vec, decltype(Rule::limit), std::vector<int>>());
 
-    py::class_<Ground>(module, "Ground")
+    py::class_<SpatialIndex>(module, "SpatialIndex")
         .def(py::init([](const Array<Site>& sites, const Array<Piece>& pieces) {
-            return Ground(span_of(sites), span_of(pieces));
+            return SpatialIndex(span_of(sites), span_of(pieces));
         }))
         .def("footprint",
-             [](const Ground& self, const Array<int32_t>& rows, const Array<float>& quality) {
+             [](const SpatialIndex& self, const Array<int32_t>& rows, const Array<float>& quality) {
                  return Footprint(self, span_of(rows), span_of(quality));
              })
         .def("grid_of",
-             [](const Ground& self, const Array<int>& rows) { return self.grid_of(span_of(rows)); })
+             [](const SpatialIndex& self, const Array<int>& rows) { return self.grid_of(span_of(rows)); })
         .def("rank", ranked)
         .def("encode", encoded);
 

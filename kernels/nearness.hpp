@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "ground.hpp"
+#include "spatial_index.hpp"
 
 struct Weighted {
     int number;
@@ -28,14 +28,14 @@ class Nearness {
 public:
     std::vector<Weighted> by_cell, by_site;
 
-    static Nearness to_places(const Ground& ground, std::span<const Source> sources) {
+    static Nearness to_places(const SpatialIndex& ground, std::span<const Source> sources) {
         std::vector<Weighted> cells;
         for (auto [at, quality] : sources) cells.push_back({ground.cell_at(at), square(quality)});
         return Nearness(ground, std::move(cells), NEAR_M, {});
     }
 
     // `on_street` has the standing sites on the streets, with how well each one's street fits.
-    static Nearness to_streets(const Ground& ground, std::span<const Source> sources,
+    static Nearness to_streets(const SpatialIndex& ground, std::span<const Source> sources,
                                std::vector<Weighted> on_street) {
         std::vector<Weighted> cells;
         for (auto [at, quality] : sources) cells.push_back({ground.cell_at(at), BESIDE_STREET * quality});
@@ -51,7 +51,7 @@ private:
     // Added to the share of sites that are near, so that no one name outweighs all the others.
     static constexpr float RAREST = 0.002f;
 
-    Nearness(const Ground& ground, std::vector<Weighted> cells, float scale_m,
+    Nearness(const SpatialIndex& ground, std::vector<Weighted> cells, float scale_m,
              std::vector<Weighted> on_street)
         : by_cell(spread(ground, std::move(cells), scale_m)), by_site(std::move(on_street)) {
         double near = double(by_site.size());
@@ -64,14 +64,14 @@ private:
     // How a weight fades in the cells around its own. The rows are padded, to be laid whole.
     struct Stamp {
         static constexpr int WIDTH = 48;
-        static_assert(WIDTH > 2 * Ground::REACH_CELLS);
+        static_assert(WIDTH > 2 * SpatialIndex::REACH_CELLS);
         int reach;
-        float fades[Ground::REACH_CELLS + 1][WIDTH] = {};
+        float fades[SpatialIndex::REACH_CELLS + 1][WIDTH] = {};
 
         Stamp(int reach, float scale_m) : reach(reach) {
             for (int dy = 0; dy <= reach; ++dy)
                 for (int dx = -reach; dx <= reach; ++dx) {
-                    const float fade = within(length(Vec(dx, dy)) * Ground::CELL_M, scale_m);
+                    const float fade = within(length(Vec(dx, dy)) * SpatialIndex::CELL_M, scale_m);
                     if (dx * dx + dy * dy <= reach * reach) fades[dy][reach + dx] = fade * std::sqrt(fade);
                 }
         }
@@ -85,11 +85,13 @@ private:
 
     // The numbered cells in reach of some raster cells, and the greatest weight in each, fading with
     // distance. It goes along the raster a row at a time.
-    static std::vector<Weighted> spread(const Ground& ground, std::vector<Weighted> cells, float scale_m) {
+    static std::vector<Weighted> spread(const SpatialIndex& ground, std::vector<Weighted> cells,
+                                        float scale_m) {
         std::erase_if(cells, [](Weighted cell) { return cell.number < 0; });
         keep_greatest(cells);
-        static const Stamp wide(Ground::REACH_CELLS, NEAR_M), common(Ground::REACH_CELLS / 3, NEAR_M),
-            street(Ground::REACH_CELLS / 3, STREET_NEAR_M);
+        static const Stamp wide(SpatialIndex::REACH_CELLS, NEAR_M),
+            common(SpatialIndex::REACH_CELLS / 3, NEAR_M),
+            street(SpatialIndex::REACH_CELLS / 3, STREET_NEAR_M);
         const Stamp& stamp = scale_m < NEAR_M ? street : cells.size() > COMMON_CELLS ? common : wide;
         const int width = ground.width, reach = stamp.reach;
         std::vector<float> greatest(width + Stamp::WIDTH);

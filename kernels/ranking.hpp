@@ -29,7 +29,7 @@ constexpr size_t POOL = 1000, FIRST_SORTED = 160, MOST_CERTAIN = 32, SAMPLE_STEP
 static_assert(POOL < 1 << TABLE_BITS);
 constexpr float RULED_OUT = -1e9f;
 
-VECTORISED inline void add_setting(const Ground& ground, const Rule& rule, const float* by_cell,
+VECTORISED inline void add_setting(const SpatialIndex& ground, const Rule& rule, const float* by_cell,
                                    float* __restrict score) {
     const Vec start = rule.start.value_or(0), heading = rule.heading;
     const float has_start = rule.start.has_value(), group_bonus = rule.group >= 0 ? GROUP_BONUS : 0;
@@ -47,7 +47,7 @@ VECTORISED inline void add_setting(const Ground& ground, const Rule& rule, const
 }
 
 // By standing site. It also marks the sites that are themselves mentioned.
-inline std::vector<float> scores(const Ground& ground, const Rule& rule, std::vector<bool>& is_member) {
+inline std::vector<float> scores(const SpatialIndex& ground, const Rule& rule, std::vector<bool>& is_member) {
     std::vector<float> score(ground.row_of.size()), by_cell(ground.crowds.size());
     for (const auto& [bonus, footprint] : rule.member)
         for (auto [site, quality] : footprint->standing) {
@@ -105,7 +105,7 @@ inline std::vector<Weighted> best_of(const std::vector<float>& score) {
 }
 
 // The best `most` sites of the POOL best, once each has paid for the better ones around it.
-inline std::vector<int> varied(const Ground& ground, std::vector<Weighted> pool,
+inline std::vector<int> varied(const SpatialIndex& ground, std::vector<Weighted> pool,
                                const std::vector<bool>& is_member, size_t most) {
     // For each size of square, an open hash table of the squares, each with the count of its sites so far.
     std::vector<std::array<std::pair<uint32_t, int>, 1 << TABLE_BITS>> tables(std::size(CROWDING));
@@ -143,7 +143,7 @@ inline std::vector<int> varied(const Ground& ground, std::vector<Weighted> pool,
 
 // Up to `most` rows with their scores. A score is measured from the best site anywhere, so that a limit does
 // not make a poor site look good.
-inline std::vector<Weighted> rank(const Ground& ground, const Rule& rule, size_t most) {
+inline std::vector<Weighted> rank(const SpatialIndex& ground, const Rule& rule, size_t most) {
     using namespace ranking;
     if (ground.row_of.empty()) return {};
     std::vector<bool> is_member(ground.row_of.size());

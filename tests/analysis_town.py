@@ -8,7 +8,7 @@ from towns import draw_town
 from rendezvous.evaluation.datasets import Row
 from rendezvous.maps.build import build_map
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.paper.analyses.city import City
+from rendezvous.research.paper.analyses.city import City
 
 # A column is 15 m and a row 30 m. Elm, Oak and Pine Street run across, and Adams to Dover Avenue down.
 DRAWING = """

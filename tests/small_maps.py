@@ -7,11 +7,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from towns import COLUMN_M, ROW_M, draw_town
 
-from rendezvous.maps.area import Area
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.build import build_map
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.segments import to_plane
-from rendezvous.maps.sheet import INTERSECTION, PLACE
+from rendezvous.maps.tile_index import INTERSECTION, PLACE
 
 FOUR_BLOCKS = """
     +-------+-------+
@@ -53,7 +53,7 @@ def block_areas(town, map_file):
 
 
 def intersections(map_file):
-    area = Area.from_map(map_file)
+    area = MapArea.from_map(map_file)
     return sorted(
         tuple(sorted(area.street_labels[site[field]] for field in ("street", "cross_street")))
         for site in area.sites[area.sites["kind"] == INTERSECTION]

@@ -18,10 +18,10 @@ from towns import draw_town
 
 from rendezvous import Locator
 from rendezvous.geo import Plane, Point
-from rendezvous.study import people
-from rendezvous.study.records import Role
-from rendezvous.study.routes.app import create_app
-from rendezvous.study.storage.studyfile import StudyFile
+from rendezvous.research.study import people
+from rendezvous.research.study.records import Role
+from rendezvous.research.study.routes.app import create_app
+from rendezvous.research.study.storage.studyfile import StudyFile
 
 DRAWING = """
 +-------------------+-------------------+-------------------+

@@ -9,7 +9,7 @@ from commands import run
 from scipy.stats import f as f_distribution
 
 from rendezvous.evaluation.datasets import Row
-from rendezvous.paper.analyses.phenomena import count_phenomena
+from rendezvous.research.paper.analyses.phenomena import count_phenomena
 
 # Fixtures, which pytest finds by name.
 __all__ = ["built", "city", "data", "paper", "predictions", "town", "write"]

@@ -12,8 +12,8 @@ from towns import COLUMN_M, ROW_M, Town, draw_town
 from rendezvous.evaluation.datasets import Row
 from rendezvous.maps.build import build_map
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.paper.analyses.city import City
-from rendezvous.paper.analyses.relations import satisfied_relations
+from rendezvous.research.paper.analyses.city import City
+from rendezvous.research.paper.analyses.relations import satisfied_relations
 
 # Fixtures, which pytest finds by name.
 __all__ = ["built", "city", "data", "paper", "predictions", "town", "write"]

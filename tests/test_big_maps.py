@@ -8,7 +8,7 @@ from towns import draw_town
 
 from rendezvous import Locator
 from rendezvous.geo import Plane, Point, distance_m
-from rendezvous.resolve.scene import Scene
+from rendezvous.index.area_index import AreaIndex
 
 TOWN = """
 +-----------+-----------+-----------+
@@ -55,7 +55,7 @@ def error_m(answer, goal):
 
 def open_windows():
     gc.collect()
-    return sum(isinstance(thing, Scene) for thing in gc.get_objects())
+    return sum(isinstance(thing, AreaIndex) for thing in gc.get_objects())
 
 
 @pytest.fixture(scope="module")
@@ -140,7 +140,7 @@ def test_a_rare_name_needs_no_start(text, town, six_towns):
 def test_a_hopeless_description_asks_for_a_start_and_opens_nothing(
     text, common_tiles, six_towns, monkeypatch
 ):
-    monkeypatch.setattr("rendezvous.resolve.whereabouts.COMMON_TILES", common_tiles)
+    monkeypatch.setattr("rendezvous.index.region_finder.COMMON_TILES", common_tiles)
     monkeypatch.delattr("rendezvous.maps.mapfile.MapFile.sheet")
     answer = Locator.from_file(six_towns[0]._map.path).locate(text)
     assert answer.status == "not_found"
@@ -174,7 +174,7 @@ def test_windows_are_let_go_and_answers_do_not_depend_on_which_are_open(six_town
     locator, towns = six_towns
     questions = [("the cafe next to the church", town.at("S")) for town in towns * 2]
     expected = [locator.locate(*question) for question in questions]
-    monkeypatch.setattr("rendezvous.resolve.windows.KEPT_SITES", locator._map.info.counts["sites"] * 0.45)
+    monkeypatch.setattr("rendezvous.index.windows.KEPT_SITES", locator._map.info.counts["sites"] * 0.45)
     fresh, before = Locator.from_file(locator._map.path), open_windows()
     assert [fresh.locate(*question) for question in questions] == expected
     assert open_windows() == before + 2

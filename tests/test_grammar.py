@@ -15,16 +15,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from towns import draw_town
 
-from rendezvous.describe.atlas import Atlas
-from rendezvous.describe.clues import true_clues
-from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.wording import number_in_words
-from rendezvous.describe.writer import KINDS, Writer
 from rendezvous.errors import InputError, MapError
 from rendezvous.geo import COMPASS, METRES_PER_DEGREE, distance_m
-from rendezvous.maps.area import Area
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.build import build_map
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.relations.clues import true_clues
+from rendezvous.relations.geometry import Geometry
+from rendezvous.relations.naming import Directory, Reference
+from rendezvous.training.synth.generator import KINDS, TextGenerator
 
 DEMO_MAP = files("rendezvous") / "data" / "helsinki.rvmap"
 
@@ -59,7 +59,7 @@ def open_town(folder, drawing, places):
     town = draw_town(folder / "town.osm", drawing, places)
     build_map(town.path, folder / "town.rvmap")
     map_file = MapFile(folder / "town.rvmap")
-    return town, map_file, Area.from_map(map_file)
+    return town, map_file, MapArea.from_map(map_file)
 
 
 @pytest.fixture(scope="module")
@@ -70,12 +70,12 @@ def drawn(tmp_path_factory):
 @pytest.fixture(scope="module")
 def demo():
     map_file = MapFile(str(DEMO_MAP))
-    return map_file, Area.from_map(map_file)
+    return map_file, MapArea.from_map(map_file)
 
 
 @pytest.fixture(scope="module")
 def writer(demo):
-    return Writer(*demo)
+    return TextGenerator(*demo)
 
 
 def write(writer, kind, count):
@@ -84,7 +84,7 @@ def write(writer, kind, count):
 
 
 def tidy(drawn, kind, count):
-    return write(Writer(*drawn[1:], sloppy=False), kind, count)
+    return write(TextGenerator(*drawn[1:], sloppy=False), kind, count)
 
 
 def east_north(origin, point):
@@ -129,7 +129,7 @@ def east_north(origin, point):
 )
 def test_the_clues_found_are_those_that_the_drawing_shows(drawn, relation, goal, landmarks, start, expected):
     town, map_file, area = drawn
-    directory = Directory(Atlas(map_file, area))
+    directory = Directory(Geometry(map_file, area))
 
     def place(letter):
         return Reference(directory.atlas.nearest_site(area.plane.position(town.at(letter))))
@@ -201,7 +201,7 @@ def test_too_far_and_left_and_right_are_true_from_the_start(drawn):
 def test_the_nearest_is_the_nearest(demo):
     map_file, area = demo
     places, checked = map_file.places(), 0
-    for written in write(Writer(map_file, area, sloppy=False), "nearest", 250):
+    for written in write(TextGenerator(map_file, area, sloppy=False), "nearest", 250):
         goal = map_file.place(int(area.sites["id"][written.goal_row]))
         is_named = (goal.name or "\0").lower() in written.text.lower()
         for word in ("bank", "pharmacy", "cafe", "bench", "pub", "library", "fountain"):
@@ -250,11 +250,11 @@ def test_the_default_mix(writer):
 def test_a_seed_gives_the_same_texts_whatever_the_hash_order(writer):
     script = f"""
 import numpy as np
-from rendezvous.describe.writer import Writer
-from rendezvous.maps.area import Area
+from rendezvous.training.synth.generator import TextGenerator
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 map_file, rng = MapFile({str(DEMO_MAP)!r}), np.random.default_rng(0)
-writer = Writer(map_file, Area.from_map(map_file))
+writer = TextGenerator(map_file, MapArea.from_map(map_file))
 print(ascii([writer.write(rng) for _ in range(80)]))
 """
     other = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": "7"})
@@ -263,7 +263,7 @@ print(ascii([writer.write(rng) for _ in range(80)]))
 
 def test_a_map_of_one_street_falls_back_or_says_what_it_lacks(tmp_path):
     _, map_file, area = open_town(tmp_path, "+--------------------+", {})
-    writer = Writer(map_file, area)
+    writer = TextGenerator(map_file, area)
     assert all(written.text for written in write(writer, None, 5))
     with pytest.raises(MapError, match="no case of 'address'"):
         write(writer, "address", 1)

@@ -71,5 +71,5 @@ def test_locating_on_a_built_map_loads_no_library_of_another_command():
 
 
 def test_exporting_a_study_loads_no_plotting_library():
-    script = "import sys, rendezvous.study.export; sys.exit('matplotlib' in sys.modules)"
+    script = "import sys, rendezvous.research.study.export; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -16,7 +16,7 @@ from towns import draw_town
 
 from rendezvous.errors import MapError
 from rendezvous.geo import Bounds, Point
-from rendezvous.maps.area import Area
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.build import build_map
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import FORMAT_VERSION, MapFile
@@ -210,7 +210,7 @@ def test_a_map_of_format_1_still_opens():
     assert [place.name for place in map_file.places()] == ["Café Ørsted", "Mill Park"]
     assert (len(map_file.ways()), len(map_file.blocks())) == (7, 2)
     assert map_file.covers(Point(48, 11))
-    area = Area.from_map(map_file, sorted(map_file.tiles_with(["cafe orsted"], most=1)))
+    area = MapArea.from_map(map_file, sorted(map_file.tiles_with(["cafe orsted"], most=1)))
     (cafe,) = area.kinds["amenity=cafe"]
     assert area.street_labels[area.sites["street"][cafe]] == "Elm Street"
     assert (cafe, "3", "elm street") in area.addresses
@@ -239,7 +239,7 @@ def edited(town_map, folder, sql):
 def test_a_map_that_cannot_be_read_says_why(town_map, tmp_path, sql, cause):
     with pytest.raises(MapError, match=cause):
         map_file = open_map(edited(town_map, tmp_path, sql))
-        Area.from_map(map_file), map_file.places(), map_file.ways(), map_file.blocks()
+        MapArea.from_map(map_file), map_file.places(), map_file.ways(), map_file.blocks()
 
 
 def test_a_later_release_may_add_to_the_format(town_map, tmp_path):

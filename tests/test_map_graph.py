@@ -11,8 +11,8 @@ from towns import draw_town
 
 from rendezvous.geo import Point, distance_m
 from rendezvous.maps.cache import open_map
-from rendezvous.maps.graph import MapGraph
 from rendezvous.maps.prominence import prominence_rank
+from rendezvous.research.graph.graph import MapGraph
 
 # A column is 15 m and a row is 30 m. The lane at the right joins no other street.
 DRAWING = """

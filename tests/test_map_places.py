@@ -7,7 +7,7 @@ from small_maps import CAFE, FOUR_BLOCKS, draw, site_at
 from towns import ROW_M
 
 from rendezvous.geo import Bounds, distance_m
-from rendezvous.maps.area import Area
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.build import build_map
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.segments import to_plane
@@ -37,7 +37,7 @@ def test_every_sort_of_name_is_indexed(draw):
         "name:etymology": "Colour",
     }
     town, map_file = draw(FOUR_BLOCKS, {"a": CAFE | names})
-    area = Area.from_map(map_file)
+    area = MapArea.from_map(map_file)
     found = {name for row, name, _ in area.names if row == site_at(area, town.at("a"))}
     assert found == {"kahvila savy", "ottenok", "shade", "tint", "kulma", "nyans", "roastery"}
 
@@ -62,7 +62,7 @@ def test_addresses_come_from_points_and_outlines(draw):
             "P": on_oak | {"addr:housenumber": "7", "building": "yes"},
         },
     )
-    area = Area.from_map(map_file)
+    area = MapArea.from_map(map_file)
     door, house = site_at(area, town.at("b")), site_at(area, town.at("P"))
     assert set(area.addresses) == {
         (door, "12", "oak street"),
@@ -136,7 +136,7 @@ def test_a_multipolygon_keeps_its_hole_and_its_point_lies_on_it(tmp_path):
     build_map(source, tmp_path / "lake.rvmap")
     map_file = MapFile(tmp_path / "lake.rvmap")
     (lake,) = map_file.places()
-    site_at(Area.from_map(map_file), lake.point)
+    site_at(MapArea.from_map(map_file), lake.point)
     assert lake.osm_id == "relation/5"
     assert lake.geometry.area == pytest.approx((81 - 25) / 1e6)
     assert lake.geometry.contains(shapely.Point(lake.point.lon, lake.point.lat))
@@ -144,7 +144,7 @@ def test_a_multipolygon_keeps_its_hole_and_its_point_lies_on_it(tmp_path):
 
 def test_a_place_knows_its_street_corner_and_block(draw):
     town, map_file = draw(FOUR_BLOCKS, dict.fromkeys("abcd", CAFE))
-    area = Area.from_map(map_file)
+    area = MapArea.from_map(map_file)
     a, b, c, d = (area.sites[site_at(area, town.at(letter))] for letter in "abcd")
     assert (area.street_labels[a["street"]], area.street_labels[a["cross_street"]]) == (
         "Elm Street",

@@ -18,10 +18,10 @@ from small_maps import (
 from towns import ROW_M, draw_town
 
 from rendezvous.geo import Bounds, Plane, Point, distance_m, heading
-from rendezvous.maps.area import Area
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.build import build_map
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.sheet import PLACE
+from rendezvous.maps.tile_index import PLACE
 from rendezvous.maps.tiles import neighbours, tile_at, tile_bounds, tiles_at, tiles_in
 
 # Fixtures, which pytest finds by name.
@@ -40,7 +40,7 @@ def test_a_town_is_the_same_anywhere_on_earth(draw, origin):
     assert len(intersections(map_file)) == 9
     assert len(walking_parts(map_file)) == 1
     assert map_file.info.bounds.width_deg < 0.01
-    area = Area.from_map(map_file)
+    area = MapArea.from_map(map_file)
     assert area.sites[site_at(area, town.at("a"))]["to_street"] == pytest.approx(ROW_M * 1j, abs=0.5)
     for letter in "abcdPW":
         assert map_file.covers(town.at(letter))
@@ -57,7 +57,7 @@ def test_a_town_on_four_tiles_has_each_thing_once(tmp_path):
     assert len(map_file.tiles()) >= 3
     counts = map_file.info.counts
     assert [counts[key] for key in ("places", "streets", "intersections", "blocks")] == [6, 6, 9, 4]
-    assert np.sum(Area.from_map(map_file).sites["kind"] == PLACE) == 6
+    assert np.sum(MapArea.from_map(map_file).sites["kind"] == PLACE) == 6
 
 
 def test_places_on_the_very_edge_of_a_tile_are_kept(tmp_path):
@@ -69,7 +69,7 @@ def test_places_on_the_very_edge_of_a_tile_are_kept(tmp_path):
     )
     source.write_text(f'<osm version="0.6">{"".join(nodes)}</osm>')
     build_map(source, tmp_path / "edges.rvmap")
-    area = Area.from_map(MapFile(tmp_path / "edges.rvmap"))
+    area = MapArea.from_map(MapFile(tmp_path / "edges.rvmap"))
     assert len(area.names) == len(area.standing) == len(points)
 
 

@@ -17,8 +17,8 @@ from rendezvous.answer import Alternative, Answer, Evidence, Place
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.maps.cache import open_map
-from rendezvous.pictures import write_plot, write_report
-from rendezvous.pictures.story import CLUE_COLOURS, GREEN, STATUS_COLOURS
+from rendezvous.plot import write_plot, write_report
+from rendezvous.plot.story import CLUE_COLOURS, GREEN, STATUS_COLOURS
 
 DRAWING = """
     +-----------+-----------+

@@ -9,12 +9,12 @@ import pytest
 import shapely
 
 import rendezvous
-from rendezvous.maps.area import Area
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.build import build_map
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.osm import OsmReader
-from rendezvous.maps.sheet import PLACE
+from rendezvous.maps.tile_index import PLACE
 
 # The least number of places and of blocks, and the least share of places that lie in a block.
 EXPECTED = {
@@ -38,7 +38,7 @@ def test_a_real_map_imports_with_sound_blocks(shared, name):
     # Opened through the cache, so that tests of locating do not build the same map again.
     map_file = open_map(shared / "data" / "maps" / f"{name}.osm.pbf")
     places, block_count, in_blocks = EXPECTED[name]
-    sites = Area.from_map(map_file).sites
+    sites = MapArea.from_map(map_file).sites
     sites = sites[sites["kind"] == PLACE]
     assert len(sites) == map_file.info.counts["places"] >= places
     assert np.mean(sites["block"] != 0) >= in_blocks

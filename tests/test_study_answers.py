@@ -6,8 +6,8 @@ from fastapi.testclient import TestClient
 from servers import refused
 from studies import TEXT, Person, Site, blank, clock, ok, site, town
 
-from rendezvous.study.routes.app import create_app
-from rendezvous.study.storage.studyfile import StudyFile
+from rendezvous.research.study.routes.app import create_app
+from rendezvous.research.study.storage.studyfile import StudyFile
 
 # Fixtures, which pytest finds by name.
 __all__ = ["blank", "clock", "site", "town"]

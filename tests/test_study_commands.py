@@ -24,8 +24,8 @@ from towns import draw_town
 
 from rendezvous import Locator
 from rendezvous.locator import DEMO_MAP
-from rendezvous.study.routes.app import create_app
-from rendezvous.study.storage.studyfile import StudyFile
+from rendezvous.research.study.routes.app import create_app
+from rendezvous.research.study.storage.studyfile import StudyFile
 
 # Fixtures, which pytest finds by name.
 __all__ = ["original", "study", "town"]

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rendezvous.geo import Bounds, Plane, Point
-from rendezvous.study import people, workflow
-from rendezvous.study.errors import TooLateError
-from rendezvous.study.export import export
-from rendezvous.study.records import Flag, Follow, Origin, Role, Scenario, TaskKind, Verdict
-from rendezvous.study.storage.ledger import Ledger
-from rendezvous.study.storage.studyfile import SCHEMA
+from rendezvous.research.study import people, workflow
+from rendezvous.research.study.errors import TooLateError
+from rendezvous.research.study.export import export
+from rendezvous.research.study.records import Flag, Follow, Origin, Role, Scenario, TaskKind, Verdict
+from rendezvous.research.study.storage.ledger import Ledger
+from rendezvous.research.study.storage.studyfile import SCHEMA
 
 START, GOAL = Point(48, 11), Point(48, 11.01)
 PINS = "follows f JOIN tasks t ON t.id = f.task WHERE kind = 'follow' AND t.state = 'done' AND flag IS NULL"

@@ -16,7 +16,7 @@ from rendezvous.maps.cache import open_map
 
 pytest.importorskip("transformers", reason="T5 needs the paper extra")
 
-from rendezvous.paper.t5.predicting import load_system
+from rendezvous.research.paper.t5.predicting import load_system
 
 # Fixtures, which pytest finds by name.
 __all__ = ["abroad", "home", "tiny"]

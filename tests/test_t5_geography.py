@@ -13,20 +13,20 @@ from towns import draw_town
 from rendezvous import InputError
 from rendezvous.geo import Bounds, Plane, Point, distance_m
 from rendezvous.maps.cache import open_map
-from rendezvous.maps.graph import MapGraph
 from rendezvous.maps.records import MapPlace
+from rendezvous.research.graph.graph import MapGraph
 
 pytest.importorskip("s2geometry", reason="T5 needs the paper extra")
 
 from s2geometry import S2CellId
 
-from rendezvous.paper.t5.cell_graph import CellGraph
-from rendezvous.paper.t5.grid import Grid, cell_at, centre_of, neighbours_of
-from rendezvous.paper.t5.node2vec import Walks, embed
-from rendezvous.paper.t5.paths import Paths
-from rendezvous.paper.t5.quantising import Quantisers
-from rendezvous.paper.t5.settings import Settings
-from rendezvous.paper.t5.splitting import hold_out
+from rendezvous.research.paper.t5.cell_graph import CellGraph
+from rendezvous.research.paper.t5.grid import Grid, cell_at, centre_of, neighbours_of
+from rendezvous.research.paper.t5.node2vec import Walks, embed
+from rendezvous.research.paper.t5.paths import Paths
+from rendezvous.research.paper.t5.quantising import Quantisers
+from rendezvous.research.paper.t5.settings import Settings
+from rendezvous.research.paper.t5.splitting import hold_out
 
 # On two edges between S2's cube faces, and on the antimeridian.
 SEAMS = [Point(45, 0), Point(10, 45), Point(-17, 180)]

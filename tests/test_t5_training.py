@@ -13,9 +13,9 @@ from rendezvous.geo import distance_m
 
 pytest.importorskip("transformers", reason="T5 needs the paper extra")
 
-from rendezvous.paper.t5.predicting import load_system
-from rendezvous.paper.t5.settings import Settings
-from rendezvous.paper.t5.training import Trainer
+from rendezvous.research.paper.t5.predicting import load_system
+from rendezvous.research.paper.t5.settings import Settings
+from rendezvous.research.paper.t5.training import Trainer
 
 # Fixtures, which pytest finds by name.
 __all__ = ["abroad", "home", "tiny"]

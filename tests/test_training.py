@@ -11,18 +11,18 @@ import pytest
 from scipy.spatial import cKDTree
 
 from rendezvous import InputError, Locator
-from rendezvous.describe.writer import Writer
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.geo import distance_m
+from rendezvous.index.area_index import AreaIndex
 from rendezvous.locator import DEMO_MAP
-from rendezvous.maps.area import Area
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.resolve.choice import softmax
 from rendezvous.resolve.query import Query
-from rendezvous.resolve.scene import Scene
 from rendezvous.resolve.scorer import Scorer
 from rendezvous.resolve.shortlist import shortlist
 from rendezvous.training.recipe import Recipe, Schedule, Shape
+from rendezvous.training.synth.generator import TextGenerator
 
 torch = pytest.importorskip("torch", reason="training needs the train extra")
 
@@ -41,7 +41,7 @@ RECIPE = Recipe(
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("training")
     map_file, rng = MapFile(DEMO_MAP), np.random.default_rng(0)
-    writer = Writer(map_file, Area.from_map(map_file))
+    writer = TextGenerator(map_file, MapArea.from_map(map_file))
     texts = [writer.write(rng, "survey") for _ in range(100)]
     rows = [{"content": w.text, "rvs_start_point": w.start, "rvs_goal_point": w.goal} for w in texts]
     (folder / "rows.json").write_text("\n".join(map(json.dumps, rows)))
@@ -59,7 +59,7 @@ def trained(folder):
 
 
 def test_the_compiled_network_scores_as_the_trained_one_does(folder, trained):
-    scene, scorer = Scene(Area.from_map(MapFile(DEMO_MAP))), Scorer(folder / "model.rvmodel")
+    scene, scorer = AreaIndex(MapArea.from_map(MapFile(DEMO_MAP))), Scorer(folder / "model.rvmodel")
     rows = read_rows(folder / "rows.json")
     measured = ["200 m north of Stockmann", "a cafe two blocks west and 3 blocks south of Ateneum"]
     cases = [Case(text, rows[0].start, None) for text in measured]
@@ -70,7 +70,7 @@ def test_the_compiled_network_scores_as_the_trained_one_does(folder, trained):
         query = Query.from_text(scene, case.text, case.start)
         candidates = shortlist(query)
         scores = scorer.score(query, candidates)
-        by_member = [judge(network, trained.feeder, [example])[0] for network in trained.networks]
+        by_member = [judge(network, trained.collator, [example])[0] for network in trained.networks]
         expected = softmax(joint_logits([example], by_member)[0])
         # A shard holds its features in half precision.
         unscored = [0] * (len(candidates) - len(scores.at))
@@ -117,7 +117,7 @@ def test_a_stopped_run_resumes_to_the_same_model(folder):
 
 def test_a_worker_that_has_fitted_can_still_build_a_tree_of_points_on_an_axis(folder, trained, tmp_path):
     corpus = Corpus.from_shards(sorted((folder / "work").glob("*/rows-*")))
-    arguments = corpus.training, corpus.held_out[:2], trained.feeder, Schedule(epochs=0.01, shape=TINY)
+    arguments = corpus.training, corpus.held_out[:2], trained.collator, Schedule(epochs=0.01, shape=TINY)
     points = [(0, step / 100) for step in range(60)] + [(5, 0)]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), set_up_worker) as pool:
         pool.submit(fit, *arguments, seed=0, checkpoint=tmp_path / "0.pt", report=int).result()
@@ -131,7 +131,7 @@ def test_an_example_that_is_not_finite_does_not_ruin_the_weights(folder, trained
     fit(
         examples,
         corpus.held_out[:2],
-        trained.feeder,
+        trained.collator,
         schedule,
         seed=0,
         checkpoint=tmp_path / "0.pt",
@@ -142,7 +142,7 @@ def test_an_example_that_is_not_finite_does_not_ruin_the_weights(folder, trained
 
 def test_a_coordinate_across_the_world_gives_finite_features(tmp_path):
     case = Case("the cafe near 33.8688 S, 151.2093 W", None, None)
-    write_shard(tmp_path / "shard", Scene(Area.from_map(MapFile(DEMO_MAP))), "intact", [case])
+    write_shard(tmp_path / "shard", AreaIndex(MapArea.from_map(MapFile(DEMO_MAP))), "intact", [case])
     (example,) = Shard(tmp_path / "shard").examples
     assert np.isfinite(example.arrays()["pairs"]).all()
     assert np.abs(example.arrays()["pairs"]).max() == np.finfo(np.float16).max

@@ -14,7 +14,7 @@ import pyproj
 import shapely
 from anyascii import anyascii
 
-from rendezvous.language.vocabulary import CATEGORIES
+from rendezvous.text.vocabulary import CATEGORIES
 
 POINTS = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"]
 COUNTS = {"a": 1, "two": 2, "three": 3, "four": 4, "five": 5}

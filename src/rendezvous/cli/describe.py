@@ -68,15 +68,15 @@ def describe(
 
 
 def _write_rows(map_file: MapFile, count: int, seed: int, output: Path | None) -> None:
-    from rendezvous.describe.rows import rvs_rows
-    from rendezvous.drafts import drafted
+    from rendezvous.files import atomic_write
+    from rendezvous.training.synth.rows import rvs_rows
 
     lines = (json.dumps(row) for row in islice(rvs_rows(map_file, seed), count))
     if output is None:
         for line in lines:
             typer.echo(line)
         return
-    with drafted(output) as draft, draft.open("w", encoding="utf-8") as file, progress_bar() as progress:
+    with atomic_write(output) as draft, draft.open("w", encoding="utf-8") as file, progress_bar() as progress:
         for done, line in enumerate(lines, 1):
             print(line, file=file)
             progress("Writing", done, count)

@@ -111,7 +111,7 @@ def evaluate(
         if save is not None:
             save_predictions(save, result.outcomes)
         if report is not None:
-            from rendezvous.pictures import write_report
+            from rendezvous.plot import write_report
 
             results = [
                 (outcome.row.text, outcome.row.start, outcome.row.goal, outcome.answer)
@@ -142,7 +142,7 @@ def _check_options(
 
 def _check_outputs(save: Path | None, report: Path | None, *, inputs: list[Path]) -> None:
     if report is not None:
-        from rendezvous.pictures.saving import PAGE_ENDINGS, check_ending
+        from rendezvous.plot.saving import PAGE_ENDINGS, check_ending
 
         check_ending(report, PAGE_ENDINGS)
     if save is not None:

@@ -57,7 +57,7 @@ def locate(
     locator = open_locator(map_path, model)
     answer = locator.locate(text, start=origin, radius_m=radius_m, top=top)
     if plot is not None:
-        from rendezvous.pictures import write_plot
+        from rendezvous.plot import write_plot
 
         write_plot(plot, locator._map, text, origin, answer)
     if form is Format.TEXT:

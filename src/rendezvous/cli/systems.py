@@ -72,8 +72,8 @@ class Resources:
         from rendezvous.evaluation.systems import System
 
         with needs_extra("paper"):
-            from rendezvous.paper.t5.predicting import load_system
-            from rendezvous.paper.t5.runs import WEIGHTS, find_run
+            from rendezvous.research.paper.t5.predicting import load_system
+            from rendezvous.research.paper.t5.runs import WEIGHTS, find_run
 
             loaded = load_system(folder, self.map_file)
         with (find_run(folder) / WEIGHTS).open("rb") as file:

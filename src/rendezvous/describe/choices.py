@@ -10,9 +10,6 @@ from itertools import islice
 
 import numpy as np
 
-from rendezvous.describe.atlas import Site, along, toward
-from rendezvous.describe.clues import Clue, true_clues
-from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.plain import (
     are_alike,
     category_of,
@@ -21,13 +18,16 @@ from rendezvous.describe.plain import (
     is_on_the_road,
     kinds_of,
 )
-from rendezvous.describe.relations.streets import SET_BACK_M
-from rendezvous.describe.relations.view import FRONTAGE_M
 from rendezvous.describe.surroundings import bare_site, frontages, places_at
 from rendezvous.describe.templates import PLAIN
 from rendezvous.geo import heading
 from rendezvous.maps.prominence import PROMINENT_KEYS, prominence_rank
 from rendezvous.maps.words import fold
+from rendezvous.relations.clues import Clue, true_clues
+from rendezvous.relations.geometry import Site, along, toward
+from rendezvous.relations.naming import Directory, Reference
+from rendezvous.relations.streets import SET_BACK_M
+from rendezvous.relations.view import FRONTAGE_M
 
 # How welcome each relation to a landmark is, and how far off that landmark may be.
 WELCOME = {

@@ -10,14 +10,14 @@ import numpy as np
 
 from rendezvous.answer import Alternative, Answer, Place
 from rendezvous.describe.choices import Choices
-from rendezvous.describe.clues import Clue, fitting
 from rendezvous.describe.description import Description
-from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.draft import Draft
 from rendezvous.describe.plain import are_alike, is_corner
 from rendezvous.describe.surroundings import Surroundings
 from rendezvous.geo import Array, Point, distance_m
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.relations.clues import Clue, fitting
+from rendezvous.relations.naming import Directory, Reference
 from rendezvous.resolve.answering import RIVAL_CONFIDENCE
 
 LEADS_BACK_M = 100

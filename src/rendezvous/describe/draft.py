@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from rendezvous.answer import Evidence
-from rendezvous.describe.atlas import Atlas
-from rendezvous.describe.clues import Clue
-from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.plain import PlainWording
 from rendezvous.describe.templates import Piece, Text
 from rendezvous.geo import bearing_deg, compass_word
+from rendezvous.relations.clues import Clue
+from rendezvous.relations.geometry import Geometry
+from rendezvous.relations.naming import Directory, Reference
 
 HERE_M = 5
 
@@ -70,7 +70,7 @@ class Draft:
         return ", " if is_aside and clue is not self.crossing else " "
 
 
-def _evidence(atlas: Atlas, piece: Piece, begin: int, at: complex) -> Evidence:
+def _evidence(atlas: Geometry, piece: Piece, begin: int, at: complex) -> Evidence:
     if piece.role == "street":
         label, osm_id, position = piece.text, None, atlas.foot_on(piece.row, at)[0]
     else:

@@ -6,14 +6,14 @@ import re
 from random import Random
 from typing import Literal
 
-from rendezvous.describe.clues import Clue
-from rendezvous.describe.directory import KIND_WORDS, Directory, Reference
 from rendezvous.describe.templates import GRAMMAR, PLAIN, Piece, Slots, Text
 from rendezvous.describe.wording import Length, Wording, indefinite_article, number_in_words
 from rendezvous.geo import COMPASS
-from rendezvous.language.vocabulary import CATEGORIES
-from rendezvous.maps.sheet import INTERSECTION
+from rendezvous.maps.tile_index import INTERSECTION
 from rendezvous.maps.words import fold
+from rendezvous.relations.clues import Clue
+from rendezvous.relations.naming import KIND_WORDS, Directory, Reference
+from rendezvous.text.vocabulary import CATEGORIES
 
 CLOSE_M, SMALL_M = 50, 80
 _ARTICLE = re.compile("^((the|le|la|les) |l['’])")

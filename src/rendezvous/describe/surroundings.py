@@ -8,13 +8,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from rendezvous.describe.atlas import Atlas, Site
-from rendezvous.describe.directory import Directory
 from rendezvous.geo import Bounds, Point, distance_m
-from rendezvous.maps.area import Area
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.sheet import PLACE, SPOT
+from rendezvous.maps.tile_index import PLACE, SPOT
 from rendezvous.maps.tiles import tile_at, tile_bounds
+from rendezvous.relations.geometry import Geometry, Site
+from rendezvous.relations.naming import Directory
 
 KEPT = 16
 # A place this large is kept wherever its centre is, since it may reach the point.
@@ -43,7 +43,7 @@ class Surroundings:
     def _read(self, box: Bounds) -> Directory | None:
         if not (tiles := self._map.tiles(box)):
             return None
-        area = Area.from_map(self._map, tiles)
+        area = MapArea.from_map(self._map, tiles)
         if not len(area.standing):
             return None
         half_m = distance_m((box.south, 0), (box.north, 0)) / 2
@@ -52,10 +52,10 @@ class Surroundings:
         is_kept[area.edges["site"][np.maximum(np.abs(offsets.real), np.abs(offsets.imag)) < half_m]] = True
         rows = np.flatnonzero(is_kept & (area.sites["kind"] == PLACE))
         tunnels = (way for way in self._map.ways(box) if way.is_tunnel and way.is_road and way.name)
-        return Directory(Atlas(self._map, area, rows, tunnels))
+        return Directory(Geometry(self._map, area, rows, tunnels))
 
 
-def places_at(atlas: Atlas, at: complex) -> list[Site]:
+def places_at(atlas: Geometry, at: complex) -> list[Site]:
     """The places that a position may stand for, the likeliest first."""
     near = [site for site in atlas.sites_nearest(at, 6) if abs(site.at - at) < AT_PLACE_M]
     around = sorted(map(atlas.site, atlas.places_around(at)), key=lambda site: site.size_m)
@@ -66,14 +66,14 @@ def places_at(atlas: Atlas, at: complex) -> list[Site]:
     ]
 
 
-def bare_site(atlas: Atlas, at: complex) -> Site:
+def bare_site(atlas: Geometry, at: complex) -> Site:
     """A position as a site of no size, on the nearest street, and in no particular block."""
     like = atlas.nearest_site(at)
     site = replace(like, row=-1, at=at, kind=SPOT, size_m=0, block=0, street=-1, address_street=-1)
     return min(frontages(atlas, site), key=lambda option: abs(option.to_street), default=site)
 
 
-def frontages(atlas: Atlas, site: Site) -> list[Site]:
+def frontages(atlas: Geometry, site: Site) -> list[Site]:
     """The site as seen from each of the streets around it."""
     streets = {site.address_street, *(other.street for other in atlas.sites_nearest(site.at, 16))}
     return [atlas.facing(site, street) for street in sorted(streets & atlas.roads)]

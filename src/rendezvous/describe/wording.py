@@ -6,14 +6,14 @@ import re
 from random import Random
 from typing import Literal, NamedTuple
 
-from rendezvous.describe.atlas import Site
-from rendezvous.describe.clues import Clue
-from rendezvous.describe.directory import Directory, Reference
 from rendezvous.describe.templates import GRAMMAR, WORDS, Piece, Slots, Text
 from rendezvous.geo import COMPASS, Point
-from rendezvous.language.vocabulary import CARDINALS, METRES, ORDINALS, STREET_TYPES
-from rendezvous.maps.sheet import INTERSECTION
+from rendezvous.maps.tile_index import INTERSECTION
 from rendezvous.maps.words import fold
+from rendezvous.relations.clues import Clue
+from rendezvous.relations.geometry import Site
+from rendezvous.relations.naming import Directory, Reference
+from rendezvous.text.vocabulary import CARDINALS, METRES, ORDINALS, STREET_TYPES
 
 _CARDINAL = {value: word for word, value in CARDINALS.items()}
 _ORDINAL = {value: word for word, value in ORDINALS.items()}

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import httpx
 
-from rendezvous.drafts import drafted
 from rendezvous.errors import InputError
 from rendezvous.evaluation.benchmark import PUBLISHED_URL, Folder, Split
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.evaluation.regions import extent
+from rendezvous.files import atomic_write
 from rendezvous.geo import Point
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.overpass import fetch_map, web_address
@@ -69,7 +69,7 @@ def _fetch_descriptions(url: httpx.URL, path: Path, report: Progress) -> None:
     failure = f"cannot download {path.name} from {url.host}"
     advice = f"give --url, or put the file in {path.parent} yourself"
     path.parent.mkdir(parents=True, exist_ok=True)
-    with drafted(path) as draft:
+    with atomic_write(path) as draft:
         try:
             with (
                 httpx.stream("GET", url, timeout=_TIMEOUT_S, follow_redirects=True) as response,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from rendezvous.drafts import drafted
 from rendezvous.evaluation.run import Outcome
+from rendezvous.files import atomic_write
 from rendezvous.tables import write_table
 
 _NUMBERS = ("start_lat", "start_lon", "goal_lat", "goal_lon", "lat", "lon", "error_m")
@@ -14,7 +14,7 @@ _TYPES = {"key": str, "text": str} | dict.fromkeys(_NUMBERS, float)
 
 
 def save_predictions(path: Path, outcomes: Sequence[Outcome]) -> None:
-    with drafted(path) as draft:
+    with atomic_write(path) as draft:
         write_table(draft, _TYPES, map(_record, outcomes))
 
 

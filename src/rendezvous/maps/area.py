@@ -12,13 +12,13 @@ import numpy as np
 from rendezvous._kernels import Nearest
 from rendezvous.geo import Array, Plane
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.sheet import EDGE, OFFSET_FIELDS, PLACE, SITE, STREET, STREET_FIELDS
+from rendezvous.maps.tile_index import EDGE, OFFSET_FIELDS, PLACE, SITE, STREET, STREET_FIELDS
 from rendezvous.maps.tiles import tile_bounds
 
 
 @dataclass(frozen=True, eq=False)
-class Area:
-    """The fields are those of `Sheet`. `at` and `edge_at` are the positions of `sites` and `edges`."""
+class MapArea:
+    """The fields are those of `TileIndex`. `at` and `edge_at` are the positions of `sites` and `edges`."""
 
     plane: Plane
     sites: Array
@@ -34,7 +34,7 @@ class Area:
     """By site: where its line of `place_labels` begins, or -1 if it is no place."""
 
     @classmethod
-    def from_map(cls, map_file: MapFile, tiles: Sequence[int] | None = None) -> Area:
+    def from_map(cls, map_file: MapFile, tiles: Sequence[int] | None = None) -> MapArea:
         """Join the sheets of `tiles`, or of the whole map."""
         tiles = map_file.tiles() if tiles is None else tiles
         sheets = [map_file.sheet(tile) for tile in tiles]

@@ -14,17 +14,17 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from rendezvous.drafts import drafted
 from rendezvous.errors import InputError, MapError
+from rendezvous.files import atomic_write
 from rendezvous.geo import Array, Bounds, Point, wrap_lon
+from rendezvous.maps.indexing import HALO_M, Places, index_tile
 from rendezvous.maps.mapfile import SCHEMA, MapFile, select_in
 from rendezvous.maps.osm import OsmReader
 from rendezvous.maps.outlines import box_outline, unbroken
 from rendezvous.maps.records import MapInfo, MapPlace
 from rendezvous.maps.roles import Role, role_of
 from rendezvous.maps.rows import Row, write_rows
-from rendezvous.maps.sheet import INTERSECTION, STREET
-from rendezvous.maps.survey import HALO_M, Places, survey
+from rendezvous.maps.tile_index import INTERSECTION, STREET
 from rendezvous.maps.tiles import tile_bounds, tiles_in
 from rendezvous.maps.words import index_entries
 from rendezvous.progress import Progress
@@ -58,7 +58,7 @@ def build_map(
         else:
             landmarks.append(place)
     try:
-        with drafted(target) as draft, closing(sqlite3.connect(draft)) as db:
+        with atomic_write(target) as draft, closing(sqlite3.connect(draft)) as db:
             db.executescript(_DRAFTING + SCHEMA)
             counts = _store(db, _nicknamed(reader, nicknames), bounds, report)
             if not counts:
@@ -142,7 +142,9 @@ def _survey_tiles(db: sqlite3.Connection, counts: Counter[str], report: Progress
     corners = []
     for done, tile in enumerate(tiles):
         report("Surveying", done, len(tiles))
-        sheet, blocks = survey(tile, _places_in(db, tile), *_ways_in(db, tile_bounds(tile).padded(HALO_M)))
+        sheet, blocks = index_tile(
+            tile, _places_in(db, tile), *_ways_in(db, tile_bounds(tile).padded(HALO_M))
+        )
 
         wkb = shapely.GeometryCollection(list(unbroken(blocks))).wkb
         db.execute("INSERT INTO tiles VALUES (?, ?, ?, ?)", [tile, len(sheet.sites), wkb, sheet.to_bytes()])

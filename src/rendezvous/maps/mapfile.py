@@ -21,7 +21,7 @@ import numpy as np
 from rendezvous.errors import MapError
 from rendezvous.geo import Bounds, Point
 from rendezvous.maps.records import MapInfo, MapPlace, Way
-from rendezvous.maps.sheet import Sheet
+from rendezvous.maps.tile_index import TileIndex
 from rendezvous.maps.tiles import tile_at, tile_ranges
 
 if TYPE_CHECKING:
@@ -177,9 +177,9 @@ class MapFile:
         """The tiles with anything in them that cover `bounds`, or all of them."""
         return sorted(tile for (tile,) in self._query(f"SELECT tile {_from_tiles('tiles', bounds)}"))
 
-    def sheet(self, tile: int) -> Sheet:
+    def sheet(self, tile: int) -> TileIndex:
         with self._decoding():
-            return Sheet.from_bytes(self._query("SELECT sheet FROM tiles WHERE tile = ?", [tile])[0][0])
+            return TileIndex.from_bytes(self._query("SELECT sheet FROM tiles WHERE tile = ?", [tile])[0][0])
 
     def tiles_with(self, words: Iterable[str], *, most: int) -> set[int]:
         """Up to `most` tiles in which some name has one of the folded words, or pairs of words."""

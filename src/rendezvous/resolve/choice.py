@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rendezvous import _kernels
 from rendezvous.geo import Array
-from rendezvous.resolve.wording import MENTION_COLUMN
+from rendezvous.resolve.text_features import MENTION_COLUMN
 
 RIGHT_M = _kernels.RIGHT_M
 """An answer is right within this distance."""
@@ -39,7 +39,7 @@ class Choice(NamedTuple):
 
 
 def is_short(words: Sequence[str]) -> bool:
-    """The words are a `Wording`'s, whose first stands for the start."""
+    """The words are a `TextFeatures`'s, whose first stands for the start."""
     return len(words) - 1 <= SHORT_WORDS
 
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rendezvous.answer import Evidence
-from rendezvous.language import vocabulary as v
-from rendezvous.language.categories import CATEGORY_WORDS
-from rendezvous.language.mentions import Kind, Mention
-from rendezvous.language.names import spelt_exactly
-from rendezvous.language.reading import Reading
+from rendezvous.index.categories import CATEGORY_WORDS
+from rendezvous.link.mentions import Kind, Mention
+from rendezvous.link.names import spelt_exactly
+from rendezvous.link.reading import Reading
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.query import PINPOINTS, Query
+from rendezvous.text import vocabulary as v
 
 # Common words in lower case count as a name when they are this much of one.
 NEARLY_WHOLE = 0.85

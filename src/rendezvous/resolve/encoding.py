@@ -10,10 +10,10 @@ from typing import Any
 
 from rendezvous._kernels import OWN_FEATURES, PAIR_FEATURES
 from rendezvous.geo import Array
-from rendezvous.language.mentions import Kind, Mention
+from rendezvous.link.mentions import Kind, Mention
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.shortlist import Candidates
-from rendezvous.resolve.wording import MENTION_FEATURES, TOKEN_FEATURES, Wording, wording_of
+from rendezvous.resolve.text_features import MENTION_FEATURES, TOKEN_FEATURES, TextFeatures, wording_of
 
 FEATURES = {
     "tokens": list(TOKEN_FEATURES),
@@ -32,7 +32,7 @@ class Encoding:
     """A phrase is one of `mentions`, of which the first is the start, or a quantity."""
 
     mentions: list[Mention]
-    wording: Wording
+    wording: TextFeatures
     owners: list[int]
     """By referent: the mention that it belongs to, in order."""
     sightings: Array

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from rendezvous.answer import Evidence
 from rendezvous.geo import bearing_deg, compass_word
-from rendezvous.language.mentions import KIND_NAMES, Kind, Mention
-from rendezvous.maps.sheet import STREET
+from rendezvous.link.mentions import KIND_NAMES, Kind, Mention
+from rendezvous.maps.tile_index import STREET
 from rendezvous.resolve.encoding import OF_THE_START
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scorer import Scores

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rendezvous.geo import Point
-from rendezvous.language import vocabulary as v
-from rendezvous.language.mentions import Kind, Mention
-from rendezvous.language.reading import Reading, read
-from rendezvous.resolve.scene import Scene
+from rendezvous.index.area_index import AreaIndex
+from rendezvous.link.mentions import Kind, Mention
+from rendezvous.link.reading import Reading, read
+from rendezvous.text import vocabulary as v
 
 # The kinds of mention that stand for one particular spot, or a few.
 PINPOINTS = (Kind.NAME, Kind.INTERSECTION, Kind.ADDRESS, Kind.COORDINATES)
@@ -22,7 +22,7 @@ _CUES_ENDING = {last: [cue for cue in v.START_CUES if cue[-1] == last] for *_, l
 
 @dataclass(frozen=True)
 class Query:
-    scene: Scene
+    scene: AreaIndex
     reading: Reading
     start: complex | None
     start_mention: Mention | None
@@ -31,7 +31,9 @@ class Query:
     """The centre and radius in metres of the circle that the answer must lie in."""
 
     @classmethod
-    def from_text(cls, scene: Scene, text: str, start: Point | None, radius_m: float | None = None) -> Query:
+    def from_text(
+        cls, scene: AreaIndex, text: str, start: Point | None, radius_m: float | None = None
+    ) -> Query:
         reading = read(text, scene.gazetteer)
         given = scene.area.plane.position(start) if start else None
         limit = (given, radius_m) if given is not None and radius_m is not None else None

@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from rendezvous.answer import Alternative, Answer
 from rendezvous.geo import Point, distance_m
-from rendezvous.language.tokens import tokenize
+from rendezvous.index.area_index import AreaIndex
+from rendezvous.index.region_finder import MOST_PARTS, RegionFinder
+from rendezvous.index.terms import Term, find_terms
+from rendezvous.index.windows import Windows, window_around
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.resolve.answering import DOUBTFUL_CONFIDENCE, LEAST_CONFIDENCE, answer_query, judged
 from rendezvous.resolve.choice import ELSEWHERE_M, RIGHT_M
 from rendezvous.resolve.query import Query
-from rendezvous.resolve.scene import Scene
 from rendezvous.resolve.scorer import Scorer
-from rendezvous.resolve.terms import Term, find_terms
-from rendezvous.resolve.whereabouts import MOST_PARTS, Whereabouts
-from rendezvous.resolve.windows import Windows, window_around
+from rendezvous.text.tokens import tokenize
 
 # The radius holds the goal 9 times in 10, so it must reach a rival that is likelier than this.
 WIDENING_CHANCE = 0.1
@@ -29,7 +29,7 @@ class Search:
         self._map, self._scorer, self._windows = map_file, scorer, Windows(map_file)
 
     def answer(self, text: str, start: Point | None, radius_m: float | None, top: int) -> Answer:
-        def answer_in(scene: Scene) -> Answer:
+        def answer_in(scene: AreaIndex) -> Answer:
             return answer_query(text, Query.from_text(scene, text, start, radius_m), self._scorer, top=top)
 
         def answers_at(points: list[Point]) -> list[Answer]:
@@ -51,16 +51,16 @@ class Search:
     def _anywhere(
         self, terms: list[Term], answers_at: Callable[[list[Point]], list[Answer]], top: int
     ) -> Answer:
-        parts = Whereabouts(self._map, terms).anywhere()
+        parts = RegionFinder(self._map, terms).anywhere()
         if not parts:
             return _TOO_MANY if parts is None else _NO_NAME
         answers = answers_at(parts)
         best = _merged(answers, top)
         # A stray word may have chosen these parts, when all that supports the answer is found in others too.
-        rivals = Whereabouts(self._map, _supporting(terms, best)).anywhere()
+        rivals = RegionFinder(self._map, _supporting(terms, best)).anywhere()
         if not rivals:
             names = [term for term in terms if term.is_name]
-            if best.lat is not None and Whereabouts(self._map, names).anywhere():
+            if best.lat is not None and RegionFinder(self._map, names).anywhere():
                 return _as_guess(best)
             return _TOO_MANY if rivals is None else _NO_NAME
         unseen = [rival for rival in rivals if not any(window_around(part).contains(rival) for part in parts)]
@@ -70,7 +70,7 @@ class Search:
         self,
         terms: list[Term],
         answers_at: Callable[[list[Point]], list[Answer]],
-        home: Scene | None,
+        home: AreaIndex | None,
         start: Point,
         radius_m: float | None,
     ) -> list[Answer]:
@@ -79,7 +79,7 @@ class Search:
         # Most are typos, and looking them up first spares reading where every other term is.
         if not self._map.tiles_with([entry for term in lacking for entry in term.entries], most=1):
             return []
-        parts = Whereabouts(self._map, terms).beyond(window_around(start), start, radius_m)
+        parts = RegionFinder(self._map, terms).beyond(window_around(start), start, radius_m)
         return [answer for answer in answers_at(parts) if _supporting(lacking, answer)]
 
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from rendezvous._kernels import Rule
 from rendezvous.geo import Array
-from rendezvous.language.mentions import Kind
+from rendezvous.link.mentions import Kind
+from rendezvous.resolve.derived_points import STATED, DerivedPoint, derive_points
 from rendezvous.resolve.query import PINPOINTS, Query
-from rendezvous.resolve.reckoning import STATED, Reckoned, reckon
 
 SIZE = 96
 # The favourites are the reckoned points and this many sites. Most descriptions need no others scored.
@@ -41,7 +41,7 @@ class Candidates:
     rows: Array
     sites: Array
     rule_score: Array
-    reckoned: list[Reckoned]
+    reckoned: list[DerivedPoint]
 
     @cached_property
     def at(self) -> Array:
@@ -58,7 +58,7 @@ class Candidates:
 
 def shortlist(query: Query, size: int = SIZE) -> Candidates:
     scene = query.scene
-    reckoned = [point for point in reckon(query) if query.allows(point.at)]
+    reckoned = [point for point in derive_points(query) if query.allows(point.at)]
     rows, scores = scene.ground.rank(_rule(query, reckoned), max(size - len(reckoned), 0))
     if not reckoned:
         return Candidates(rows, scene.sites.take(rows), scores, reckoned)
@@ -70,7 +70,7 @@ def shortlist(query: Query, size: int = SIZE) -> Candidates:
     return Candidates(rows, sites, np.concatenate([np.zeros(len(reckoned), scores.dtype), scores]), reckoned)
 
 
-def _rule(query: Query, reckoned: list[Reckoned]) -> Rule:
+def _rule(query: Query, reckoned: list[DerivedPoint]) -> Rule:
     head = next((m for m in query.reading.of_kind(Kind.CATEGORY, Kind.NAME) if not m.is_rival), None)
     near, member, near_points, group, seen = [], [], [], -1, set()
     for mention in query.landmarks:

@@ -13,7 +13,7 @@ from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
-from rendezvous.server.atlas import Atlas
+from rendezvous.server.atlas import MapSet
 from rendezvous.server.workers import Workers
 
 MOST_ALTERNATIVES = 20
@@ -95,7 +95,7 @@ class ServerStatus:
     model: ModelStatus
 
 
-def routes(atlas: Atlas, workers: Workers) -> APIRouter:
+def routes(atlas: MapSet, workers: Workers) -> APIRouter:
     router = APIRouter()
     release = version("rendezvous-geo")
 

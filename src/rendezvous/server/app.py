@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from rendezvous.errors import InputError
 from rendezvous.locator import Locator
 from rendezvous.server import api, photon, web
-from rendezvous.server.atlas import Atlas
+from rendezvous.server.atlas import MapSet
 from rendezvous.server.guards import guard, refuse
 from rendezvous.server.workers import Workers
 
@@ -39,7 +39,7 @@ def create_app(locators: Mapping[str, Locator], *, allowed_origins: Sequence[str
         responses={"4XX": {"model": Problem, "description": "400 for bad input, 429 when the queue is full"}},
         exception_handlers={InputError: refuse, RequestValidationError: refuse, HTTPException: refuse},
     )
-    atlas, workers = Atlas(locators), Workers(LOCATING_THREADS)
+    atlas, workers = MapSet(locators), Workers(LOCATING_THREADS)
     app.include_router(api.routes(atlas, workers))
     app.include_router(photon.routes(atlas, workers))
     web.add_to(app, atlas)

@@ -16,7 +16,7 @@ from rendezvous.points import find_points
 SAME_PLACE_M = 100
 
 
-class Atlas:
+class MapSet:
     """Locators by the name of their map. Where maps overlap, the first one answers."""
 
     def __init__(self, locators: Mapping[str, Locator]) -> None:

@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 
 from rendezvous.geo import Plane, Point, as_xy
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.sheet import PLACE, STREET
+from rendezvous.maps.tile_index import PLACE, STREET
 from rendezvous.maps.tiles import tile_bounds
 from rendezvous.server.drawing import as_geojson, drawn_box
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from rendezvous.describe.templates import PLAIN
 from rendezvous.geo import Point, bearing_deg, compass_word, distance_m
-from rendezvous.language.vocabulary import CATEGORIES
 from rendezvous.locator import Locator
-from rendezvous.maps.area import Area
-from rendezvous.maps.sheet import INTERSECTION, PLACE
+from rendezvous.maps.area import MapArea
+from rendezvous.maps.tile_index import INTERSECTION, PLACE
 from rendezvous.maps.tiles import tile_at
+from rendezvous.text.vocabulary import CATEGORIES
 
 Draft = tuple[str, complex]
 
@@ -62,7 +62,7 @@ def find_examples(locator: Locator, centre: Point) -> list[dict[str, Any]]:
 
 class _Writer:
     def __init__(self, locator: Locator, centre: Point) -> None:
-        self.area = area = Area.from_map(locator._map, [tile_at(centre)])
+        self.area = area = MapArea.from_map(locator._map, [tile_at(centre)])
         from_centre = np.abs(area.at[area.standing] - area.plane.position(centre))
         self._rows = area.standing[np.argsort(from_centre, kind="stable")]
         rows = self._rows[area.sites["kind"][self._rows] == PLACE][:NEAREST_PLACES].tolist()

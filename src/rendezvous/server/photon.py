@@ -16,7 +16,7 @@ from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.tiles import only_tile, tile_at
 from rendezvous.points import parse_bounds, parse_point
 from rendezvous.server.api import LARGEST_RADIUS_M, MOST_ALTERNATIVES
-from rendezvous.server.atlas import Atlas
+from rendezvous.server.atlas import MapSet
 from rendezvous.server.workers import Workers
 
 ADDRESS_PARTS = ("housenumber", "street", "postcode", "city")
@@ -78,7 +78,7 @@ class FeatureCollection(BaseModel):
     features: list[Feature]
 
 
-def routes(atlas: Atlas, workers: Workers) -> APIRouter:
+def routes(atlas: MapSet, workers: Workers) -> APIRouter:
     router = APIRouter()
 
     @router.get("/api")
@@ -96,7 +96,7 @@ def routes(atlas: Atlas, workers: Workers) -> APIRouter:
     return router
 
 
-def _reverse(atlas: Atlas, query: Reverse) -> list[Feature]:
+def _reverse(atlas: MapSet, query: Reverse) -> list[Feature]:
     point = parse_point((query.lat, query.lon))
     if atlas.covering(point) is None:
         return []
@@ -109,7 +109,7 @@ def _reverse(atlas: Atlas, query: Reverse) -> list[Feature]:
     return [Feature(geometry=Geometry(coordinates=point[::-1]), properties=properties)]
 
 
-def _search(atlas: Atlas, query: Search) -> list[Feature]:
+def _search(atlas: MapSet, query: Search) -> list[Feature]:
     if (query.lat is None) != (query.lon is None):
         raise InputError("give both lat and lon, or neither")
     start = None if query.lat is None else parse_point((query.lat, query.lon))

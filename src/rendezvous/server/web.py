@@ -15,7 +15,7 @@ from fastapi.staticfiles import StaticFiles
 
 from rendezvous.locator import Locator
 from rendezvous.points import parse_point
-from rendezvous.server.atlas import Atlas
+from rendezvous.server.atlas import MapSet
 from rendezvous.server.coverage import Coverage
 from rendezvous.server.drawing import draw_tile
 from rendezvous.server.examples import find_examples
@@ -31,7 +31,7 @@ if _maplibre is None or _maplibre.origin is None:
 MAPLIBRE = Path(_maplibre.origin).with_name("srcjs")
 
 
-def add_to(app: FastAPI, atlas: Atlas) -> None:
+def add_to(app: FastAPI, atlas: MapSet) -> None:
     router = APIRouter(include_in_schema=False)
     # Drawing has its own thread, so that panning the map never holds up an answer.
     workers = Workers(1)

@@ -13,13 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
-from rendezvous.describe.writer import Writer
 from rendezvous.evaluation.datasets import Row
-from rendezvous.maps.area import Area
+from rendezvous.index.area_index import AreaIndex
+from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.resolve.scene import Scene
-from rendezvous.training.damage import Damage, damaged
+from rendezvous.training.map_noise import Damage, damaged
 from rendezvous.training.shards import Case, write_shard
+from rendezvous.training.synth.generator import TextGenerator
 
 HELD_OUT_SHARE, GENERATED_HELD_OUT_SHARE = 0.08, 0.04
 # The states of a map, in the turn in which they are used.
@@ -30,7 +30,7 @@ SHARD_SIZE = 2500
 
 
 @dataclass(frozen=True)
-class Lot:
+class ShardSpec:
     """One shard's worth of examples: `cases`, or else `count` generated texts."""
 
     name: str
@@ -49,7 +49,7 @@ def lots(
     variants: int,
     generated: int,
     seed: int,
-) -> Iterator[Lot]:
+) -> Iterator[ShardSpec]:
     """Half of the generated texts are written on the rows' map, and half on the others in turn."""
     cases = [
         Case(row.text, row.start, row.goal, 0, _is_held_out(row, seed), number)
@@ -59,12 +59,14 @@ def lots(
         varied = cases if number == 0 else _varied(cases, np.random.default_rng([seed, 0, number]))
         for part, first in enumerate(range(0, len(cases), SHARD_SIZE)):
             name = f"rows-{state}-{number}-{part}"
-            yield Lot(name, rows_map, state, (seed, 1, number, part), varied[first : first + SHARD_SIZE])
+            yield ShardSpec(
+                name, rows_map, state, (seed, 1, number, part), varied[first : first + SHARD_SIZE]
+            )
     maps = [path for other in generating_maps for path in (rows_map, other)] or [rows_map]
     for number in range(math.ceil(generated / SHARD_SIZE)):
         state = GENERATED_STATES[(number + number // len(GENERATED_STATES)) % len(GENERATED_STATES)]
         count = min(SHARD_SIZE, generated - number * SHARD_SIZE)
-        yield Lot(
+        yield ShardSpec(
             f"generated-{state}-{number}", maps[number % len(maps)], state, (seed, 2, number), count=count
         )
 
@@ -92,17 +94,17 @@ def _varied(cases: Sequence[Case], rng: np.random.Generator) -> list[Case]:
 
 
 @lru_cache(maxsize=4)
-def _open(path: Path) -> tuple[MapFile, Area]:
+def _open(path: Path) -> tuple[MapFile, MapArea]:
     map_file = MapFile(path)
-    return map_file, Area.from_map(map_file)
+    return map_file, MapArea.from_map(map_file)
 
 
 @lru_cache(maxsize=4)
-def _writer(path: Path) -> Writer:
-    return Writer(*_open(path))
+def _writer(path: Path) -> TextGenerator:
+    return TextGenerator(*_open(path))
 
 
-def encode_lot(lot: Lot, folder: Path) -> None:
+def encode_lot(lot: ShardSpec, folder: Path) -> None:
     """Write the lot's shard into `folder`, unless it is there."""
     if (folder / lot.name).exists():
         return
@@ -113,4 +115,4 @@ def encode_lot(lot: Lot, folder: Path) -> None:
     generated = [
         Case(w.text, w.start, w.goal, w.tolerance_m, rng.random() < GENERATED_HELD_OUT_SHARE) for w in written
     ]
-    write_shard(folder / lot.name, Scene(area), lot.state, [*lot.cases, *generated])
+    write_shard(folder / lot.name, AreaIndex(area), lot.state, [*lot.cases, *generated])

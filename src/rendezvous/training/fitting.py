@@ -12,11 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from rendezvous.drafts import redrafted
+from rendezvous.files import atomic_rewrite
 from rendezvous.geo import Array
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.shortlist import SIZE
-from rendezvous.training.feeding import SAMPLED, SURE, Feeder, batches
+from rendezvous.training.collator import SAMPLED, SURE, Collator, batches
 from rendezvous.training.network import ABSENT, INPUTS, Network
 from rendezvous.training.recipe import Schedule
 from rendezvous.training.shards import Example
@@ -28,13 +28,13 @@ AVERAGED_EVERY, AVERAGED_SHARE = 4, 0.06
 
 
 @torch.no_grad()
-def judge(network: nn.Module, feeder: Feeder, examples: Sequence[Example]) -> tuple[Array, Array]:
+def judge(network: nn.Module, collator: Collator, examples: Sequence[Example]) -> tuple[Array, Array]:
     """Each example's logits, and its loss for being within 100 m."""
     network.eval()
     order = np.argsort([len(example.words) for example in examples], kind="stable")
     logits, losses = [], []
     for first in range(0, len(order), 32):
-        batch = feeder.batch([examples[index] for index in order[first : first + 32]])
+        batch = collator.batch([examples[index] for index in order[first : first + 32]])
         logits.append(network(*(batch[name] for name in INPUTS)))
         losses.append(_losses(logits[-1], batch)[1])
     back = np.argsort(order)
@@ -77,7 +77,7 @@ def _without_denormals() -> Iterator[None]:
 def fit(
     training: Sequence[Example],
     held_out: Sequence[Example],
-    feeder: Feeder,
+    collator: Collator,
     schedule: Schedule,
     *,
     seed: int,
@@ -89,7 +89,7 @@ def fit(
     `report` is given the steps done.
     """
     torch.manual_seed(seed)
-    network = feeder.network(schedule.shape)
+    network = collator.network(schedule.shape)
     steps = step_count(training, schedule)
     memory = 1 - min(1, AVERAGED_EVERY / (AVERAGED_SHARE * steps))
     blend = get_ema_multi_avg_fn(memory)  # type: ignore[no-untyped-call, unused-ignore]
@@ -116,7 +116,7 @@ def fit(
         torch.manual_seed(seed * steps + step)
         progress = (step + 0.5) / steps
         optimiser.param_groups[0]["lr"] = schedule.rate * min(progress / WARM_UP, 1, 1.5 * (1 - progress))
-        batch = feeder.batch(examples, np.random.default_rng([seed, step]))
+        batch = collator.batch(examples, np.random.default_rng([seed, step]))
         exact, near = _losses(network.train()(*(batch[name] for name in INPUTS)) + stands_for, batch)
         optimiser.zero_grad()
         torch.autograd.backward((exact + schedule.near_weight * near).mean())
@@ -126,11 +126,11 @@ def fit(
         if step % AVERAGED_EVERY == 0:
             average.update_parameters(network)
         if (step + 1) % math.ceil(steps / CHECKS) == 0 or step + 1 == steps:
-            loss = float(judge(average.module, feeder, held_out)[1].mean())
+            loss = float(judge(average.module, collator, held_out)[1].mean())
             if loss < best_loss:
                 best_loss, best = loss, {name: t.clone() for name, t in average.module.state_dict().items()}
             state = {name: part.state_dict() for name, part in parts.items()}
-            with redrafted(checkpoint) as draft:
+            with atomic_rewrite(checkpoint) as draft:
                 torch.save(state | {"done": step + 1, "best_loss": best_loss, "best": best}, draft)
         report(step + 1)
     network.load_state_dict(best)

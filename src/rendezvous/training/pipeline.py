@@ -15,19 +15,19 @@ import numpy as np
 import torch
 
 from rendezvous import _kernels
-from rendezvous.drafts import drafted
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
+from rendezvous.files import atomic_write
+from rendezvous.index.windows import is_city
 from rendezvous.locator import check_text, start_on
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.processes import ProcessPool
 from rendezvous.progress import Progress
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.scorer import model_bytes
-from rendezvous.resolve.windows import is_city
 from rendezvous.training.calibrating import calibrate, joint_logits, outcomes, weights_of
+from rendezvous.training.collator import Collator, vocabulary_of
 from rendezvous.training.corpus import encode_lot, lots
-from rendezvous.training.feeding import Feeder, vocabulary_of
 from rendezvous.training.fitting import fit, judge, step_count
 from rendezvous.training.network import Network
 from rendezvous.training.recipe import Recipe
@@ -58,7 +58,7 @@ class Corpus:
 @dataclass(frozen=True)
 class Trained:
     networks: list[Network]
-    feeder: Feeder
+    collator: Collator
     held_out_accuracy: dict[tuple[str, str], float]
     """The per cent of held-out examples within 100 m, by their source and the state of their map."""
 
@@ -94,26 +94,26 @@ def train(
 
 def _finish(corpus: Corpus, recipe: Recipe, run: Path, target: Path) -> Trained:
     """Calibrate the fitted members, and write them."""
-    feeder, held_out = Feeder(vocabulary_of(corpus.training)), corpus.held_out
-    networks = [feeder.network(recipe.schedule.shape) for _ in range(recipe.members)]
+    collator, held_out = Collator(vocabulary_of(corpus.training)), corpus.held_out
+    networks = [collator.network(recipe.schedule.shape) for _ in range(recipe.members)]
     for member, network in enumerate(networks):
         # The kernels hold weights as bfloat16, and it is their answers that must be calibrated.
         best = torch.load(run / f"{member}.pt")["best"]
         network.load_state_dict({name: array.bfloat16() for name, array in best.items()})
-    logits = joint_logits(held_out, [judge(network, feeder, held_out)[0] for network in networks])
+    logits = joint_logits(held_out, [judge(network, collator, held_out)[0] for network in networks])
     found, errors_m = outcomes(held_out, logits)
     calibration = calibrate(found, errors_m, weights_of(held_out))
     weights = [{name: array.numpy() for name, array in network.state_dict().items()} for network in networks]
-    with drafted(target) as draft:
+    with atomic_write(target) as draft:
         draft.write_bytes(
-            model_bytes(weights, feeder.vocabulary, calibration, recipe=asdict(recipe), credits=CREDITS)
+            model_bytes(weights, collator.vocabulary, calibration, recipe=asdict(recipe), credits=CREDITS)
         )
 
     rights = defaultdict(list)
     for example, error_m in zip(held_out, errors_m, strict=True):
         if example.has_goal:
             rights[example.source, example.shard.state].append(error_m <= RIGHT_M)
-    return Trained(networks, feeder, {key: 100 * float(np.mean(rights[key])) for key in sorted(rights)})
+    return Trained(networks, collator, {key: 100 * float(np.mean(rights[key])) for key in sorted(rights)})
 
 
 def encode_corpus(
@@ -128,8 +128,10 @@ def encode_corpus(
     """The corpus's shards. Their folder is named for all that they depend on, the feature code included."""
     maps = [rows_map, *generating_maps]
     _check(rows, maps)
-    code = _sources("maps", "language", "resolve", "describe")
-    code += _sources("training/corpus.py", "training/damage.py", "training/shards.py")
+    code = _sources(
+        "maps", "languages", "text", "index", "link", "resolve", "relations", "describe", "training/synth"
+    )
+    code += _sources("training/corpus.py", "training/map_noise.py", "training/shards.py")
     code.append(Path(_kernels.__file__).read_bytes())
     folder = work / _digest(
         rows, [map_file.sha256 for map_file in maps], recipe.seed, recipe.generated, *code
@@ -187,11 +189,11 @@ def _fit_member(shards: Sequence[Path], recipe: Recipe, member: int, run: Path) 
         with (run / f"{member}.steps").open("ab") as tally:
             tally.truncate(done)
 
-    feeder, seed = Feeder(vocabulary_of(corpus.training)), 1000 * recipe.seed + member
+    collator, seed = Collator(vocabulary_of(corpus.training)), 1000 * recipe.seed + member
     fit(
         corpus.training,
         corpus.held_out,
-        feeder,
+        collator,
         recipe.schedule,
         seed=seed,
         checkpoint=run / f"{member}.pt",

@@ -12,9 +12,9 @@ import numpy as np
 import torch
 
 from rendezvous.geo import Array, Point, as_xy
+from rendezvous.index.area_index import AreaIndex
 from rendezvous.resolve.encoding import Encoder
 from rendezvous.resolve.query import Query
-from rendezvous.resolve.scene import Scene
 from rendezvous.resolve.shortlist import SIZE, shortlist
 
 # The distance from the goal of a candidate that is only padding.
@@ -41,7 +41,7 @@ def _halved(features: Array) -> Array:
     return torch.nn.functional.pad(halved, (0, 0, 0, SIZE - features.shape[-2])).numpy()
 
 
-def write_shard(folder: Path, scene: Scene, state: str, cases: Iterable[Case]) -> None:
+def write_shard(folder: Path, scene: AreaIndex, state: str, cases: Iterable[Case]) -> None:
     """`state` names the state of the scene's map."""
     columns: dict[str, list[Array]] = {}
     about = []

@@ -22,9 +22,9 @@ def graph(
     bbox: BoundsOption = None,
 ) -> None:
     """Write the streets and landmarks as one graph, in GraphML."""
-    from rendezvous.drafts import drafted
-    from rendezvous.maps.graph import MapGraph
-    from rendezvous.maps.graphml import write_graphml
+    from rendezvous.files import atomic_write
+    from rendezvous.research.graph.graph import MapGraph
+    from rendezvous.research.graph.graphml import write_graphml
 
     if output.suffix.lower() != ".graphml":
         raise InputError(f"cannot write {output}: give it a name that ends in .graphml")
@@ -34,7 +34,7 @@ def graph(
     map_graph = MapGraph(map_file, bounds)
     if not map_graph.ways:
         raise InputError(f"{source} has no streets to walk on{' inside the bounding box' if bounds else ''}")
-    with drafted(output) as draft, draft.open("w", encoding="utf-8") as file:
+    with atomic_write(output) as draft, draft.open("w", encoding="utf-8") as file:
         counts = write_graphml(map_graph, map_file.info, file)
     say(str(output), bold=True)
     say_fields({f"{kind}s": f"{count:,}" for kind, count in counts.items()})

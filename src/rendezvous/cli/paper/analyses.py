@@ -26,7 +26,7 @@ from rendezvous.errors import InputError
 
 if TYPE_CHECKING:
     from rendezvous.geo import Point
-    from rendezvous.paper.analyses.city import City
+    from rendezvous.research.paper.analyses.city import City
 
 DataArgument = Annotated[
     list[Path],
@@ -56,7 +56,7 @@ class _Data:
 
     @cached_property
     def city(self) -> City:
-        from rendezvous.paper.analyses.city import City
+        from rendezvous.research.paper.analyses.city import City
 
         return City(self._resources.map_file, self.rows)
 
@@ -85,7 +85,7 @@ def table1(
 ) -> None:
     """Data statistics: area, landmarks, path length, text length, entities and vocabulary."""
     from rendezvous.evaluation.regions import Regions
-    from rendezvous.paper.analyses.statistics import data_statistics
+    from rendezvous.research.paper.analyses.statistics import data_statistics
 
     regions = None if region is None else Regions.from_option(region)
     data = _Data(paths, map_path, sheet, encoding)
@@ -102,7 +102,7 @@ def table2(
     encoding: EncodingOption = None,
 ) -> None:
     """Count the linguistic phenomena that can be found automatically."""
-    from rendezvous.paper.analyses.phenomena import count_phenomena
+    from rendezvous.research.paper.analyses.phenomena import count_phenomena
 
     data = _Data(paths, map_path, sheet, encoding)
     data.report(count_phenomena(data.rows, data.city), form, text.say_phenomena)
@@ -124,7 +124,7 @@ def table3(
 ) -> None:
     """Test whether entities, tokens and errors vary with the type of goal (ANOVA, corrected for FDR)."""
     from rendezvous.evaluation.followers import read_pins
-    from rendezvous.paper.analyses.anova import anova_by_goal_type
+    from rendezvous.research.paper.analyses.anova import anova_by_goal_type
 
     data = _Data(paths, map_path, sheet, encoding)
     pinned = read_pins(pins, data.rows) if pins else []
@@ -147,7 +147,7 @@ def table4(
     encoding: EncodingOption = None,
 ) -> None:
     """List DATA's tokens that another city's descriptions lack and, with DATA's map, what they name."""
-    from rendezvous.paper.analyses.vocabulary import compare_vocabularies
+    from rendezvous.research.paper.analyses.vocabulary import compare_vocabularies
 
     data, other = _Data(paths, map_path, sheet, encoding), _Data(seen, None, sheet, encoding)
     result = compare_vocabularies(data.rows, other.rows, data.city if map_path else None, top=top)
@@ -163,7 +163,7 @@ def table6(
     encoding: EncodingOption = None,
 ) -> None:
     """Count the stated spatial relations that a system's predictions satisfy."""
-    from rendezvous.paper.analyses.relations import satisfied_relations
+    from rendezvous.research.paper.analyses.relations import satisfied_relations
 
     data = _Data(paths, map_path, sheet, encoding)
     result = satisfied_relations(data.rows, data.predictions(predictions), data.city)
@@ -180,7 +180,7 @@ def table7(
 ) -> None:
     """Count the predictions that share the goal's S2 cell, direction, street and type."""
     with needs_extra("paper"):
-        from rendezvous.paper.analyses.errors import error_types
+        from rendezvous.research.paper.analyses.errors import error_types
 
     data = _Data(paths, map_path, sheet, encoding)
     data.report(error_types(data.rows, data.predictions(predictions), data.city), form, text.say_errors)

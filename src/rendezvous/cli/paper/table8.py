@@ -35,15 +35,15 @@ def table8(
     from rendezvous.evaluation.datasets import read_rows
     from rendezvous.evaluation.table5 import COLUMNS, TITLES
     from rendezvous.maps.cache import open_map
-    from rendezvous.paper.t5.settings import Settings
+    from rendezvous.research.paper.t5.settings import Settings
 
     settings = Settings.from_preset(preset, changes or ())
     seeds = list(dict.fromkeys(seeds or range(settings.seeds)))
     taught, tested = read_rows(train), read_rows(test)
     with progress_bar() as progress, needs_extra("paper"):
         home, abroad = (open_map(path, progress=progress) for path in (train_map, test_map))
-        from rendezvous.paper.t5.training import Trainer
-        from rendezvous.paper.t5.transfer import train_and_test
+        from rendezvous.research.paper.t5.training import Trainer
+        from rendezvous.research.paper.t5.transfer import train_and_test
 
         trainer = Trainer(taught, home, settings, progress)
         scores = train_and_test(trainer, tested, abroad, output, seeds, note_epoch)

@@ -12,7 +12,7 @@ from rendezvous.cli.options import MapOption, needs_extra, progress_bar, require
 from rendezvous.cli.terminal import note, say
 
 if TYPE_CHECKING:
-    from rendezvous.paper.t5.runs import History
+    from rendezvous.research.paper.t5.runs import History
 
 
 class SystemName(StrEnum):
@@ -56,14 +56,14 @@ def train(
     """Train the paper's T5 or T5+Graph. After a stop, the same command goes on where it was."""
     from rendezvous.evaluation.datasets import read_rows
     from rendezvous.maps.cache import open_map
-    from rendezvous.paper.t5.runs import seed_folder
-    from rendezvous.paper.t5.settings import Settings
+    from rendezvous.research.paper.t5.runs import seed_folder
+    from rendezvous.research.paper.t5.settings import Settings
 
     settings, rows = Settings.from_preset(preset, changes or ()), read_rows(data)
     with progress_bar() as progress:
         map_file = open_map(required_map(map_path), progress=progress)
         with needs_extra("paper"):
-            from rendezvous.paper.t5.training import Trainer
+            from rendezvous.research.paper.t5.training import Trainer
 
             trainer = Trainer(rows, map_file, settings, progress)
             for seed in dict.fromkeys(seeds or range(settings.seeds)):

@@ -28,8 +28,8 @@ def invite(
     url: UrlOption = LOCAL_URL,
 ) -> None:
     """Print a pseudonym and a private link for each new participant."""
-    from rendezvous.study import people
-    from rendezvous.study.records import Role
+    from rendezvous.research.study import people
+    from rendezvous.research.study.records import Role
 
     base, role = base_url(url), Role.FOLLOWER if follow_only else Role.WRITER
     with open_study(path) as study:
@@ -42,7 +42,7 @@ def invite(
 
 def relink(path: StudyArgument, pseudonym: PseudonymArgument, url: UrlOption = LOCAL_URL) -> None:
     """Replace a participant's link, which was lost or passed on. Their work is kept."""
-    from rendezvous.study import people
+    from rendezvous.research.study import people
 
     base = base_url(url)
     with open_study(path) as study, study.writing() as ledger:
@@ -59,7 +59,7 @@ def revoke(
     ] = False,
 ) -> None:
     """Stop a participant's link."""
-    from rendezvous.study import people
+    from rendezvous.research.study import people
 
     with open_study(path) as study, study.writing() as ledger:
         participant = people.invited(ledger, pseudonym)
@@ -69,7 +69,7 @@ def revoke(
 
 def secret(path: StudyArgument, url: UrlOption = LOCAL_URL) -> None:
     """Replace the study's secret, and print the reviewer's new link."""
-    from rendezvous.study import people
+    from rendezvous.research.study import people
 
     base = base_url(url)
     with open_study(path) as study, study.writing() as ledger:

@@ -13,7 +13,7 @@ from rendezvous.cli.terminal import note
 from rendezvous.errors import InputError
 
 if TYPE_CHECKING:
-    from rendezvous.study.storage.studyfile import StudyFile
+    from rendezvous.research.study.storage.studyfile import StudyFile
 
 LOCAL_URL = "http://127.0.0.1:8000/"
 
@@ -33,7 +33,7 @@ UrlOption = Annotated[
 
 
 def open_study(path: Path) -> StudyFile:
-    from rendezvous.study.storage.studyfile import StudyFile
+    from rendezvous.research.study.storage.studyfile import StudyFile
 
     return StudyFile(path)
 
@@ -48,7 +48,7 @@ def base_url(url: str) -> str:
 
 
 def warn_of_few_examples(study: StudyFile) -> None:
-    from rendezvous.study.rules import PRACTICES
+    from rendezvous.research.study.rules import PRACTICES
 
     with study.reading() as ledger:
         count = ledger.tasks.bank_size

@@ -14,7 +14,7 @@ from rendezvous.cli.terminal import note, say, say_fields, say_json
 
 def status(path: StudyArgument, form: FormatOption = TextOrJson.TEXT) -> None:
     """Show progress and agreement."""
-    from rendezvous.study.progress import progress
+    from rendezvous.research.study.progress import progress
 
     with open_study(path) as study, study.reading() as ledger:
         summary = progress(ledger)
@@ -33,7 +33,7 @@ def export(
     ] = False,
 ) -> None:
     """Write the validated descriptions in the RVS format, for `evaluate` and `train`."""
-    from rendezvous.study import export as exporting
+    from rendezvous.research.study import export as exporting
 
     with open_study(path) as study, study.reading() as ledger:
         result = exporting.export(ledger, unvalidated=unvalidated)

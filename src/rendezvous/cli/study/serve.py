@@ -17,9 +17,9 @@ def serve(
 ) -> None:
     """Serve the pages for participants and the reviewer."""
     with needs_extra("server"):
+        from rendezvous.research.study.routes.app import create_app
         from rendezvous.server import listen
-        from rendezvous.study.routes.app import create_app
-    from rendezvous.study.studymap import locator_for
+    from rendezvous.research.study.studymap import locator_for
 
     with open_study(path) as study, listen.bind(host, port) as listener:
         application = create_app(study, locator_for(study, map_path, open_locator))

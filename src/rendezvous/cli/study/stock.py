@@ -52,11 +52,11 @@ def create(
 ) -> None:
     """Make a study on a map, and print the reviewer's link."""
     from rendezvous.points import parse_bounds
-    from rendezvous.study import people, studymap
-    from rendezvous.study.records import Role
-    from rendezvous.study.stock import Stock
-    from rendezvous.study.storage.studyfile import new_study
-    from rendezvous.study.texts import tidied
+    from rendezvous.research.study import people, studymap
+    from rendezvous.research.study.records import Role
+    from rendezvous.research.study.stock import Stock
+    from rendezvous.research.study.storage.studyfile import new_study
+    from rendezvous.research.study.texts import tidied
 
     base, area = base_url(url), parse_bounds(bbox) if bbox else None
     with new_study(path) as study:
@@ -90,8 +90,8 @@ def add_scenarios(
     map_path: MovedMapOption = None,
 ) -> None:
     """Draw more scenarios, with goals that the study has not used."""
-    from rendezvous.study.stock import Stock
-    from rendezvous.study.studymap import locator_for
+    from rendezvous.research.study.stock import Stock
+    from rendezvous.research.study.studymap import locator_for
 
     with open_study(path) as study:
         locator = locator_for(study, map_path, open_locator)
@@ -117,9 +117,9 @@ def add_examples(
 ) -> None:
     """Seed the bank of examples that new participants follow. The reviewer can also write them on the map."""
     from rendezvous.evaluation.datasets import read_rows
-    from rendezvous.study import examples, stock
-    from rendezvous.study.records import Origin
-    from rendezvous.study.studymap import locator_for
+    from rendezvous.research.study import examples, stock
+    from rendezvous.research.study.records import Origin
+    from rendezvous.research.study.studymap import locator_for
 
     if (table is None) == (generate is None):
         raise InputError("give either a table of examples or --generate N")
@@ -143,7 +143,7 @@ def use_map(
     map_path: Annotated[Path, typer.Argument(metavar="MAP", help="A map of the same area.")],
 ) -> None:
     """Go on with another map, such as a newer one. The scenarios stay as they were drawn."""
-    from rendezvous.study import studymap
+    from rendezvous.research.study import studymap
 
     with open_study(path) as study:
         studymap.use_map(study, open_locator(map_path)._map, map_path)

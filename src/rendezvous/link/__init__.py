@@ -1,0 +1,1 @@
+"""Matches a parse to a map. No other stage matches names."""

@@ -1,0 +1,87 @@
+"""A sheet: what locating needs from one tile, worked out at build time and stored as arrays."""
+
+from __future__ import annotations
+
+import io
+import json
+from dataclasses import dataclass
+
+import numpy as np
+
+from rendezvous.geo import Array
+
+# The kinds of site. A spot is a place to stand beside a street or on a path.
+PLACE, INTERSECTION, SPOT, STREET = range(4)
+
+# Offsets (`to_*`) are metres from the site. `street`, `cross_street` and `address_street` are rows of
+# STREET sites, or -1.
+SITE = np.dtype(
+    [
+        ("lat", "<f8"),
+        ("lon", "<f8"),
+        ("id", "<i8"),  # a place's row in the map file, or minus a hash of a street's name; otherwise 0
+        ("kind", "u1"),
+        ("is_home", "?"),  # false for a place whose centre is in another tile
+        ("size_m", "<f4"),  # the radius of a circle of the same area
+        ("prominence", "<f4"),
+        ("fill", "<f4"),
+        ("stretch", "<f4"),
+        ("grid", "<c8"),
+        ("street", "<i4"),
+        ("cross_street", "<i4"),
+        ("address_street", "<i4"),
+        ("street_importance", "<f4"),
+        ("street_direction", "<c8"),
+        ("to_street", "<c8"),
+        ("to_corner", "<c8"),
+        ("to_street_end", "<c8"),
+        ("block", "<i8"),  # the same in every tile; 0 outside any block
+        ("to_block_centre", "<c8"),
+        ("block_size", "<c8"),  # of its own or the nearest block, along the two axes of the grid
+        ("block_fill", "<f4"),
+    ]
+)
+STREET_FIELDS = ("street", "cross_street", "address_street")
+OFFSET_FIELDS = ("to_street", "to_corner", "to_street_end", "to_block_centre")
+
+# A segment of a street, a line or an outline, or a small place as one point. An area lies to the left.
+EDGE = np.dtype([("lat", "<f8"), ("lon", "<f8"), ("half", "<c8"), ("site", "<i4"), ("is_outline", "?")])
+
+
+@dataclass(frozen=True)
+class TileIndex:
+    """Sites and edges, with the text that belongs to rows of `sites`."""
+
+    sites: Array
+    edges: Array
+    names: list[tuple[int, str, int]]
+    """Row, folded name, and which sort of name it is (see `tags.names`)."""
+    kinds: dict[str, list[int]]
+    """The rows that have each "key=value"."""
+    addresses: list[tuple[int, str, str]]
+    """Row, folded house number, folded street."""
+    street_labels: list[tuple[int, str]]
+    place_labels: bytes
+    """A line of JSON for each place, in order: its label, category, OSM id and address."""
+
+    def to_bytes(self) -> bytes:
+        text = json.dumps([self.names, self.kinds, self.addresses, self.street_labels], separators=(",", ":"))
+        buffer = io.BytesIO()
+        # Compressing would save a third of a map's size, and more than double the time to read a sheet.
+        np.savez(
+            buffer,
+            sites=self.sites,
+            edges=self.edges,
+            text=np.frombuffer(text.encode(), np.uint8),
+            labels=np.frombuffer(self.place_labels, np.uint8),
+        )
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> TileIndex:
+        with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+            sites, edges = stored["sites"], stored["edges"]
+            if (sites.dtype, edges.dtype) != (SITE, EDGE):
+                raise ValueError("a sheet has the wrong fields")
+            names, kinds, addresses, street_labels = json.loads(stored["text"].tobytes())
+            return cls(sites, edges, names, kinds, addresses, street_labels, stored["labels"].tobytes())

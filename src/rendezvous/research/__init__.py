@@ -1,0 +1,1 @@
+"""What reproduces the RVS paper and collects new data. Only the commands import it."""

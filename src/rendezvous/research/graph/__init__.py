@@ -1,0 +1,1 @@
+"""The RVS paper's map graph, and its export."""

@@ -1,0 +1,94 @@
+"""The reviewer's routes, each of which needs the study's secret."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException
+from pydantic import BaseModel, Field
+
+from rendezvous.research.study import people, workflow
+from rendezvous.research.study.progress import progress, standing
+from rendezvous.research.study.records import Description, State, Verdict
+from rendezvous.research.study.storage.ledger import Ledger
+from rendezvous.research.study.storage.studyfile import StudyFile
+from rendezvous.research.study.texts import tidied
+from rendezvous.server.coverage import Coverage
+
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Visit(BaseModel):
+    secret: str
+
+
+class Browsing(Visit):
+    state: State | None = None
+    writer: str | None = None
+    position: Count = 0
+
+
+class Judging(Visit):
+    description: Count
+    revision: Count
+    is_good: bool
+    feedback: str = ""
+
+
+def routes(study: StudyFile, coverage: Coverage, map_key: str) -> APIRouter:
+    router = APIRouter(prefix="/study/review")
+
+    @router.post("/progress")
+    def show_progress(visit: Visit) -> dict[str, Any]:
+        with study.reading() as ledger:
+            people.check_secret(ledger, visit.secret)
+            return progress(ledger)
+
+    @router.post("/description")
+    def show_description(visit: Browsing) -> dict[str, Any]:
+        """One of the descriptions in a state and by a writer, or the last of them."""
+        with study.reading() as ledger:
+            people.check_secret(ledger, visit.secret)
+            writer = people.called(ledger, visit.writer).id if visit.writer else None
+            numbers = ledger.descriptions.numbers(visit.state, writer)
+            position = max(min(visit.position, len(numbers) - 1), 0)
+            reply = {
+                "study": ledger.settings.name,
+                "count": len(numbers),
+                "position": position,
+                "description": _shown(ledger, ledger.descriptions[numbers[position]]) if numbers else None,
+            }
+        return reply | {"map": coverage.summary | {"name": map_key}}
+
+    @router.post("/verdict")
+    def judge(act: Judging) -> dict[str, bool]:
+        with study.writing() as ledger:
+            people.check_secret(ledger, act.secret)
+            if act.description not in ledger.descriptions:
+                raise HTTPException(404, "there is no such description")
+            verdict = Verdict(act.is_good, tidied(act.feedback, "feedback"))
+            workflow.judge(ledger, ledger.descriptions[act.description], verdict, revision=act.revision)
+        return {"saved": True}
+
+    return router
+
+
+def _shown(ledger: Ledger, description: Description) -> dict[str, Any]:
+    scenario, verdict = ledger.scenarios[description.scenario], ledger.reviews.verdict(description.id)
+    bare = {"start": scenario.start._asdict(), "goal": scenario.goal._asdict(), "landmarks": []}
+    follows = [
+        vars(answer)
+        | {"follower": ledger.participants[follower].pseudonym, "pin": answer.pin and answer.pin._asdict()}
+        for follower, answer in ledger.follows.of(description.id)
+    ]
+    return (scenario.shown or bare) | {
+        "id": description.id,
+        "revision": ledger.reviews.revision(description.id),
+        "text": description.text,
+        "state": description.state,
+        "origin": description.origin,
+        "writer": standing(ledger, ledger.participants[description.writer]),
+        "reasons": ledger.reviews.pending(description.id),
+        "verdict": verdict and vars(verdict),
+        "follows": follows,
+    }

@@ -1,0 +1,1 @@
+"""Writes training text, with its answers, from any map."""

@@ -1,0 +1,72 @@
+"""Texts that name no place on the map."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Callable
+
+from rendezvous.describe.templates import GRAMMAR, Piece
+from rendezvous.maps.tile_index import STREET
+from rendezvous.maps.words import fold
+from rendezvous.text.vocabulary import ENGLISH, ORDINARY_WORDS
+from rendezvous.training.synth.sampler import Sample, Sampler, need
+
+_DICTIONARY = sorted(
+    word for word in ENGLISH - ORDINARY_WORDS if 4 < len(word) < 10 and word[-1] not in "sdg"
+)
+
+
+def _without_goal(sampler: Sampler, text: list[Piece]) -> Sample:
+    area = sampler.atlas.area
+    sampler.set_start(complex(area.at[area.standing[sampler.random.randrange(len(area.standing))]]), 0)
+    return Sample(text, None)
+
+
+def no_place(sampler: Sampler) -> Sample:
+    return _without_goal(sampler, sampler.words.say("no_place.text"))
+
+
+def gibberish(sampler: Sampler) -> Sample:
+    random = sampler.random
+    makers: list[Callable[[], str]] = [
+        lambda: "".join(random.choices(string.ascii_lowercase, k=random.randint(3, 9))),
+        lambda: "".join(
+            random.choices(random.choice(["asdfghjkl", "qwertyuiop", "zxcvbnm"]), k=random.randint(3, 9))
+        ),
+        lambda: "".join(random.choices(string.digits + "?!.#*-", k=random.randint(1, 6))),
+        lambda: GRAMMAR.say("invented.made_up", random),
+        lambda: random.choice(_DICTIONARY),
+    ]
+    chosen = random.sample(makers, random.randint(1, 2))
+    words = [random.choice(chosen)() for _ in range(random.randint(1, 6))]
+    need(not any(word.isalpha() and sampler.directory.rows_with_word.get(word) for word in words))
+    return _without_goal(sampler, [Piece(" ".join(words))])
+
+
+def _invent(sampler: Sampler, role: str) -> str:
+    """A name for a street or a place, such that no run of its own words is a name on the map."""
+    random, directory = sampler.random, sampler.directory
+    core = GRAMMAR.say(f"invented.{role}_core", random, word=random.choice(_DICTIONARY))
+    words = fold(core).split()
+    for word in words:
+        rows = directory.rows_with_word.get(word, ())
+        is_in_street = any(directory.atlas.area.sites["kind"][row] == STREET for row in rows)
+        need(
+            not rows
+            or (role == "name" and len(words) > 1 and word not in directory.rows_named and not is_in_street)
+        )
+    need(not set.intersection(*(directory.rows_with_word.get(word, set()) for word in words)))
+    return GRAMMAR.say(f"invented.{role}", random, core=string.capwords(core))
+
+
+def invented(sampler: Sampler, sample: Sample) -> Sample:
+    """A description with each of its names and streets replaced by one that is not on the map."""
+    names: dict[str, str] = {}
+    text = []
+    for piece in sample.text:
+        if piece.role in ("name", "street"):
+            names.setdefault(piece.text, _invent(sampler, piece.role))
+            piece = Piece(names[piece.text], piece.role)
+        text.append(piece)
+    need(bool(names))
+    return Sample(text, None)
