@@ -14,7 +14,7 @@ from rendezvous.cli import app_with
 from rendezvous.locator import DEMO_MAP
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(
     r"(?P<excuse><!-- not run: \S.* -->\n+)?^```(?P<language>\w*)\n(?P<code>(?s:.*?))^```$", re.MULTILINE
 )
@@ -66,7 +66,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
 
 
 def test_the_manual_lists_every_command():

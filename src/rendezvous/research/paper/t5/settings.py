@@ -31,7 +31,7 @@ _RANGES = {
 
 @dataclass(frozen=True)
 class Settings:
-    """docs/t5.md describes each."""
+    """docs/research/t5.md describes each."""
 
     base: str
     seeds: int
