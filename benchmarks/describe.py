@@ -96,7 +96,7 @@ def main():
     parser.add_argument("--show", action="store_true", help="print every description, not only the faulty")
     options = parser.parse_args()
     for path in options.maps:
-        map_file = Locator.from_file(path)._map
+        map_file = Locator.from_file(path).map
         checker, pairs = (
             Checker(map_file),
             list(cases(map_file, options.count, options.seed, bare=options.bare)),

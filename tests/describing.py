@@ -44,7 +44,7 @@ def locator(town):
 
 @pytest.fixture(scope="module")
 def checker(locator):
-    return Checker(locator._map)
+    return Checker(locator.map)
 
 
 def untrue(checker, description, start=None):

@@ -19,7 +19,7 @@ from towns import draw_town
 from rendezvous import Locator
 from rendezvous.geo import Plane, Point
 from rendezvous.research.study import people
-from rendezvous.research.study.records import Role
+from rendezvous.research.study.records import StudyRole
 from rendezvous.research.study.routes.app import create_app
 from rendezvous.research.study.storage.studyfile import StudyFile
 
@@ -115,19 +115,19 @@ class Site:
     def post(self, act, **fields):
         return self.client.post(f"/study/review/{act}", json={"secret": self.secret} | fields)
 
-    def invite(self, role=Role.WRITER):
+    def invite(self, role=StudyRole.WRITER):
         with StudyFile(self.path) as study, study.writing() as ledger:
             participant, token = people.invite(ledger, role)
         return Person(self, participant.pseudonym, token)
 
-    def trainee(self, role=Role.WRITER):
+    def trainee(self, role=StudyRole.WRITER):
         person = self.invite(role)
         for _ in EXAMPLES:
             person.pin()
         return person
 
     def follower(self):
-        return self.trainee(Role.FOLLOWER)
+        return self.trainee(StudyRole.FOLLOWER)
 
     def qualified(self):
         """A qualified writer. Their descriptions from training are discarded, to be out of the way."""

@@ -22,7 +22,7 @@ from rendezvous.batch.backlog import FEWEST_ROWS
 from rendezvous.batch.columns import Columns
 from rendezvous.batch.job import Job
 from rendezvous.batch.journal import open_journal
-from rendezvous.batch.recipe import File, Recipe
+from rendezvous.batch.recipe import File, LocatorSpec
 from rendezvous.batch.workers import local_pool
 from rendezvous.errors import InputError
 from rendezvous.locator import DEMO_MAP
@@ -53,7 +53,7 @@ def run_job(demo_locator):
     """Run as the command does, calling `act` once, when a chunk of rows has been through `stage`."""
 
     def run_job(target, act, stage="Locating", workers=1, **changes):
-        recipe = Recipe.from_locator(demo_locator, None, None, 3)
+        recipe = LocatorSpec.from_locator(demo_locator, None, None, 3)
         job = Job(Path("in.csv"), Path(target), Columns(), sheet=None, encoding=None)
 
         def progress(now, done, _total):

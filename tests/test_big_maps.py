@@ -142,7 +142,7 @@ def test_a_hopeless_description_asks_for_a_start_and_opens_nothing(
 ):
     monkeypatch.setattr("rendezvous.index.region_finder.COMMON_TILES", common_tiles)
     monkeypatch.delattr("rendezvous.maps.mapfile.MapFile.sheet")
-    answer = Locator.from_file(six_towns[0]._map.path).locate(text)
+    answer = Locator.from_file(six_towns[0].map.path).locate(text)
     assert answer.status == "not_found"
     assert answer.message.endswith("give a start")
 
@@ -165,7 +165,7 @@ def test_a_stray_name_does_not_choose_the_town(six_towns):
 
 def test_a_weak_answer_stays_by_the_start_when_no_other_town_has_more_of_its_names(six_towns):
     locator, towns = six_towns
-    fresh, before = Locator.from_file(locator._map.path), open_windows()
+    fresh, before = Locator.from_file(locator.map.path), open_windows()
     assert fresh.locate("I'm not at Harlow Savings", towns[0].at("S")).confidence <= 0.4
     assert open_windows() == before + 1
 
@@ -174,7 +174,7 @@ def test_windows_are_let_go_and_answers_do_not_depend_on_which_are_open(six_town
     locator, towns = six_towns
     questions = [("the cafe next to the church", town.at("S")) for town in towns * 2]
     expected = [locator.locate(*question) for question in questions]
-    monkeypatch.setattr("rendezvous.index.windows.KEPT_SITES", locator._map.info.counts["sites"] * 0.45)
-    fresh, before = Locator.from_file(locator._map.path), open_windows()
+    monkeypatch.setattr("rendezvous.index.windows.KEPT_SITES", locator.map.info.counts["sites"] * 0.45)
+    fresh, before = Locator.from_file(locator.map.path), open_windows()
     assert [fresh.locate(*question) for question in questions] == expected
     assert open_windows() == before + 2

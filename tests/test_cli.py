@@ -119,7 +119,7 @@ def test_top_limits_the_alternatives(demo_locator):
         "locate",
         "a pharmacy",
         "--map",
-        demo_locator._map.path,
+        demo_locator.map.path,
         "--start",
         "60.17,24.94",
         "--format",

@@ -61,7 +61,7 @@ def test_places_are_called_as_people_call_them(tmp_path, goal, neighbour, words)
     places = {"g": goal, "n": neighbour, "l": PLACES["l"], "z": CHAIN}
     town = draw_town(tmp_path / "town.osm", drawing, places)
     locator = Locator.from_file(town.path)
-    assert words in check(locator, Checker(locator._map), town.at("g"), None).text
+    assert words in check(locator, Checker(locator.map), town.at("g"), None).text
 
 
 def test_across_the_street_means_the_street_of_an_address(tmp_path):
@@ -73,7 +73,7 @@ def test_across_the_street_means_the_street_of_an_address(tmp_path):
     """
     town = draw_town(tmp_path / "town.osm", drawing, {letter: PLACES[letter] for letter in "hm"})
     locator = Locator.from_file(town.path)
-    text = check(locator, Checker(locator._map), town.at("h"), None).text
+    text = check(locator, Checker(locator.map), town.at("h"), None).text
     assert text == "Meet me at 12 Oak Street, just west of the Vexillum Museum."
 
 
@@ -91,7 +91,7 @@ def test_with_no_landmark_a_corner_serves(tmp_path):
     """
     town = draw_town(tmp_path / "town.osm", drawing)
     locator = Locator.from_file(town.path)
-    description = check(locator, Checker(locator._map), town.at("x"), None)
+    description = check(locator, Checker(locator.map), town.at("x"), None)
     assert description.text.startswith("Meet me about 130 meters southeast of the corner of ")
     assert description.status == "located"
 
@@ -110,7 +110,7 @@ def test_a_park_that_is_mapped_twice_is_named_once(tmp_path):
 
 def test_a_street_in_a_tunnel_has_no_side_and_no_corner(shared):
     locator = Locator.from_file(shared / "data" / "maps" / "monaco.osm.pbf")
-    checker = Checker(locator._map)
+    checker = Checker(locator.map)
     for point in ((43.7309395, 7.4150447), (43.7321384, 7.4206149)):
         check(locator, checker, point, None)
 
@@ -140,8 +140,8 @@ def test_any_point_in_town_gets_a_true_description(locator, checker, town, row, 
 
 
 def test_places_of_a_real_city_get_true_descriptions_that_lead_back(demo_locator):
-    checker, draw = Checker(demo_locator._map), random.Random(0)
-    points = [place.point for place in draw.sample(demo_locator._map.places(), 30)]
+    checker, draw = Checker(demo_locator.map), random.Random(0)
+    points = [place.point for place in draw.sample(demo_locator.map.places(), 30)]
     starts = [None, *points[:-1]]
     descriptions = [
         check(demo_locator, checker, point, starts[number] if number % 2 else None)

@@ -76,11 +76,11 @@ class TestCountry:
         description = locator.describe(bench_of(VILLAGES[9]))
         assert description.text.endswith("side of Quilford Road, across the street from Quilford Bakery.")
         assert description.status == "located"
-        assert len(read) <= 4 < len(locator._map.tiles()) / 10
+        assert len(read) <= 4 < len(locator.map.tiles()) / 10
 
     def test_a_point_in_the_fields_is_told_from_afar(self, country):
         locator, point = Locator.from_file(country), Plane(VILLAGES[9]).point(1100 + 500j)
-        description = check(locator, Checker(locator._map), point, None)
+        description = check(locator, Checker(locator.map), point, None)
         assert "Quilford" in description.text
         assert description.error_m < 100
 

@@ -85,7 +85,7 @@ def test_stop_gives_the_papers_figures(shared, built):
 
 
 def test_every_row_counts_and_one_with_no_answer_is_scored_at_its_start(town, built):
-    start, centre = town.at("s"), Locator.from_file(built)._map.info.bounds.centre
+    start, centre = town.at("s"), Locator.from_file(built).map.info.bounds.centre
     rows = [
         Row("exact", "Cafe Quokka", start, town.at("c")),
         Row("near", "Cafe Quokka", start, town.at("y")),

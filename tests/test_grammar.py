@@ -23,7 +23,7 @@ from rendezvous.maps.build import build_map
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.relations.clues import true_clues
 from rendezvous.relations.geometry import Geometry
-from rendezvous.relations.naming import Directory, Reference
+from rendezvous.relations.naming import Naming, Reference
 from rendezvous.training.synth.generator import KINDS, TextGenerator
 
 DEMO_MAP = files("rendezvous") / "data" / "helsinki.rvmap"
@@ -129,10 +129,10 @@ def east_north(origin, point):
 )
 def test_the_clues_found_are_those_that_the_drawing_shows(drawn, relation, goal, landmarks, start, expected):
     town, map_file, area = drawn
-    directory = Directory(Geometry(map_file, area))
+    naming = Naming(Geometry(map_file, area))
 
     def place(letter):
-        return Reference(directory.atlas.nearest_site(area.plane.position(town.at(letter))))
+        return Reference(naming.geometry.nearest_site(area.plane.position(town.at(letter))))
 
     def in_short(detail):
         direction = "" if detail.direction is None else COMPASS[detail.direction]
@@ -140,7 +140,7 @@ def test_the_clues_found_are_those_that_the_drawing_shows(drawn, relation, goal,
         return " ".join(str(part) for part in (*parts, area.street_labels.get(detail.street)) if part)
 
     start = start and area.plane.position(town.at(start))
-    clues = true_clues(directory, relation, place(goal), start, *map(place, landmarks))
+    clues = true_clues(naming, relation, place(goal), start, *map(place, landmarks))
     assert [in_short(clue.detail) for clue in clues] == expected
 
 

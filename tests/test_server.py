@@ -190,8 +190,8 @@ class TestSeveralMaps:
             ("exton", "exton.osm"),
             ("farville", "farville.osm"),
         ]
-        assert status["maps"][0]["sha256"] == locator._map.sha256
-        assert status["model"]["sha256"] == locator._model_sha256
+        assert status["maps"][0]["sha256"] == locator.map.sha256
+        assert status["model"]["sha256"] == locator.model_sha256
         assert str(folder) not in response.text
 
 

@@ -11,7 +11,7 @@ from rendezvous.geo import Bounds, Plane, Point
 from rendezvous.research.study import people, workflow
 from rendezvous.research.study.errors import TooLateError
 from rendezvous.research.study.export import export
-from rendezvous.research.study.records import Flag, Follow, Origin, Role, Scenario, TaskKind, Verdict
+from rendezvous.research.study.records import Flag, Follow, Origin, Scenario, StudyRole, TaskKind, Verdict
 from rendezvous.research.study.storage.ledger import Ledger
 from rendezvous.research.study.storage.studyfile import SCHEMA
 
@@ -43,12 +43,12 @@ EXPORTED = f"""SELECT id FROM descriptions d WHERE id IN (SELECT description FRO
 def stocked(db):
     ledger = Ledger(db, 0)
     ledger.settings.begin("Town", Bounds(10, 47, 12, 49))
-    people.invite(ledger, Role.ORGANISER)
+    people.invite(ledger, StudyRole.ORGANISER)
     for number in range(3):
         workflow.add_example(ledger, Scenario(START, GOAL), f"Example {number}", Origin.ORGANISER)
     for _ in range(25):
         ledger.scenarios.add(Scenario(START, GOAL, 800))
-    return [people.invite(ledger, role)[0].id for role in (Role.WRITER,) * 3 + (Role.FOLLOWER,) * 2]
+    return [people.invite(ledger, role)[0].id for role in (StudyRole.WRITER,) * 3 + (StudyRole.FOLLOWER,) * 2]
 
 
 def answer(ledger, person, task, random):

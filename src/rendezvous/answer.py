@@ -88,7 +88,8 @@ class Answer:
     def _repr_html_(self) -> str:
         from rendezvous.notebook import as_html
 
-        return as_html(self)
+        spots: list[Answer | Alternative] = [self, *self.alternatives]
+        return as_html(self.to_dict(), [(whereabouts(spot), certainty(spot.confidence)) for spot in spots])
 
 
 def _with_place(spot: Answer | Alternative) -> dict[str, Any]:

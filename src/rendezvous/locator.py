@@ -49,6 +49,16 @@ class Locator:
         scorer = Scorer(model or SHIPPED_MODEL)
         return cls(open_map(path, progress=progress), scorer)
 
+    @property
+    def map(self) -> MapFile:
+        """The open map: its `path`, its `sha256`, and `info` with its source, date, bounds and credit."""
+        return self._map
+
+    @property
+    def model_sha256(self) -> str:
+        """The hash of the weights in use."""
+        return self._model_sha256
+
     def locate(
         self,
         text: str,
@@ -102,7 +112,7 @@ class Locator:
 
     @cached_property
     def _describer(self) -> Describer:
-        # The grammar and SciPy would slow the start of every other command.
+        # The templates and SciPy would slow the start of every other command.
         from rendezvous.describe.describer import Describer
 
         return Describer(self._map)

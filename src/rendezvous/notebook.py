@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from typing import Any
 
-from rendezvous.answer import Answer, certainty, whereabouts
 from rendezvous.geo import Plane, Point
 
 _SIDE_PX, _MARGIN_PX = 240, 30
@@ -15,28 +15,31 @@ _LANDMARK, _RIVAL = "#0b62c4", "#6e7781"
 _LEFT = 'style="text-align:left;padding:2px 8px 2px 0"'
 
 
-def as_html(answer: Answer) -> str:
-    status = f'<b style="color:{_COLOURS[answer.status]}">{answer.status.replace("_", " ").capitalize()}</b>'
-    lines = [f"{status} {escape(whereabouts(answer))}"]
+def as_html(answer: Mapping[str, Any], captions: Sequence[tuple[str, str]]) -> str:
+    """`answer` is as JSON. `captions` say where and how sure: first for it, then for each alternative."""
+    where, sure = captions[0]
+    status = answer["status"].replace("_", " ").capitalize()
+    lines = [f'<b style="color:{_COLOURS[answer["status"]]}">{status}</b> {escape(where)}']
     sketch = ""
-    if answer.lat is not None and answer.lon is not None:
-        sketch = _sketch(answer, Plane(Point(answer.lat, answer.lon)))
-        radius = "" if answer.radius_m is None else f", radius {answer.radius_m:,.0f} m"
-        lines.append(f"{answer.lat:.6f}, {answer.lon:.6f}, confidence {certainty(answer.confidence)}{radius}")
-    if answer.message:
-        lines.append(escape(answer.message))
+    if answer["lat"] is not None:
+        sketch = _sketch(answer, Plane(_point(answer)))
+        radius = "" if answer["radius_m"] is None else f", radius {answer['radius_m']:,.0f} m"
+        lines.append(f"{_coordinates(answer)}, confidence {sure}{radius}")
+    if answer["message"]:
+        lines.append(escape(answer["message"]))
     evidence = _table(
-        (str(number), "✓" if item.supports else "✗", f"“{item.phrase}”", item.matched or "", item.relation)
-        for number, item in enumerate(answer.evidence, 1)
+        (
+            str(n),
+            "✓" if item["supports"] else "✗",
+            f"“{item['phrase']}”",
+            item["matched"] or "",
+            item["relation"],
+        )
+        for n, item in enumerate(answer["evidence"], 1)
     )
     rivals = _table(
-        (
-            _letter(index),
-            f"or {whereabouts(rival)}",
-            f"{rival.lat:.6f}, {rival.lon:.6f}",
-            certainty(rival.confidence),
-        )
-        for index, rival in enumerate(answer.alternatives)
+        (_letter(index), f"or {where}", _coordinates(answer["alternatives"][index]), sure)
+        for index, (where, sure) in enumerate(captions[1:])
     )
     # The classes keep a notebook from typesetting text between two dollar signs.
     return (
@@ -46,28 +49,36 @@ def as_html(answer: Answer) -> str:
     )
 
 
+def _point(spot: Mapping[str, Any]) -> Point:
+    return Point(spot["lat"], spot["lon"])
+
+
+def _coordinates(spot: Mapping[str, Any]) -> str:
+    return f"{spot['lat']:.6f}, {spot['lon']:.6f}"
+
+
 def _table(rows: Iterable[tuple[str, ...]]) -> str:
     cells = ("".join(f"<td {_LEFT}>{escape(cell)}</td>" for cell in row) for row in rows)
     return f'<table style="margin:8px 0 0">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>'
 
 
-def _sketch(answer: Answer, plane: Plane) -> str:
+def _sketch(answer: Mapping[str, Any], plane: Plane) -> str:
     """The answer at the centre, north up, with each mark labelled as its row of the table."""
     marks = [
-        (plane.position(Point(rival.lat, rival.lon)), _letter(index), _RIVAL)
-        for index, rival in enumerate(answer.alternatives)
+        (plane.position(_point(rival)), _letter(index), _RIVAL)
+        for index, rival in enumerate(answer["alternatives"])
     ] + [
-        (plane.position(Point(item.lat, item.lon)), str(number), _LANDMARK)
-        for number, item in enumerate(answer.evidence, 1)
-        if item.lat is not None and item.lon is not None
+        (plane.position(_point(item)), str(number), _LANDMARK)
+        for number, item in enumerate(answer["evidence"], 1)
+        if item["lat"] is not None
     ]
-    radius_m = answer.radius_m or 0
+    radius_m = answer["radius_m"] or 0
     spread_m = max([_LEAST_REACH_M, *(max(abs(at.real), abs(at.imag)) for at, _, _ in marks)])
     # A wide radius runs off the edge rather than crowd the marks together.
     reach_m = max(spread_m, min(radius_m, 1.5 * spread_m))
     centre = _SIDE_PX / 2
     scale = (centre - _MARGIN_PX) / reach_m
-    colour = _COLOURS[answer.status]
+    colour = _COLOURS[answer["status"]]
     bar_m = float(f"{reach_m / 2:.0e}")
     shapes = [
         f'<rect width="{_SIDE_PX}" height="{_SIDE_PX}" rx="6" fill="#f3f4f6"/>',

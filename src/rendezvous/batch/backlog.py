@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from rendezvous.batch.queries import Query
+from rendezvous.batch.queries import RowQuery
 from rendezvous.geo import Point
 from rendezvous.maps.tiles import tile_at
 
@@ -26,15 +26,15 @@ Chunk = str
 """Numbered queries as JSON, which passes between processes and machines as it is."""
 
 
-def queries_in(chunk: Chunk) -> Iterator[tuple[int, Query]]:
+def queries_in(chunk: Chunk) -> Iterator[tuple[int, RowQuery]]:
     for row, text, start, problem in json.loads(chunk):
-        yield row, Query(text, start and Point(*start), problem)
+        yield row, RowQuery(text, start and Point(*start), problem)
 
 
 class Backlog:
     """True while it has queries left."""
 
-    def __init__(self, db: sqlite3.Connection, queries: Iterable[tuple[int, Query]]) -> None:
+    def __init__(self, db: sqlite3.Connection, queries: Iterable[tuple[int, RowQuery]]) -> None:
         records = (
             (tile_at(query.start) if query.start else _NO_AREA, json.dumps([row, *query]))
             for row, query in queries
@@ -66,7 +66,7 @@ class Backlog:
 
 
 @contextmanager
-def open_backlog(folder: Path, queries: Iterable[tuple[int, Query]]) -> Iterator[Backlog]:
+def open_backlog(folder: Path, queries: Iterable[tuple[int, RowQuery]]) -> Iterator[Backlog]:
     """Sort numbered queries in a scratch file. Only this process may be using the folder."""
     path = folder / "backlog.sqlite"
     path.unlink(missing_ok=True)

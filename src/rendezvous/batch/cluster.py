@@ -12,14 +12,14 @@ from distributed import Client, KilledWorker
 from distributed.comm import CommClosedError
 
 from rendezvous.batch.recipe import DISTRIBUTION, check_release
-from rendezvous.batch.workers import Pool
+from rendezvous.batch.workers import WorkerPool
 from rendezvous.errors import InputError, RendezvousError
 
 PATIENCE_S = 10
 
 
 @contextmanager
-def cluster_pool(address: str, note: Callable[[str], None]) -> Iterator[Pool]:
+def cluster_pool(address: str, note: Callable[[str], None]) -> Iterator[WorkerPool]:
     """Connect to a scheduler, which goes on running afterwards."""
     with _without_dask_log(), _connect(address) as client:
         counted: int | None = None
@@ -37,7 +37,7 @@ def cluster_pool(address: str, note: Callable[[str], None]) -> Iterator[Pool]:
 
         try:
             _check_installations(client)
-            yield Pool(client.get_executor(pure=False), size)
+            yield WorkerPool(client.get_executor(pure=False), size)
         except KilledWorker as error:
             raise RendezvousError(
                 f"{error.allowed_failures + 1} workers died on the same rows, perhaps for want of memory: "

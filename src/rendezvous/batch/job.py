@@ -19,12 +19,12 @@ from rendezvous.batch.backlog import open_backlog
 from rendezvous.batch.columns import Columns
 from rendezvous.batch.journal import Journal, open_journal
 from rendezvous.batch.output import PLAIN_COLUMNS, kept_names, plain
-from rendezvous.batch.queries import Locate, Query, query_of
-from rendezvous.batch.recipe import Recipe
-from rendezvous.batch.workers import Pool, answer_backlog
+from rendezvous.batch.queries import Locate, RowQuery, query_of
+from rendezvous.batch.recipe import LocatorSpec
+from rendezvous.batch.workers import WorkerPool, answer_backlog
 from rendezvous.errors import InputError
 from rendezvous.progress import Progress
-from rendezvous.tables import Row, check_writable, read_table, write_table
+from rendezvous.tables import TableRow, check_writable, read_table, write_table
 
 _NESTED_ENDINGS = (".json", ".jsonl", ".ndjson")
 
@@ -34,7 +34,7 @@ class Tally:
     statuses: Counter[str] = field(default_factory=Counter)
     first_error: str | None = None
 
-    def add(self, row: Row, answer: dict[str, Any]) -> None:
+    def add(self, row: TableRow, answer: dict[str, Any]) -> None:
         self.statuses[answer["status"]] += 1
         if answer["status"] == "error" and self.first_error is None:
             self.first_error = row.problem or f"{row.where}: {answer['message']}"
@@ -72,8 +72,8 @@ class Job:
     def run(
         self,
         locate: Locate,
-        recipe: Recipe,
-        pool: Pool | None,
+        recipe: LocatorSpec,
+        pool: WorkerPool | None,
         *,
         progress: Progress,
         note: Callable[[str], None],
@@ -102,10 +102,10 @@ class Job:
                     progress("Locating", journal.count, total)
             return self._write(journal, progress)
 
-    def _unanswered(self, journal: Journal, progress: Progress) -> Iterator[tuple[int, Query]]:
+    def _unanswered(self, journal: Journal, progress: Progress) -> Iterator[tuple[int, RowQuery]]:
         for number, row in enumerate(self.table):
             if not journal.has(number):
-                query = Query(problem=row.problem) if row.problem else query_of(row.values, self._columns)
+                query = RowQuery(problem=row.problem) if row.problem else query_of(row.values, self._columns)
                 yield number, query
             progress("Sorting", number + 1, self.table.row_count)
 

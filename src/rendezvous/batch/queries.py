@@ -17,24 +17,24 @@ Locate = Callable[..., Answer]
 """`Locator.locate`, or something called the same way."""
 
 
-class Query(NamedTuple):
+class RowQuery(NamedTuple):
     text: str = ""
     start: Point | None = None
     problem: str | None = None
     """Why the row cannot be located."""
 
 
-def query_of(row: object, columns: Columns) -> Query:
+def query_of(row: object, columns: Columns) -> RowQuery:
     """Read a description, a (description, start) pair, or a mapping of column names to cells."""
     try:
         text, start = _text_and_start(row, columns)
     except InputError as error:
-        return Query(problem=str(error))
+        return RowQuery(problem=str(error))
     if is_blank(text):
-        return Query(problem="the description is empty")
+        return RowQuery(problem="the description is empty")
     if not isinstance(text, str):
-        return Query(problem=f"the description {reprlib.repr(text)} is not text")
-    return Query(text, start)
+        return RowQuery(problem=f"the description {reprlib.repr(text)} is not text")
+    return RowQuery(text, start)
 
 
 def _text_and_start(row: object, columns: Columns) -> tuple[Any, Point | None]:
@@ -55,7 +55,7 @@ def _text_and_start(row: object, columns: Columns) -> tuple[Any, Point | None]:
     return text, start_from_cells(y, x, columns.start_crs)
 
 
-def answer_of(query: Query, locate: Locate, *, radius_m: float | None, top: int) -> Answer:
+def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: int) -> Answer:
     """Locate one query. Only a fault of the map or the model, which every row would meet, is raised."""
     if query.problem is not None:
         return Answer("error", message=query.problem)

@@ -42,7 +42,7 @@ class File(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class LocatorSpec:
     """All that decides the answer to a query, in a form that can be sent to another process."""
 
     open_locator: Callable[..., Locating]
@@ -54,12 +54,14 @@ class Recipe:
     release: str = field(default_factory=lambda: version(DISTRIBUTION))
 
     @classmethod
-    def from_locator(cls, locator: Locating, model: Path | None, radius_m: float | None, top: int) -> Recipe:
+    def from_locator(
+        cls, locator: Locating, model: Path | None, radius_m: float | None, top: int
+    ) -> LocatorSpec:
         map_path, model_path = (
             None if path is None else path.expanduser().absolute().as_posix()
-            for path in (locator._map.path, model)
+            for path in (locator.map.path, model)
         )
-        files = File(map_path, locator._map.sha256), File(model_path, locator._model_sha256)
+        files = File(map_path, locator.map.sha256), File(model_path, locator.model_sha256)
         return cls(locator.from_file, *files, radius_m, top)
 
     def locator(self) -> Locating:
@@ -80,8 +82,8 @@ def _open(open_locator: Callable[..., Locating], map_file: File, model: File, re
     map_path, model_path = _find(who, "map", map_file), _find(who, "model", model)
     locator = open_locator(map_path, model=model_path)
     for role, path, found, wanted in (
-        ("map", map_path, locator._map.sha256, map_file.sha256),
-        ("model", model_path or "its package", locator._model_sha256, model.sha256),
+        ("map", map_path, locator.map.sha256, map_file.sha256),
+        ("model", model_path or "its package", locator.model_sha256, model.sha256),
     ):
         if found != wanted:
             raise InputError(

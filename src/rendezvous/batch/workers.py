@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from rendezvous.batch.backlog import Backlog, Chunk, queries_in
 from rendezvous.batch.queries import Locate, answer_of
-from rendezvous.batch.recipe import Recipe
+from rendezvous.batch.recipe import LocatorSpec
 from rendezvous.errors import RendezvousError
 from rendezvous.processes import ProcessPool
 
@@ -30,13 +30,15 @@ Answers = list[tuple[int, str]]
 """Row numbers, each with its answer as JSON."""
 
 
-class Pool(NamedTuple):
+class WorkerPool(NamedTuple):
     executor: Executor
     size: Callable[[], int]
     """How many chunks it can work on now. A cluster's workers come and go."""
 
 
-def answer_backlog(backlog: Backlog, locate: Locate, recipe: Recipe, pool: Pool | None) -> Iterator[Answers]:
+def answer_backlog(
+    backlog: Backlog, locate: Locate, recipe: LocatorSpec, pool: WorkerPool | None
+) -> Iterator[Answers]:
     """The answers, a chunk at a time and as they are ready. Only a bounded number of chunks is handed out."""
     if pool is None:
         while backlog:
@@ -52,7 +54,7 @@ def answer_backlog(backlog: Backlog, locate: Locate, recipe: Recipe, pool: Pool 
         yield from (future.result() for future in done)
 
 
-def _answer(chunk: Chunk, locate: Locate, recipe: Recipe) -> Answers:
+def _answer(chunk: Chunk, locate: Locate, recipe: LocatorSpec) -> Answers:
     return [
         (row, json.dumps(answer_of(query, locate, radius_m=recipe.radius_m, top=recipe.top).to_dict()))
         for row, query in queries_in(chunk)
@@ -60,12 +62,12 @@ def _answer(chunk: Chunk, locate: Locate, recipe: Recipe) -> Answers:
     ]
 
 
-def _answer_elsewhere(recipe: Recipe, chunk: Chunk) -> Answers:
+def _answer_elsewhere(recipe: LocatorSpec, chunk: Chunk) -> Answers:
     return _answer(chunk, recipe.locator().locate, recipe)
 
 
 @contextmanager
-def local_pool(workers: int) -> Iterator[Pool | None]:
+def local_pool(workers: int) -> Iterator[WorkerPool | None]:
     """Processes on this machine. One worker needs none."""
     if workers == 1:
         yield None
@@ -73,7 +75,7 @@ def local_pool(workers: int) -> Iterator[Pool | None]:
     their_end, our_end = multiprocessing.Pipe(duplex=False)
     try:
         with ProcessPool(workers, _follow_parent, their_end, gc.get_threshold()[0]) as executor, our_end:
-            yield Pool(executor, lambda: workers)
+            yield WorkerPool(executor, lambda: workers)
     except BrokenExecutor as error:
         raise RendezvousError(
             "a worker was killed, perhaps for want of memory: run again, with fewer --workers, to resume"

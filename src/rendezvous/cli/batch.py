@@ -21,7 +21,7 @@ from rendezvous.cli.terminal import note
 from rendezvous.errors import InputError
 
 if TYPE_CHECKING:
-    from rendezvous.batch.workers import Pool
+    from rendezvous.batch.workers import WorkerPool
 
 INTERRUPTED = 130
 MAX_WORKERS = 256
@@ -72,7 +72,7 @@ def batch(
     from rendezvous.batch.columns import Columns
     from rendezvous.batch.job import Job
     from rendezvous.batch.queries import check_limits
-    from rendezvous.batch.recipe import Recipe
+    from rendezvous.batch.recipe import LocatorSpec
 
     required_map(map_path)
     check_limits(radius_m, top)
@@ -83,7 +83,7 @@ def batch(
                 progress("Reading", 0, None)
                 job = Job(source, target, columns, sheet=sheet, encoding=encoding)
             locator = open_locator(map_path, model)
-            recipe = Recipe.from_locator(locator, model, radius_m, top)
+            recipe = LocatorSpec.from_locator(locator, model, radius_m, top)
             with progress_bar() as progress:
                 tally = job.run(locator.locate, recipe, pool, progress=progress, note=note)
     except KeyboardInterrupt:
@@ -96,7 +96,7 @@ def batch(
     note(f"wrote {total:,} {'row' if total == 1 else 'rows'} to {target}: {counts}")
 
 
-def _pool(workers: int, scheduler: str | None) -> AbstractContextManager[Pool | None]:
+def _pool(workers: int, scheduler: str | None) -> AbstractContextManager[WorkerPool | None]:
     if scheduler is None:
         from rendezvous.batch.workers import local_pool
 

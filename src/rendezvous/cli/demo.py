@@ -21,5 +21,5 @@ def demo(model: ModelOption = None) -> None:
         say(f'"{example["text"]}"' + (f" (from {start})" if start else ""), colour="cyan")
         say_answer(locator.locate(example["text"], start=start, top=2))
         say()
-    say(f"Map of central Helsinki: {locator._map.info.attribution}")
+    say(f"Map of central Helsinki: {locator.map.info.attribution}")
     say(f"Try your own: rendezvous locate TEXT --map {shlex.quote(str(DEMO_MAP))}")

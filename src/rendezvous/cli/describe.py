@@ -50,7 +50,7 @@ def describe(
             raise InputError("--rows chooses its own points: leave out --at and --start")
         if output and output.suffix.lower() not in (".jsonl", ".ndjson", ".json"):
             raise InputError(f"cannot write {output}: the rows are JSON Lines, so end its name in .jsonl")
-        _write_rows(open_locator(map_path, model)._map, rows, seed, output)
+        _write_rows(open_locator(map_path, model).map, rows, seed, output)
         return
     if at is None:
         raise InputError("give the point to describe as --at LAT,LON, or ask for --rows N")

@@ -59,7 +59,7 @@ def locate(
     if plot is not None:
         from rendezvous.plot import write_plot
 
-        write_plot(plot, locator._map, text, origin, answer)
+        write_plot(plot, locator.map, text, origin, answer)
     if form is Format.TEXT:
         say_answer(answer)
     else:

@@ -1,4 +1,1 @@
-"""A point to words. One grammar of `relations`, `clues` and `wording` serves two authors.
-
-The `describer` words a given point plainly, for a person. The `writer` makes up varied texts to train on.
-"""
+"""A point into words, for a person. `training/synth` uses the same relations and templates to train on."""

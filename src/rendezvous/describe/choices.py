@@ -19,15 +19,15 @@ from rendezvous.describe.plain import (
     kinds_of,
 )
 from rendezvous.describe.surroundings import bare_site, frontages, places_at
-from rendezvous.describe.templates import PLAIN
 from rendezvous.geo import heading
 from rendezvous.maps.prominence import PROMINENT_KEYS, prominence_rank
 from rendezvous.maps.words import fold
 from rendezvous.relations.clues import Clue, true_clues
 from rendezvous.relations.geometry import Site, along, toward
-from rendezvous.relations.naming import Directory, Reference
+from rendezvous.relations.naming import Naming, Reference
 from rendezvous.relations.streets import SET_BACK_M
 from rendezvous.relations.view import FRONTAGE_M
+from rendezvous.text.templates import PLAIN
 
 # How welcome each relation to a landmark is, and how far off that landmark may be.
 WELCOME = {
@@ -65,16 +65,16 @@ FARTHEST_START_M = 20_000
 class Choices:
     """`goals` are the ways to call the point, the best first. The last is the bare point itself."""
 
-    def __init__(self, directory: Directory, at: complex, start: complex | None) -> None:
-        self.directory, self._start = directory, start
-        atlas = directory.atlas
-        ways = (self._ways_to_call(site) for site in places_at(atlas, at))
-        self.goals = [*next(filter(None, ways), []), Reference(bare_site(atlas, at))]
+    def __init__(self, naming: Naming, at: complex, start: complex | None) -> None:
+        self.naming, self._start = naming, start
+        geometry = naming.geometry
+        ways = (self._ways_to_call(site) for site in places_at(geometry, at))
+        self.goals = [*next(filter(None, ways), []), Reference(bare_site(geometry, at))]
 
     def _references(self, site: Site) -> Iterator[Reference]:
-        if has_plain_name(self.directory, site.row):
+        if has_plain_name(self.naming, site.row):
             yield Reference(site)
-        if (category := category_of(self.directory, site.row)) is not None:
+        if (category := category_of(self.naming, site.row)) is not None:
             yield Reference(site, category)
 
     def _ways_to_call(self, site: Site) -> list[Reference]:
@@ -86,11 +86,11 @@ class Choices:
 
     def _on_its_street(self, site: Site) -> Site:
         """Of the streets that pass a place, that of its address is its own; else any but an alley."""
-        atlas = self.directory.atlas
-        passing = [one for one in frontages(atlas, site) if abs(one.to_street) < FRONTAGE_M + site.size_m]
+        geometry = self.naming.geometry
+        passing = [one for one in frontages(geometry, site) if abs(one.to_street) < FRONTAGE_M + site.size_m]
 
         def cost_m(one: Site) -> float:
-            is_alley = one.street not in atlas.through_roads and site.size_m + abs(one.to_street) > 8
+            is_alley = one.street not in geometry.through_roads and site.size_m + abs(one.to_street) > 8
             return abs(one.to_street) + ALLEY_M * is_alley - 100 * (one.street == site.address_street)
 
         return replace(min(passing, key=cost_m, default=site), address_street=-1)
@@ -99,7 +99,7 @@ class Choices:
         """Directions are by the compass, which anyone can check, and only blocks go by the street grid."""
         if relation != "blocks_from":
             goal = goal._replace(site=replace(goal.site, grid=0))
-        return next(iter(true_clues(self.directory, relation, goal, self._start, *landmarks)), None)
+        return next(iter(true_clues(self.naming, relation, goal, self._start, *landmarks)), None)
 
     def street(self, goal: Reference) -> Clue | None:
         """The corner or the street that it is on. A place with a name is easily found on either side."""
@@ -114,20 +114,20 @@ class Choices:
                 return self._clue(
                     "at_corner", goal, Reference(replace(corner, street=site.street, cross_street=cross))
                 )
-        has_side = (site.row < 0 or goal.category is not None) and not is_on_the_road(self.directory, goal)
+        has_side = (site.row < 0 or goal.category is not None) and not is_on_the_road(self.naming, goal)
         # Past its end, or between its carriageways or bends, a street has no one side.
         behind = site.at - site.to_street - 10 * toward(site.to_street)
-        is_flanked = site.street in self.directory.atlas.roads_between(site.at, behind)
+        is_flanked = site.street in self.naming.geometry.roads_between(site.at, behind)
         is_abreast = abs(along(site.to_street, site.street_direction)) < 2 and not is_flanked
         return (is_abreast and has_side and self._clue("street_side", goal)) or on_street
 
     def _cross_streets(self, site: Site) -> list[Reference]:
-        marks, through_roads = self.directory.cross_streets(site, 6), self.directory.atlas.through_roads
+        marks, through_roads = self.naming.cross_streets(site, 6), self.naming.geometry.through_roads
         return [mark for mark in marks if mark.street in through_roads and self._is_in_the_open(mark.site)]
 
     def _is_in_the_open(self, corner: Site) -> bool:
         """Streets also meet underground, and at the mouth of a tunnel."""
-        streets, foot_on = (corner.street, corner.cross_street), self.directory.atlas.foot_on
+        streets, foot_on = (corner.street, corner.cross_street), self.naming.geometry.foot_on
         return all(abs(foot_on(street, corner.at)[0] - corner.at) < OPEN_CORNER_M for street in streets)
 
     def crossing(self, goal: Reference) -> Clue | None:
@@ -142,9 +142,11 @@ class Choices:
 
     def inside(self, goal: Reference) -> Clue | None:
         """The smallest named area that holds it."""
-        atlas = self.directory.atlas
-        for area in sorted(map(atlas.site, atlas.places_around(goal.site.at)), key=lambda area: area.size_m):
-            if has_plain_name(self.directory, area.row) and not self._is_same(goal, Reference(area)):
+        geometry = self.naming.geometry
+        for area in sorted(
+            map(geometry.site, geometry.places_around(goal.site.at)), key=lambda area: area.size_m
+        ):
+            if has_plain_name(self.naming, area.row) and not self._is_same(goal, Reference(area)):
                 is_bare = goal.site.row < 0
                 mark = Reference(area)
                 if clue := (is_bare and self._clue("middle", goal, mark)) or self._clue("inside", goal, mark):
@@ -152,7 +154,7 @@ class Choices:
         return None
 
     def is_plain_building(self, inside: Clue) -> bool:
-        return category_of(self.directory, inside.landmarks[0].site.row) is None
+        return category_of(self.naming, inside.landmarks[0].site.row) is None
 
     def journey(self, goal: Reference) -> list[Clue]:
         """How it lies from the start, the fuller way first."""
@@ -176,90 +178,88 @@ class Choices:
 
     def _suits(self, clue: Clue, goal: Reference) -> bool:
         """Whether a true clue is also one that a person would give."""
-        atlas, site, mark = self.directory.atlas, goal.site, clue.landmarks[0].site
+        geometry, site, mark = self.naming.geometry, goal.site, clue.landmarks[0].site
         if is_corner(clue.landmarks[0]):
             return clue.relation in MEASURED
         # "The street" is the one that the text names, and an address need not name the nearest.
         if clue.relation == "opposite" and goal.street not in (None, site.street):
             return False
         # The position of a line may be one of its ends, so only a short one serves to measure from.
-        is_line = mark.row in atlas.places and not mark.size_m
-        if clue.relation in MEASURED and is_line and atlas.extent_m[mark.row] > LINE_SHARE * clue.span_m:
+        is_line = mark.row in geometry.places and not mark.size_m
+        if clue.relation in MEASURED and is_line and geometry.extent_m[mark.row] > LINE_SHARE * clue.span_m:
             return False
         if clue.relation == "outside":
             return self._is_open_air(site) and not self._is_open_air(mark)
         if clue.relation == "blocks_from":
             return self._are_blocks_plain(clue, site)
         # Only a distance says where along a large landmark a bare point is.
-        return site.row >= 0 or bool(clue.detail.distance_m or atlas.extent_m[mark.row] < LARGE_M)
+        return site.row >= 0 or bool(clue.detail.distance_m or geometry.extent_m[mark.row] < LARGE_M)
 
     def _are_blocks_plain(self, clue: Clue, site: Site) -> bool:
         """Whether anyone would count the same: along the compass, and past no water or bridge."""
-        atlas = self.directory.atlas
-        edge = atlas.nearest_point(clue.landmarks[0].site, site.at)
+        geometry = self.naming.geometry
+        edge = geometry.nearest_point(clue.landmarks[0].site, site.at)
         turn = cmath.phase((site.at - edge) / heading(45 * (clue.detail.direction or 0)))
         if abs(turn) >= MOST_TURN or abs(site.to_street) <= CURB_M:
             return False
         passed = {
-            kind for row in atlas.places_between(site.at, edge) for kind in kinds_of(self.directory, row)
+            kind for row in geometry.places_between(site.at, edge) for kind in kinds_of(self.naming, row)
         }
         # A street that the line only grazes would be missed from a step to one side.
         steps = (side * 1j * CURB_M * toward(edge - site.at) for side in (-1, 0, 1))
-        counts = {len({*atlas.roads_between(site.at + step, edge + step)}) for step in steps}
+        counts = {len({*geometry.roads_between(site.at + step, edge + step)}) for step in steps}
         return passed.isdisjoint(PLAIN["surfaces"]) and counts == {clue.detail.number}
 
     def _famous(self, goal: Reference) -> list[tuple[float, Reference]]:
         """The landmarks that are best known for how near they are, each with its fame. Corners stand in."""
-        atlas, at = self.directory.atlas, goal.site.at
-        ways = (next(self._references(atlas.site(row)), None) for row in atlas.places_by_nearness(at))
+        geometry, at = self.naming.geometry, goal.site.at
+        ways = (next(self._references(geometry.site(row)), None) for row in geometry.places_by_nearness(at))
         marks = (
             mark
             for mark in ways
             if mark and not self._is_same(goal, mark) and (mark.category is None or self._stands_out(mark))
         )
         found = [(self._fame(mark), mark) for mark in islice(marks, 3 * LANDMARKS_TRIED)]
-        found.sort(key=lambda pair: abs(atlas.nearest_point(pair[1].site, at) - at) / FAME_M - pair[0])
+        found.sort(key=lambda pair: abs(geometry.nearest_point(pair[1].site, at) - at) / FAME_M - pair[0])
         del found[LANDMARKS_TRIED:]
-        if all(abs(atlas.nearest_point(mark.site, at) - at) > LONELY_M for _, mark in found):
-            corners = filter(self._is_in_the_open, self.directory.corners_near(goal.site, 2))
+        if all(abs(geometry.nearest_point(mark.site, at) - at) > LONELY_M for _, mark in found):
+            corners = filter(self._is_in_the_open, self.naming.corners_near(goal.site, 2))
             found += [(0, Reference(corner)) for corner in corners]
         return found
 
     def _stands_out(self, mark: Reference) -> bool:
         """Whether "the" and its kind can mean only one thing there."""
-        directory = self.directory
-        apart_m = np.abs(directory.atlas.area.at[directory.look_alikes(mark)] - mark.site.at)
-        is_vague = {*kinds_of(directory, mark.site.row)} <= {*PLAIN["vague"]}
+        naming = self.naming
+        apart_m = np.abs(naming.geometry.area.at[naming.look_alikes(mark)] - mark.site.at)
+        is_vague = {*kinds_of(naming, mark.site.row)} <= {*PLAIN["vague"]}
         return not is_vague and not ((apart_m > TWIN_M) & (apart_m < ALONE_M)).any()
 
     def _fame(self, mark: Reference) -> float:
-        directory, row = self.directory, mark.site.row
-        fame = prominence_rank(directory.atlas.places[row].tags) / len(PROMINENT_KEYS)
+        naming, row = self.naming, mark.site.row
+        fame = prominence_rank(naming.geometry.places[row].tags) / len(PROMINENT_KEYS)
         fame += min(mark.site.size_m / LARGE_M, 0.4)
-        fame += UNSEEN_FAME * any(kind in PLAIN["unseen"] for kind in kinds_of(directory, row)[:1])
+        fame += UNSEEN_FAME * any(kind in PLAIN["unseen"] for kind in kinds_of(naming, row)[:1])
         if mark.category is not None:
             return fame
-        name = directory.names[row]
+        name = naming.names[row]
         return (
             fame + NAMED_FAME + CLUMSY_FAME * (len(_CLUMSY.findall(name)) + max(len(name.split()) - 4, 0) / 2)
         )
 
     def _is_same(self, goal: Reference, mark: Reference) -> bool:
         """Whether the landmark would be called the same as the goal, or may be the goal mapped twice."""
-        directory, row = self.directory, goal.site.row
-        own_name = fold(directory.names.get(row, ""))
-        kinds = [kind for kind in kinds_of(directory, mark.site.row) if kind not in PLAIN["vague"]]
-        is_same_kind = not {*kinds}.isdisjoint(kinds_of(directory, row))
+        naming, row = self.naming, goal.site.row
+        own_name = fold(naming.names.get(row, ""))
+        kinds = [kind for kind in kinds_of(naming, mark.site.row) if kind not in PLAIN["vague"]]
+        is_same_kind = not {*kinds}.isdisjoint(kinds_of(naming, row))
         if mark.category is not None:
             return is_same_kind or any(kind in own_name for kind in kinds)
-        apart_m = abs(directory.atlas.nearest_point(mark.site, goal.site.at) - goal.site.at)
+        apart_m = abs(naming.geometry.nearest_point(mark.site, goal.site.at) - goal.site.at)
         is_twin = is_same_kind and not own_name and apart_m < TWIN_M
-        return is_twin or are_alike(directory.names[mark.site.row], directory.names.get(row, ""))
+        return is_twin or are_alike(naming.names[mark.site.row], naming.names.get(row, ""))
 
     def _is_open_air(self, site: Site) -> bool:
-        categories = [
-            self.directory.categories[one] for one in self.directory.categories_of.get(site.row, ())
-        ]
+        categories = [self.naming.categories[one] for one in self.naming.categories_of.get(site.row, ())]
         return site.row < 0 or any(
             one.group in PLAIN["open_air_groups"] or one.words[0] in PLAIN["open_air"]
             for one in categories[:1]

@@ -17,7 +17,7 @@ from rendezvous.describe.surroundings import Surroundings
 from rendezvous.geo import Array, Point, distance_m
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.relations.clues import Clue, fitting
-from rendezvous.relations.naming import Directory, Reference
+from rendezvous.relations.naming import Naming, Reference
 from rendezvous.resolve.answering import RIVAL_CONFIDENCE
 
 LEADS_BACK_M = 100
@@ -41,11 +41,11 @@ class Describer:
     def describe(self, point: Point, start: Point | None, follow: Follow) -> Description:
         """`follow` answers a text as someone at the start would."""
         tried: dict[str, Description] = {}
-        for directory, draft in self._drafts(point, start):
-            text, evidence = draft.worded(directory)
+        for naming, draft in self._drafts(point, start):
+            text, evidence = draft.worded(naming)
             if text in tried or len(text.split()) > MOST_WORDS:
                 continue
-            place, street, cross_street = _labels(directory, draft.goal)
+            place, street, cross_street = _labels(naming, draft.goal)
             said = Description("ambiguous", *point, 0, None, place, street, cross_street, evidence, text=text)
             tried[text] = _judged(said, point, follow(text))
             best = min(tried.values(), key=_fault)
@@ -56,12 +56,12 @@ class Describer:
             return Description("not_found", message="the map has no street or landmark near the point")
         return min(tried.values(), key=_fault)
 
-    def _drafts(self, point: Point, start: Point | None) -> Iterator[tuple[Directory, Draft]]:
+    def _drafts(self, point: Point, start: Point | None) -> Iterator[tuple[Naming, Draft]]:
         for reach_m in REACHES_M:
-            if directory := self._surroundings.of(point, reach_m):
-                plane = directory.atlas.area.plane
-                choices = Choices(directory, plane.position(point), start and plane.position(start))
-                yield from ((directory, draft) for draft in _drafts(choices))
+            if naming := self._surroundings.of(point, reach_m):
+                plane = naming.geometry.area.plane
+                choices = Choices(naming, plane.position(point), start and plane.position(start))
+                yield from ((naming, draft) for draft in _drafts(choices))
                 if len(choices.landmarks(choices.goals[-1])) >= LEADS // 2:
                     return
 
@@ -87,7 +87,7 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
     crossing = choices.crossing(goal) if base.street and not is_cornered and goal.street is None else None
 
     if inside := base.inside:
-        scored = [pair for pair in scored if not _are_namesakes(choices.directory, inside, pair[1])]
+        scored = [pair for pair in scored if not _are_namesakes(choices.naming, inside, pair[1])]
     marks = [clue for _, clue in scored]
     leads: list[Clue | None] = [*marks[:LEADS]]
     if is_cornered or crossing or base.inside or (not marks and (street or goal.site.row >= 0)):
@@ -103,7 +103,7 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
             yield brief if goal.street is not None else replace(brief, street=None)
             continue
         fuller = [replace(brief, crossing=crossing)] if crossing else []
-        seconds = [mark for mark in marks if _go_well(choices.directory, lead, mark)]
+        seconds = [mark for mark in marks if _go_well(choices.naming, lead, mark)]
         fuller += [replace(brief, landmarks=(lead, mark)) for mark in seconds[:3]]
         rivals = _rivals(choices, brief)
         fuller.sort(key=lambda draft: len(_rivals(choices, draft, rivals)))
@@ -112,44 +112,42 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
         yield from fuller[:1]
 
 
-def _go_well(directory: Directory, first: Clue, second: Clue) -> bool:
+def _go_well(naming: Naming, first: Clue, second: Clue) -> bool:
     """A second landmark has another name or kind, is in another relation, and adds no arithmetic."""
     one, other = first.landmarks[0], second.landmarks[0]
     is_other = one.site != other.site and (one.category is None or one.category != other.category)
-    is_other = is_other and not _are_namesakes(directory, first, second)
+    is_other = is_other and not _are_namesakes(naming, first, second)
     relations = {first.relation, second.relation}
     return is_other and len(relations) == 2 and "two_legs" not in relations and not is_corner(other)
 
 
-def _are_namesakes(directory: Directory, *clues: Clue) -> bool:
-    return are_alike(*(directory.names.get(clue.landmarks[0].site.row, "") for clue in clues))
+def _are_namesakes(naming: Naming, *clues: Clue) -> bool:
+    return are_alike(*(naming.names.get(clue.landmarks[0].site.row, "") for clue in clues))
 
 
 def _rivals(choices: Choices, draft: Draft, among: Array | None = None) -> Array:
     """The look-alikes that a person might take the draft to mean."""
-    directory, goal = choices.directory, draft.goal
+    naming, goal = choices.naming, draft.goal
     if among is None:
         among = (
-            directory.look_alikes(goal)
-            if goal.site.row >= 0 and goal.street is None
-            else np.zeros(0, dtype=int)
+            naming.look_alikes(goal) if goal.site.row >= 0 and goal.street is None else np.zeros(0, dtype=int)
         )
-        among = among[np.abs(directory.atlas.area.at[among] - goal.site.at) > ARRIVED_M]
+        among = among[np.abs(naming.geometry.area.at[among] - goal.site.at) > ARRIVED_M]
     for clue in draft.clues:
         if len(among) and clue is not draft.journey:
-            among = fitting(directory, clue, among, goal.category, None)
+            among = fitting(naming, clue, among, goal.category, None)
     return among
 
 
-def _labels(directory: Directory, goal: Reference) -> tuple[Place | None, str | None, str | None]:
-    site, place = goal.site, directory.atlas.places.get(goal.site.row)
-    street = directory.streets.get(site.street) if abs(site.to_street) < 150 + site.size_m else None
-    crossings = directory.cross_streets(site, 1) if street else []
+def _labels(naming: Naming, goal: Reference) -> tuple[Place | None, str | None, str | None]:
+    site, place = goal.site, naming.geometry.places.get(goal.site.row)
+    street = naming.streets.get(site.street) if abs(site.to_street) < 150 + site.size_m else None
+    crossings = naming.cross_streets(site, 1) if street else []
     cross = next((mark.street for mark in crossings if abs(mark.site.at - site.at) < 300), None)
     return (
         None if place is None else Place(place.label, place.category, place.osm_id),
         street,
-        None if cross is None else directory.streets[cross],
+        None if cross is None else naming.streets[cross],
     )
 
 

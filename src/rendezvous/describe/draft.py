@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from rendezvous.answer import Evidence
 from rendezvous.describe.plain import PlainWording
-from rendezvous.describe.templates import Piece, Text
 from rendezvous.geo import bearing_deg, compass_word
 from rendezvous.relations.clues import Clue
 from rendezvous.relations.geometry import Geometry
-from rendezvous.relations.naming import Directory, Reference
+from rendezvous.relations.naming import Naming, Reference
+from rendezvous.text.templates import Piece, Text
 
 HERE_M = 5
 
@@ -30,16 +30,16 @@ class Draft:
     def clues(self) -> list[Clue]:
         return list(filter(None, (*self.landmarks, self.inside, self.street, self.crossing, self.journey)))
 
-    def worded(self, directory: Directory) -> tuple[str, tuple[Evidence, ...]]:
+    def worded(self, naming: Naming) -> tuple[str, tuple[Evidence, ...]]:
         text, evidence = "", []
-        for piece in self._pieces(PlainWording(directory)):
+        for piece in self._pieces(PlainWording(naming)):
             words = piece.text
             if piece.role == "words" and text[-1:] in ("", " "):
                 words = words.lstrip()
             if piece.role == "words" and text[-1:] in (".", "!", "?"):
                 words = words.removeprefix(".")
             if piece.row >= 0:
-                evidence.append(_evidence(directory.atlas, piece, len(text), self.goal.site.at))
+                evidence.append(_evidence(naming.geometry, piece, len(text), self.goal.site.at))
             text += words
         return text.rstrip(), tuple(evidence)
 
@@ -70,12 +70,16 @@ class Draft:
         return ", " if is_aside and clue is not self.crossing else " "
 
 
-def _evidence(atlas: Geometry, piece: Piece, begin: int, at: complex) -> Evidence:
+def _evidence(geometry: Geometry, piece: Piece, begin: int, at: complex) -> Evidence:
     if piece.role == "street":
-        label, osm_id, position = piece.text, None, atlas.foot_on(piece.row, at)[0]
+        label, osm_id, position = piece.text, None, geometry.foot_on(piece.row, at)[0]
     else:
-        place = atlas.places[piece.row]
-        label, osm_id, position = place.label, place.osm_id, atlas.nearest_point(atlas.site(piece.row), at)
+        place = geometry.places[piece.row]
+        label, osm_id, position = (
+            place.label,
+            place.osm_id,
+            geometry.nearest_point(geometry.site(piece.row), at),
+        )
     length_m, bearing = round(abs(position - at)), bearing_deg(position - at)
     return Evidence(
         piece.text,
@@ -85,7 +89,7 @@ def _evidence(atlas: Geometry, piece: Piece, begin: int, at: complex) -> Evidenc
         "here" if length_m < HERE_M else f"{length_m} m {compass_word(bearing)}",
         True,
         osm_id,
-        *atlas.area.plane.point(position),
+        *geometry.area.plane.point(position),
         length_m,
         round(bearing) % 360,
     )

@@ -1,4 +1,4 @@
-"""Clues, places, streets and distances put into words. The templates are in data/."""
+"""Clues, places, streets and distances put into words. The templates are in languages/en/templates/."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import re
 from random import Random
 from typing import Literal, NamedTuple
 
-from rendezvous.describe.templates import GRAMMAR, WORDS, Piece, Slots, Text
 from rendezvous.geo import COMPASS, Point
 from rendezvous.maps.tile_index import INTERSECTION
 from rendezvous.maps.words import fold
 from rendezvous.relations.clues import Clue
 from rendezvous.relations.geometry import Site
-from rendezvous.relations.naming import Directory, Reference
+from rendezvous.relations.naming import Naming, Reference
+from rendezvous.text.templates import GRAMMAR, WORDS, Piece, Slots, Text
 from rendezvous.text.vocabulary import CARDINALS, METRES, ORDINALS, STREET_TYPES
 
 _CARDINAL = {value: word for word, value in CARDINALS.items()}
@@ -103,18 +103,18 @@ def _capital(match: re.Match[str]) -> str:
 class Wording:
     """The words for one description. Its `random` chooses among the ways to say each thing."""
 
-    def __init__(self, directory: Directory, random: Random) -> None:
-        self.directory, self.random = directory, random
+    def __init__(self, naming: Naming, random: Random) -> None:
+        self.naming, self.random = naming, random
 
     def say(self, rule: str, **slots: str | Text) -> Text:
         return GRAMMAR.expand(rule, slots, self.random)
 
     def street(self, row: int) -> Text:
-        return [Piece(self.directory.streets[row], "street", row)]
+        return [Piece(self.naming.streets[row], "street", row)]
 
     def streets(self, first: int, second: int) -> Slots:
         """Two streets as {first} and {second}; now and then they share a type: "5th" and "6th Avenues"."""
-        names = [self.directory.streets[row].rpartition(" ") for row in (first, second)]
+        names = [self.naming.streets[row].rpartition(" ") for row in (first, second)]
         ending = names[0][2]
         if ending == names[1][2] and ending.lower() in STREET_TYPES and self.random.random() < 0.2:
             return {
@@ -127,8 +127,8 @@ class Wording:
 
     def category(self, category: int, row: int | None = None) -> str:
         """A word for the category. A word for only some of its members must be in the place's own name."""
-        first, *others = self.directory.categories[category].words
-        name = fold(self.directory.names.get(row, "")) if row is not None else ""
+        first, *others = self.naming.categories[category].words
+        name = fold(self.naming.names.get(row, "")) if row is not None else ""
         others = [word for word in others if word not in _NARROW_WORDS or word in name]
         word = self.random.choice(others) if others and self.random.random() < 0.45 else first
         return str(self.random.choice(WORDS["written_forms"].get(word, [word])))
@@ -146,7 +146,7 @@ class Wording:
             return self._named(site.row, article)
         word = self.category(reference.category, site.row)
         if article and (shape := _shape_of(site)) and self.random.random() < 0.3:
-            is_open_ground = self.directory.categories[reference.category].group in ("green", "sport", "car")
+            is_open_ground = self.naming.categories[reference.category].group in ("green", "sport", "car")
             word = f"{GRAMMAR.say(f'shape.{shape}', self.random)} {word}" if is_open_ground else word
         return [Piece(f"{indefinite_article(word) if article == 'a' else article} {word}".strip())]
 
@@ -154,10 +154,10 @@ class Wording:
         return (first, second) if self.random.random() < 0.5 else (second, first)
 
     def _named(self, row: int, article: str) -> Text:
-        name, categories = self.directory.names[row], self.directory.categories_of.get(row)
+        name, categories = self.naming.names[row], self.naming.categories_of.get(row)
         slots: dict[str, str | Text] = {"name": [Piece(name, "name", row)]}
         if article and not name.lower().startswith(("the ", "le ", "la ", "les ", "l'")):
-            is_one_of_many = article == "a" and row not in self.directory.unique
+            is_one_of_many = article == "a" and row not in self.naming.unique
             slots["article"] = ("an" if name[0] in "AEIO" else "a") if is_one_of_many else "the"
         if categories and not {*fold(word := self.category(categories[0], row)).split()} & {
             *fold(name).split()
@@ -264,7 +264,7 @@ class Wording:
         """A sentence about a goal that has been, or will be, spoken of."""
         slots = self.slots(clue)
         if goal.category is not None:
-            word = self.directory.categories[goal.category].words[0]
+            word = self.naming.categories[goal.category].words[0]
             slots |= {"kind": word, "kinds": self._several(goal.category)}
         if has_phrase(clue) and self.random.random() < 0.35:
             return self.say("common.statement", phrase=self.say(f"{clue.relation}.phrase", **slots), **slots)

@@ -65,7 +65,7 @@ def find_columns(columns: Collection[str], names: Mapping[str, Sequence[str]]) -
 
 def parse_lines(
     path: str | PathLike[str],
-    lines: Iterable[tables.Row],
+    lines: Iterable[tables.TableRow],
     columns: Mapping[str, str],
     parse: Callable[[dict[str, Any], int], T],
 ) -> list[T]:

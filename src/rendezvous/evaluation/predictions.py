@@ -78,11 +78,11 @@ def read_predictions(
     return answers
 
 
-def _open(path: Path) -> tuple[Iterable[tables.Row], dict[str, str]]:
+def _open(path: Path) -> tuple[Iterable[tables.TableRow], dict[str, str]]:
     """The lines of a file in any of the formats, and the column that holds each field."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
-    lines: Iterable[tables.Row] = []
+    lines: Iterable[tables.TableRow] = []
     names: Collection[str] = ()
     if path.suffix.lower() == ".geojson":
         lines = [_feature_line(*numbered) for numbered in enumerate(read_features(path) or [], 1)]
@@ -102,14 +102,14 @@ def _open(path: Path) -> tuple[Iterable[tables.Row], dict[str, str]]:
     )
 
 
-def _feature_line(number: int, feature: Any) -> tables.Row:
+def _feature_line(number: int, feature: Any) -> tables.TableRow:
     match feature:
         case {"properties": dict(properties)}:
-            return tables.Row(f"feature {number}", properties)
-    return tables.Row(f"feature {number}", {}, f"feature {number} has no properties")
+            return tables.TableRow(f"feature {number}", properties)
+    return tables.TableRow(f"feature {number}", {}, f"feature {number} has no properties")
 
 
-def _authors_lines(path: Path) -> Iterator[tables.Row]:
+def _authors_lines(path: Path) -> Iterator[tables.TableRow]:
     """The lines from the first that has several numbers, or none if no line near the top has the seven."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
 
@@ -130,7 +130,7 @@ def _authors_lines(path: Path) -> Iterator[tables.Row]:
             for number, cells in dropwhile(is_title, split(separator)):
                 problem = f"line {number} has {len(cells)} cells, not the seven ({_AUTHORS_IN_WORDS})"
                 values = dict(zip(_AUTHORS_COLUMNS, cells, strict=False))
-                yield tables.Row(f"line {number}", values, None if is_whole(cells) else problem)
+                yield tables.TableRow(f"line {number}", values, None if is_whole(cells) else problem)
             return
 
 

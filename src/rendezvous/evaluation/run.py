@@ -49,7 +49,7 @@ class Evaluation:
 
 def evaluate_rows(rows: Sequence[Row], locator: Locator, *, use_start: bool = True) -> Evaluation:
     """Score Rendezvous itself."""
-    return evaluate_system(rows, System.from_locator(locator), locator._map, use_start=use_start)
+    return evaluate_system(rows, System.from_locator(locator), locator.map, use_start=use_start)
 
 
 def evaluate_system(

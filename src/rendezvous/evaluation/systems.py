@@ -35,7 +35,7 @@ class System:
                 except InputError as error:
                     yield Answer("error", message=str(error))
 
-        return cls("rendezvous", answer, locator._model_sha256, states_confidence=True)
+        return cls("rendezvous", answer, locator.model_sha256, states_confidence=True)
 
     @classmethod
     def from_points(

@@ -43,7 +43,7 @@ NOTES = (
 
 
 @dataclass(frozen=True)
-class Line:
+class TableLine:
     """A row of the table. `source` says where its figures are from."""
 
     system: str
@@ -59,7 +59,7 @@ class Section:
 
     split: Split
     count: int
-    _own: list[Line] = field(default_factory=list)
+    _own: list[TableLine] = field(default_factory=list)
 
     def add(self, source: str, runs: Sequence[Evaluation]) -> None:
         """Add a system's result, or the mean of the results of its seeds."""
@@ -68,13 +68,13 @@ class Section:
             raise InputError(f"{self.split.file} has fewer than two goals to score with {source}")
         spread = _named(values.std(axis=0, ddof=1).tolist()) if len(runs) > 1 else None
         system, measured_to = (runs[0].summary[name] for name in ("system", "measured_to"))
-        self._own.append(Line(system, source, measured_to, _named(values.mean(axis=0).tolist()), spread))
+        self._own.append(TableLine(system, source, measured_to, _named(values.mean(axis=0).tolist()), spread))
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TableLine]:
         """Ours and the paper's, with those that can be compared next to each other."""
         published = [
-            Line(
+            TableLine(
                 system,
                 "paper",
                 "start" if system in PUBLISHED_TO_START else "goal",
@@ -123,7 +123,7 @@ def as_markdown(sections: Sequence[Section]) -> Iterator[str]:
     yield from (NOTES[0], "", NOTES[1])
 
 
-def _cells(line: Line) -> list[str]:
+def _cells(line: TableLine) -> list[str]:
     title = TITLES.get(line.system, line.system) + (", to the start" if line.measured_to == "start" else "")
     # The names of users' files stay text. An underscore inside a word already is.
     words = [re.sub(r"[\\|`*<>\[\]&~$]|\b_|_\b", r"\\\g<0>", text) for text in (title, line.source)]

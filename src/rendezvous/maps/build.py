@@ -23,7 +23,7 @@ from rendezvous.maps.osm import OsmReader
 from rendezvous.maps.outlines import box_outline, unbroken
 from rendezvous.maps.records import MapInfo, MapPlace
 from rendezvous.maps.roles import Role, role_of
-from rendezvous.maps.rows import Row, write_rows
+from rendezvous.maps.rows import MapRow, write_rows
 from rendezvous.maps.tile_index import INTERSECTION, STREET
 from rendezvous.maps.tiles import tile_bounds, tiles_in
 from rendezvous.maps.words import index_entries
@@ -66,7 +66,7 @@ def build_map(
                 raise MapError(f"{source_name or source} has no streets or places{where}")
             if landmarks:
                 _check_near(db, landmarks, bounds)
-                rows = [Row(place.osm_id, place.tags, place.geometry.wkb) for place in landmarks]
+                rows = [MapRow(place.osm_id, place.tags, place.geometry.wkb) for place in landmarks]
                 counts["local_places"] = _store(db, rows, bounds, report)["places"]
                 counts["places"] += counts["local_places"]
             extent = _survey_tiles(db, counts, report)
@@ -87,7 +87,7 @@ def build_map(
     return MapFile(target).info
 
 
-def _nicknamed(items: Iterable[Row], nicknames: Mapping[str | None, list[str]]) -> Iterator[Row]:
+def _nicknamed(items: Iterable[MapRow], nicknames: Mapping[str | None, list[str]]) -> Iterator[MapRow]:
     """The items, with the nicknames for their OSM ids among their names."""
     unused = dict(nicknames)
     for item in items:
@@ -125,7 +125,7 @@ def _stored_tiles(db: sqlite3.Connection) -> list[int]:
 
 
 def _store(
-    db: sqlite3.Connection, rows: Iterable[Row], bounds: Bounds | None, report: Progress
+    db: sqlite3.Connection, rows: Iterable[MapRow], bounds: Bounds | None, report: Progress
 ) -> Counter[str]:
     counts: Counter[str] = Counter()
     report("Reading", 0, None)

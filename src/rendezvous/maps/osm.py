@@ -21,7 +21,7 @@ from rendezvous.geo import Point, distance_m
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.osm_order import in_order, original_id
 from rendezvous.maps.records import Way
-from rendezvous.maps.rows import Row
+from rendezvous.maps.rows import MapRow
 
 SUFFIXES = (".osm.pbf", ".pbf", ".osm", ".osm.gz", ".osm.bz2")
 # A shorter bridge or tunnel is a culvert or an underpass, which nobody uses as a landmark.
@@ -59,7 +59,7 @@ class OsmReader:
             self._last_edit.date().isoformat() if self._last_edit > _NO_DATE else None
         )
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[MapRow]:
         try:
             header = osmium.FileProcessor(self._file).header
             self._header_date = header.get("osmosis_replication_timestamp")[:10]
@@ -76,7 +76,7 @@ class OsmReader:
             raise MapError(f"{self.path} is truncated or is not an OpenStreetMap file ({cause})") from error
         self.skipped["broken_areas"] += len(self._unassembled)
 
-    def _read(self, item: Any) -> Iterator[Row]:
+    def _read(self, item: Any) -> Iterator[MapRow]:
         if not self._header_date:
             self._last_edit = max(self._last_edit, item.timestamp)
         # Reading on past the last tag raises a C++ exception, which costs more than all the tags.
@@ -85,7 +85,7 @@ class OsmReader:
         if kind == "n":
             if osm_tags.category(tags) and item.location.valid():
                 wkb = bytes.fromhex(self._wkb.create_point(item.location))
-                yield Row(f"node/{original_id(item.id)}", tags, wkb)
+                yield MapRow(f"node/{original_id(item.id)}", tags, wkb)
         elif kind == "w":
             yield from self._read_way(item, tags)
         elif kind == "r":
@@ -94,13 +94,13 @@ class OsmReader:
         elif _is_area(tags) and item.num_rings()[0]:
             osm_id = f"{'way' if item.from_way() else 'relation'}/{original_id(item.orig_id())}"
             self._note_area(osm_id)
-            yield Row(osm_id, tags, bytes.fromhex(self._wkb.create_multipolygon(item)))
+            yield MapRow(osm_id, tags, bytes.fromhex(self._wkb.create_multipolygon(item)))
 
     def _note_area(self, osm_id: str) -> None:
         # An area and its source object arrive in either order. One that is seen only once is broken.
         self._unassembled ^= {osm_id}
 
-    def _read_way(self, way: Any, tags: dict[str, str]) -> Iterator[Row]:
+    def _read_way(self, way: Any, tags: dict[str, str]) -> Iterator[MapRow]:
         osm_id = f"way/{original_id(way.id)}"
         is_highway = _is_highway(tags)
         is_area = _is_area(tags) and _is_ring(way)
@@ -117,12 +117,12 @@ class OsmReader:
         lines = [wkb for _, wkb in runs]
         longest = lines[shapely.length(shapely.from_wkb(lines)).argmax() if len(lines) > 1 else 0]
         if not is_highway:
-            yield Row(osm_id, tags, longest)
+            yield MapRow(osm_id, tags, longest)
             return
         for nodes, wkb in runs:
-            yield Row(osm_id, tags, wkb, np.array(nodes, "<i8").tobytes())
+            yield MapRow(osm_id, tags, wkb, np.array(nodes, "<i8").tobytes())
         if structure := _structure(osm_id, tags, longest):
-            yield Row(osm_id, structure, longest)
+            yield MapRow(osm_id, structure, longest)
 
     def _located_runs(self, way: Any) -> list[tuple[list[int], bytes]]:
         """The node ids and WKB of the stretches whose nodes are in the file. Extracts cut ways short."""

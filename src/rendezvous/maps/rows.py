@@ -23,7 +23,7 @@ BATCH = 2000
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-class Row(NamedTuple):
+class MapRow(NamedTuple):
     """A place, or a way if it has `nodes`. Geometry stays WKB: shapely is quick only on whole arrays."""
 
     osm_id: str | None
@@ -32,7 +32,9 @@ class Row(NamedTuple):
     nodes: bytes | None = None
 
 
-def write_rows(db: sqlite3.Connection, rows: Iterable[Row], bounds: Bounds | None) -> Iterator[Counter[str]]:
+def write_rows(
+    db: sqlite3.Connection, rows: Iterable[MapRow], bounds: Bounds | None
+) -> Iterator[Counter[str]]:
     """Write the rows that touch `bounds`. After each batch, yield how many it added to each table."""
     remaining = iter(rows)
     while batch := list(islice(remaining, BATCH)):
@@ -42,7 +44,7 @@ def write_rows(db: sqlite3.Connection, rows: Iterable[Row], bounds: Bounds | Non
         )
 
 
-def _write(db: sqlite3.Connection, table: str, rows: Sequence[Row], bounds: Bounds | None) -> int:
+def _write(db: sqlite3.Connection, table: str, rows: Sequence[MapRow], bounds: Bounds | None) -> int:
     wkb = np.array([row.wkb for row in rows], dtype=object)
     shapes = unbroken(shapely.from_wkb(wkb))
     changed = shapely.bounds(shapes)[:, 2] > 180

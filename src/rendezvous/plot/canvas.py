@@ -27,7 +27,7 @@ LONGEST_LABEL = 30
 
 
 @dataclass(frozen=True)
-class View:
+class Viewport:
     """A rectangle of ground centred on `plane.origin`, north up. A pixel is a point of the figure."""
 
     plane: Plane
@@ -36,7 +36,7 @@ class View:
     metres_per_px: float
 
     @classmethod
-    def of(cls, points: Sequence[Point], width_px: float, height_px: float) -> View:
+    def of(cls, points: Sequence[Point], width_px: float, height_px: float) -> Viewport:
         """The closest view that shows every point."""
         plane = Plane(points[0])
         xy = as_xy(plane.project(*np.array(points).T))
@@ -73,7 +73,7 @@ class View:
 class Canvas:
     """Draws in a view's pixels. `lettering` fits text to an image's font; a page needs none."""
 
-    def __init__(self, axes: Axes, view: View, lettering: Callable[[str], str] | None = None) -> None:
+    def __init__(self, axes: Axes, view: Viewport, lettering: Callable[[str], str] | None = None) -> None:
         self.axes, self.view, self._lettering = axes, view, lettering
         self._taken: list[shapely.Geometry] = []
         west, south, east, north = view.box.bounds

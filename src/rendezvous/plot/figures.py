@@ -12,7 +12,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.plot.canvas import Canvas, View
+from rendezvous.plot.canvas import Canvas, Viewport
 from rendezvous.plot.marks import GAP_PX, draw_story
 from rendezvous.plot.story import Story
 
@@ -40,7 +40,7 @@ def new_figure(width_px: float, height_px: float) -> Figure:
 
 def add_canvas(
     figure: Figure,
-    view: View,
+    view: Viewport,
     left_px: float = 0,
     top_px: float = 0,
     lettering: Callable[[str], str] | None = None,
@@ -53,7 +53,7 @@ def add_canvas(
     return Canvas(axes, view, lettering)
 
 
-def story_svgs(map_file: MapFile, story: Story, views: Sequence[View]) -> str:
+def story_svgs(map_file: MapFile, story: Story, views: Sequence[Viewport]) -> str:
     """A story's views side by side, as markup for a page."""
     pictures = []
     for index, view in enumerate(views):

@@ -11,7 +11,7 @@ from matplotlib.path import Path
 
 from rendezvous.geo import Bounds, Point, as_xy, distance_m
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.plot.canvas import Canvas, View
+from rendezvous.plot.canvas import Canvas, Viewport
 from rendezvous.plot.ground import Ground
 from rendezvous.plot.story import GREY, INK, RED, Story
 
@@ -24,30 +24,33 @@ PIN = Path(as_xy([0, *_PIN_HEAD, 0]), closed=True)
 PIN_PX = 56
 
 
-def views_of(story: Story, map_file: MapFile, width_px: float, height_px: float) -> list[View]:
+def views_of(story: Story, map_file: MapFile, width_px: float, height_px: float) -> list[Viewport]:
     """One view of everything or, if that is too wide to read, that and a close view of the answer."""
     rivals = [point for _, point in story.alternatives]
     clues = [clue.point for clue in story.clues]
     everything = [point for point in (story.point, story.start, story.goal, *rivals, *clues) if point]
     if not everything:
-        return [View.of(_corners(Bounds.around(map_file.info.bounds.centre, 1000)), width_px, height_px)]
+        return [Viewport.of(_corners(Bounds.around(map_file.info.bounds.centre, 1000)), width_px, height_px)]
     if story.point is None:
-        return [View.of(everything, width_px, height_px)]
+        return [Viewport.of(everything, width_px, height_px)]
     close = [point for point in everything if distance_m(point, story.point) <= CLOSE_M]
     if (radius_m := story.answer.radius_m or 0) <= CLOSE_M:
         close += _corners(Bounds.around(story.point, radius_m))
-    whole = View.of(everything + close, width_px, height_px)
-    near = View.of(close, round(width_px * CLOSE_SHARE), height_px)
+    whole = Viewport.of(everything + close, width_px, height_px)
+    near = Viewport.of(close, round(width_px * CLOSE_SHARE), height_px)
     if whole.metres_per_px <= 1.6 * near.metres_per_px:
         return [whole]
-    return [View.of(everything + _corners(near.bounds), width_px - near.width_px - GAP_PX, height_px), near]
+    return [
+        Viewport.of(everything + _corners(near.bounds), width_px - near.width_px - GAP_PX, height_px),
+        near,
+    ]
 
 
 def _corners(bounds: Bounds) -> list[Point]:
     return [Point(bounds.south, bounds.west), Point(bounds.north, bounds.east)]
 
 
-def draw_story(canvas: Canvas, map_file: MapFile, story: Story, closer: Sequence[View] = ()) -> None:
+def draw_story(canvas: Canvas, map_file: MapFile, story: Story, closer: Sequence[Viewport] = ()) -> None:
     """Draw one view. Landmarks that a view in `closer` shows are left to it."""
     view, ground = canvas.view, Ground(canvas, map_file)
     ground.paint()

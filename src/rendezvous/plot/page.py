@@ -7,7 +7,7 @@ from html import escape
 from importlib.resources import files
 
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.plot.story import INK, Run, Story
+from rendezvous.plot.story import INK, Story, Stretch
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
@@ -42,7 +42,7 @@ def story_html(story: Story, maps: str) -> str:
     )
 
 
-def _run_html(run: Run) -> str:
+def _run_html(run: Stretch) -> str:
     if run.is_unmatched:
         return f'<u title="Not on the map">{escape(run.text)}</u>'
     return escape(run.text) if run.colour == INK else f'<b style="color:{run.colour}">{escape(run.text)}</b>'

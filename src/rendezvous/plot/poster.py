@@ -14,11 +14,11 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
 
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.plot.canvas import View
+from rendezvous.plot.canvas import Viewport
 from rendezvous.plot.figures import add_canvas, new_figure
 from rendezvous.plot.marks import GAP_PX, draw_story
 from rendezvous.plot.page import credit
-from rendezvous.plot.story import GREY, INK, Run, Story
+from rendezvous.plot.story import GREY, INK, Story, Stretch
 
 MARGIN_PX = 24
 SHARPNESS = 1.6
@@ -46,7 +46,11 @@ class _Column:
     texts: list[tuple[float, float, str, dict[str, Any]]] = field(default_factory=list)
 
     def write(
-        self, runs: Iterable[Run], size_px: float, left_px: float = MARGIN_PX, most_lines: int = MOST_LINES
+        self,
+        runs: Iterable[Stretch],
+        size_px: float,
+        left_px: float = MARGIN_PX,
+        most_lines: int = MOST_LINES,
     ) -> None:
         x, lines = left_px, 1
         for run in runs:
@@ -72,23 +76,23 @@ class _Column:
         self.top_px += 1.45 * size_px
 
 
-def as_png(map_file: MapFile, story: Story, views: Sequence[View]) -> bytes:
+def as_png(map_file: MapFile, story: Story, views: Sequence[Viewport]) -> bytes:
     column = _Column(MARGIN_PX + sum(view.width_px + GAP_PX for view in views) - GAP_PX)
     column.write(story.runs(), 19, most_lines=MOST_DESCRIPTION_LINES)
     column.top_px += 10
     status, where = story.verdict()
-    column.write([Run(status, story.colour, False), Run(f" {where}", INK, False)], 16)
+    column.write([Stretch(status, story.colour, False), Stretch(f" {where}", INK, False)], 16)
     for line in story.details():
-        column.write([Run(line, GREY, False)], 13)
+        column.write([Stretch(line, GREY, False)], 13)
     map_top_px = column.top_px + 10
     column.top_px = map_top_px + views[0].height_px + 14
     badges = []
     for entry in story.key():
         badges.append((column.top_px + 8.5, entry))
-        column.write([Run(entry.text, INK, False)], 13, MARGIN_PX + 28)
+        column.write([Stretch(entry.text, INK, False)], 13, MARGIN_PX + 28)
         column.top_px += 5
     column.top_px += 6
-    column.write([Run(credit(map_file), GREY, False)], 11)
+    column.write([Stretch(credit(map_file), GREY, False)], 11)
 
     width_px, height_px = column.right_px + MARGIN_PX, round(column.top_px + MARGIN_PX / 2)
     figure = new_figure(width_px, height_px)

@@ -12,7 +12,7 @@ from rendezvous.answer import Answer
 from rendezvous.errors import InputError
 from rendezvous.geo import Array, Point, distance_m
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.plot.canvas import View
+from rendezvous.plot.canvas import Viewport
 from rendezvous.plot.figures import add_canvas, as_svg, new_figure, own_style, story_svgs
 from rendezvous.plot.ground import Ground
 from rendezvous.plot.marks import views_of
@@ -110,7 +110,7 @@ def _curve(errors_m: Array, is_located: Array) -> str:
 def _overview(
     map_file: MapFile, goals: Sequence[Point], scored: Sequence[Point], errors_m: Array, worst: Sequence[int]
 ) -> str:
-    view = View.of([*goals, *(scored[row] for row in worst)], WIDTH_PX, 760)
+    view = Viewport.of([*goals, *(scored[row] for row in worst)], WIDTH_PX, 760)
     figure = new_figure(view.width_px, view.height_px)
     canvas = add_canvas(figure, view)
     ground = Ground(canvas, map_file)

@@ -18,7 +18,7 @@ CLUE_COLOURS = ("#1d5fd1", "#8b3fc7", "#9a6b00", "#c2298a", "#0a7ea4", "#8a4b2a"
 MOST_CLUES, MOST_ALTERNATIVES = 16, 8
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     """A stretch of the description."""
 
     text: str
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     text: str
 
 
-class Clue(NamedTuple):
+class Mark(NamedTuple):
     """Evidence that has a position on the map."""
 
     mark: str
@@ -60,14 +60,14 @@ class Story:
         return STATUS_COLOURS[self.answer.status]
 
     @cached_property
-    def clues(self) -> list[Clue]:
+    def clues(self) -> list[Mark]:
         placed = [
             (item, Point(item.lat, item.lon))
             for item in self.answer.evidence
             if item.lat is not None and item.lon is not None and item.kind != "direction"
         ]
         return [
-            Clue(str(index + 1), CLUE_COLOURS[index % len(CLUE_COLOURS)], *pair)
+            Mark(str(index + 1), CLUE_COLOURS[index % len(CLUE_COLOURS)], *pair)
             for index, pair in enumerate(placed[:MOST_CLUES])
         ]
 
@@ -76,14 +76,14 @@ class Story:
         rivals = self.answer.alternatives[:MOST_ALTERNATIVES]
         return [(chr(ord("A") + index), Point(rival.lat, rival.lon)) for index, rival in enumerate(rivals)]
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[Stretch]:
         looks = [(INK, False)] * len(self.text)
         marked = [(item, (GREY, True)) for item in self.answer.evidence if item.kind == "unmatched"]
         for item, look in marked + [(clue.evidence, (clue.colour, False)) for clue in self.clues]:
             span = slice(*item.span)
             looks[span] = [look] * len(looks[span])
         groups = groupby(zip(self.text, looks, strict=True), key=lambda pair: pair[1])
-        return [Run("".join(char for char, _ in chars), *look) for look, chars in groups]
+        return [Stretch("".join(char for char, _ in chars), *look) for look, chars in groups]
 
     def verdict(self) -> tuple[str, str]:
         """The status in words, and where the answer is."""

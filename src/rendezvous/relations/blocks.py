@@ -15,7 +15,7 @@ from rendezvous.relations.view import (
 
 @relation()
 def rank_on_block(view: View) -> Details:
-    here, sites = view.here, view.atlas.area.sites
+    here, sites = view.here, view.geometry.area.sites
     if here.block:
         axes = [toward(here.grid), 1j * toward(here.grid)]
         yield from view.ranks(lambda rows: sites["block"][rows] == here.block, axes)
@@ -58,6 +58,6 @@ def block_shape(view: View) -> Details:
 @relation()
 def block_count(view: View) -> Details:
     if view.here.block:
-        for category, count in view.directory.on_block[view.here.block].items():
-            if 2 <= count <= MOST_COUNTED and category not in view.directory.categories_of[view.here.row]:
+        for category, count in view.naming.on_block[view.here.block].items():
+            if 2 <= count <= MOST_COUNTED and category not in view.naming.categories_of[view.here.row]:
                 yield Detail(number=count, category=category)

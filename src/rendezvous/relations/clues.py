@@ -12,7 +12,7 @@ import numpy as np
 
 from rendezvous.geo import Array, heading
 from rendezvous.relations import RELATIONS
-from rendezvous.relations.naming import Directory, Reference
+from rendezvous.relations.naming import Naming, Reference
 from rendezvous.relations.view import (
     LOOSE,
     Detail,
@@ -31,21 +31,19 @@ class Clue(NamedTuple):
 
 
 def true_clues(
-    directory: Directory, relation: str, goal: Reference, start: complex | None, *landmarks: Reference
+    naming: Naming, relation: str, goal: Reference, start: complex | None, *landmarks: Reference
 ) -> list[Clue]:
     """Every clue of one relation that is true of the goal and these landmarks."""
-    view = View(directory, goal.site, goal.category, start, tuple(mark.site for mark in landmarks))
+    view = View(naming, goal.site, goal.category, start, tuple(mark.site for mark in landmarks))
     holds, _, reach_m = RELATIONS[relation]
     span_m = max(map(abs, view.offsets), default=0)
     return [Clue(relation, detail, landmarks, span_m) for detail in holds(view)] if span_m <= reach_m else []
 
 
-def fitting(
-    directory: Directory, clue: Clue, rows: Array, category: int | None, start: complex | None
-) -> Array:
+def fitting(naming: Naming, clue: Clue, rows: Array, category: int | None, start: complex | None) -> Array:
     """Those of `rows` that the clue loosely fits, whichever of its look-alikes each landmark is taken for."""
-    atlas, (holds, _, reach_m) = directory.atlas, RELATIONS[clue.relation]
-    sites, at = atlas.area.sites, atlas.area.at
+    geometry, (holds, _, reach_m) = naming.geometry, RELATIONS[clue.relation]
+    sites, at = geometry.area.sites, geometry.area.at
     if (street := clue.detail.street) is not None:
         is_on = [sites[field][rows] == street for field in ("street", "address_street", "cross_street")]
         rows = rows[is_on[0] | is_on[1] | is_on[2]]
@@ -55,20 +53,20 @@ def fitting(
         reach_m = min(reach_m, LOOSE * clue.span_m + MUCH_NEARER_M)
     reachable = []
     for landmark in clue.landmarks:
-        marks = directory.look_alikes(landmark)
-        offsets, extent_m = at[rows, None] - at[marks], atlas.extent_m[marks]
+        marks = naming.look_alikes(landmark)
+        offsets, extent_m = at[rows, None] - at[marks], geometry.extent_m[marks]
         is_near = np.abs(offsets) < reach_m + extent_m
         if clue.detail.direction is not None:
             is_near &= (offsets * heading(45 * clue.detail.direction).conjugate()).real > -extent_m
         reachable.append((marks, is_near))
 
     def fits(index: int) -> bool:
-        here = atlas.site(int(rows[index]))
+        here = geometry.site(int(rows[index]))
         choices = [
-            [atlas.site(mark) for mark in marks[is_near[index]].tolist()] for marks, is_near in reachable
+            [geometry.site(mark) for mark in marks[is_near[index]].tolist()] for marks, is_near in reachable
         ]
         for chosen in product(*choices):
-            view = View(directory, here, category, start, chosen, loose=True)
+            view = View(naming, here, category, start, chosen, loose=True)
             if here not in chosen and any(_agree(clue.detail, detail) for detail in holds(view)):
                 return True
         return False

@@ -49,14 +49,14 @@ def _first_leg(view: View) -> complex:
     leg = 1j * approach * leftward(journey, approach)
     if abs(leg) < 60 or along(journey, approach) < 50:
         return 0
-    grids = (view.atlas.nearest_site(view.start).grid, approach)
+    grids = (view.geometry.nearest_site(view.start).grid, approach)
     return leg if all(abs(cmath.phase((grid / view.here.grid) ** 4)) < 0.6 for grid in grids) else 0
 
 
 @relation()
 def turn(view: View) -> Details:
     """Go one way as far as its street, and turn onto that."""
-    if (leg := _first_leg(view)) and view.here.street in view.directory.streets:
+    if (leg := _first_leg(view)) and view.here.street in view.naming.streets:
         for point in view.compass(leg, step=2):
             yield Detail(point, word=which_hand(view.approach, toward(leg)), street=view.here.street)
 

@@ -25,7 +25,7 @@ def _is_across(view: View) -> bool:
 
 
 def _roads_between(view: View) -> list[int]:
-    return view.atlas.roads_between(view.here.at, view.here.at - view.offset)
+    return view.geometry.roads_between(view.here.at, view.here.at - view.offset)
 
 
 @relation(1, 90)
@@ -130,7 +130,7 @@ def distance(view: View) -> Details:
     """By true north, and from a landmark small enough to measure from."""
     if view.loose:
         yield from (Detail(point, distance_m=abs(view.offset)) for point in _directions(view))
-    elif abs(view.offset) > 45 and view.atlas.extent_m[view.marks[0].row] < 0.3 * abs(view.offset):
+    elif abs(view.offset) > 45 and view.geometry.extent_m[view.marks[0].row] < 0.3 * abs(view.offset):
         eighths = bearing_deg(view.offset) / 45
         if abs(eighths - round(eighths)) < 0.3:
             yield Detail(round(eighths) % 8, distance_m=abs(view.here.at - view.marks[0].at))
@@ -140,7 +140,7 @@ def distance(view: View) -> Details:
 def two_legs(view: View) -> Details:
     """So far north or south, and so far east or west, of a small landmark."""
     legs = view.here.at - view.marks[0].at
-    if min(abs(legs.real), abs(legs.imag)) > max(25, view.atlas.extent_m[view.marks[0].row]):
+    if min(abs(legs.real), abs(legs.imag)) > max(25, view.geometry.extent_m[view.marks[0].row]):
         yield Detail(legs=legs)
 
 
@@ -152,9 +152,9 @@ def blocks_from(view: View) -> Details:
 @relation(1, 130)
 def group(view: View) -> Details:
     """The landmark is one of a few of its kind that stand together, and are the only ones about."""
-    mark, at = view.marks[0], view.atlas.area.at
-    for category in view.directory.categories_of[mark.row][:1]:
-        members = at[view.directory.members[category]]
+    mark, at = view.marks[0], view.geometry.area.at
+    for category in view.naming.categories_of[mark.row][:1]:
+        members = at[view.naming.members[category]]
         is_near = np.abs(members - view.here.at) < 170
         count = int((np.abs(members - mark.at) < 50).sum())
         if (
@@ -174,7 +174,7 @@ def not_by(view: View) -> Details:
     if view.loose:
         yield from only_if(abs(view.offset) > 70)
     elif view.category is not None and abs(view.offset) > 100:
-        others = view.atlas.area.at[view.directory.members[view.category]]
+        others = view.geometry.area.at[view.naming.members[view.category]]
         yield from only_if(np.abs(others - view.marks[0].at).min() < 50)
 
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rendezvous.describe.templates import WORDS
 from rendezvous.geo import Array
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.tile_index import INTERSECTION
 from rendezvous.maps.words import fold
 from rendezvous.relations.geometry import Geometry, Site
+from rendezvous.text.templates import WORDS
 from rendezvous.text.vocabulary import CATEGORIES, ENGLISH, ORDINARY_WORDS, Category
 
 # Things of one name that are this close together are one place to a person.
@@ -51,10 +51,10 @@ def _other_categories(area_kinds: list[str]) -> list[Category]:
     return found
 
 
-class Directory:
-    def __init__(self, atlas: Geometry) -> None:
-        self.atlas = atlas
-        area = atlas.area
+class Naming:
+    def __init__(self, geometry: Geometry) -> None:
+        self.geometry = geometry
+        area = geometry.area
         self.streets = {row: name for row, name in area.street_labels.items() if _SAYABLE.fullmatch(name)}
 
         self.categories: list[Category] = []
@@ -62,7 +62,7 @@ class Directory:
         self.categories_of: dict[int, list[int]] = defaultdict(list)
         for category in (*CATEGORIES, *_other_categories(sorted(area.kinds))):
             rows = {row for tag in category.tags if tag in area.kinds for row in area.kinds[tag].tolist()}
-            members = sorted(rows & atlas.places.keys())
+            members = sorted(rows & geometry.places.keys())
             if members and category.words[0] not in WORDS["unspoken_categories"]:
                 for row in members:
                     self.categories_of[row].append(len(self.categories))
@@ -84,7 +84,7 @@ class Directory:
         self.names: dict[int, str] = {}
         self._namesakes: dict[int, Array] = {}
         streets = set(area.street_labels)
-        for row, place in atlas.places.items():
+        for row, place in geometry.places.items():
             if not _SAYABLE.fullmatch(name := place.name or ""):
                 continue
             namesakes = self.rows_named.get(folded := fold(name))
@@ -100,7 +100,7 @@ class Directory:
         return all(word in _PLAIN_WORDS or word[0].isdigit() for word in folded.split())
 
     def _are_together(self, row: int, others: Array) -> bool:
-        at = self.atlas.area.at
+        at = self.geometry.area.at
         return len(others) == 1 or bool(np.abs(at[others] - at[row]).max() < SAME_PLACE_M)
 
     def is_distinctive(self, row: int) -> bool:
@@ -113,7 +113,9 @@ class Directory:
         if reference.category is not None:
             return self.members[reference.category]
         if site.kind == INTERSECTION:
-            shared = set(self.atlas.corners_on[site.street]) & set(self.atlas.corners_on[site.cross_street])
+            shared = set(self.geometry.corners_on[site.street]) & set(
+                self.geometry.corners_on[site.cross_street]
+            )
             return np.array(sorted(shared))
         return self._namesakes.get(site.row, np.array([site.row]))
 
@@ -130,7 +132,7 @@ class Directory:
 
     def corners_near(self, site: Site, most: int) -> list[Site]:
         """The sayable corners of a site's street, the nearest first."""
-        corners = map(self.atlas.site, self.atlas.corners_on.get(site.street, []))
+        corners = map(self.geometry.site, self.geometry.corners_on.get(site.street, []))
         by_distance = sorted(corners, key=lambda corner: abs(corner.at - site.at))
         return list(islice(filter(self.is_sayable_corner, by_distance), most))
 
@@ -143,7 +145,7 @@ class Directory:
 
     def other_names(self, row: int) -> list[str]:
         """A place's names in other languages and scripts, and its short and old names."""
-        names = osm_tags.names(self.atlas.places[row].tags)
+        names = osm_tags.names(self.geometry.places[row].tags)
         return [
             name
             for name, sort in names.items()

@@ -26,14 +26,14 @@ def on_street(view: View) -> Details:
     if view.loose:
         corner = here.cross_street if abs(here.to_corner) < 45 + here.size_m else -1
         yield from (Detail(street=street) for street in (here.street, here.address_street, corner))
-    elif is_on and here.street in view.directory.streets:
+    elif is_on and here.street in view.naming.streets:
         yield Detail(street=here.street)
 
 
 @relation()
 def address(view: View) -> Details:
     here = view.here
-    if here.address_street in view.directory.streets and (place := view.atlas.places.get(here.row)):
+    if here.address_street in view.naming.streets and (place := view.geometry.places.get(here.row)):
         number = place.tags.get("addr:housenumber", "")
         if HOUSE_NUMBER.fullmatch(number):
             yield Detail(word=number, street=here.address_street)
@@ -61,7 +61,7 @@ def off_street(view: View) -> Details:
     """Well back from it."""
     here = view.here
     is_off = SET_BACK_M < abs(here.to_street) - here.size_m < 2 * FRONTAGE_M
-    if view.loose or (is_off and here.street in view.directory.streets):
+    if view.loose or (is_off and here.street in view.naming.streets):
         yield Detail(street=here.street)
 
 
@@ -83,7 +83,7 @@ def mid_block(view: View) -> Details:
 def street_end(view: View) -> Details:
     here = view.here
     if here.street >= 0 and abs(here.to_street_end) < 70 * view.slack and view.fronts_street:
-        course = view.atlas.course(here.street)
+        course = view.geometry.course(here.street)
         end = here.at + here.to_street_end
         outward = end - complex(course.mean()) if len(course) else 0
         # A gap in a street, or the edge of a tile, is no end.
@@ -93,7 +93,7 @@ def street_end(view: View) -> Details:
 
 @relation()
 def rank_on_street(view: View) -> Details:
-    here, sites = view.here, view.atlas.area.sites
-    if here.street in view.directory.streets and view.fronts_street:
+    here, sites = view.here, view.geometry.area.sites
+    if here.street in view.naming.streets and view.fronts_street:
         for detail in view.ranks(lambda rows: sites["street"][rows] == here.street, [here.street_direction]):
             yield detail._replace(street=here.street)

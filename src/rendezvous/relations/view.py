@@ -12,7 +12,7 @@ import numpy as np
 
 from rendezvous.geo import Array, bearing_deg
 from rendezvous.relations.geometry import Site, along, leftward, toward
-from rendezvous.relations.naming import Directory
+from rendezvous.relations.naming import Naming
 
 LOOSE = 1.6
 FRONTAGE_M = 35
@@ -40,7 +40,7 @@ Details = Iterator[Detail]
 class View:
     """The goal, or a look-alike in its stead, with the start and the landmarks that a clue may speak of."""
 
-    directory: Directory
+    naming: Naming
     here: Site
     category: int | None
     start: complex | None
@@ -48,9 +48,9 @@ class View:
     loose: bool = False
 
     def __post_init__(self) -> None:
-        self.atlas = self.directory.atlas
+        self.geometry = self.naming.geometry
         self.slack = LOOSE if self.loose else 1.0
-        self.offsets = [self.here.at - self.atlas.nearest_point(mark, self.here.at) for mark in self.marks]
+        self.offsets = [self.here.at - self.geometry.nearest_point(mark, self.here.at) for mark in self.marks]
         self.offset = self.offsets[0] if self.marks else 0j
         """From the nearest part of the first landmark."""
 
@@ -92,7 +92,7 @@ class View:
 
     def blocks(self, origin: complex, direction: complex, length_m: float) -> list[int]:
         """How many blocks it is along a line. Strictly, streets crossed and block lengths must agree."""
-        marks = self.atlas.crossings(origin, direction, -300, length_m + 300)
+        marks = self.geometry.crossings(origin, direction, -300, length_m + 300)
         if len(marks) < 2 or not marks[0] <= 0 or marks[-1] < length_m:
             return []
         first, last = np.interp([0, length_m], marks, range(len(marks))).tolist()
@@ -114,8 +114,8 @@ class View:
         """Its place in the row of its kind, counted from each end. `second_number` is how many there are."""
         if self.category is None:
             return
-        members = self.directory.members[self.category]
-        offsets = self.atlas.area.at[members[is_fellow(members)]] - self.here.at
+        members = self.naming.members[self.category]
+        offsets = self.geometry.area.at[members[is_fellow(members)]] - self.here.at
         if 2 <= len(offsets) <= MOST_COUNTED:
             for end in (*axes, *(-axis for axis in axes)):
                 ahead = (offsets * end.conjugate()).real

@@ -13,7 +13,7 @@ from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
-from rendezvous.server.atlas import MapSet
+from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
 
 MOST_ALTERNATIVES = 20
@@ -95,7 +95,7 @@ class ServerStatus:
     model: ModelStatus
 
 
-def routes(atlas: MapSet, workers: Workers) -> APIRouter:
+def routes(map_set: MapSet, workers: Workers) -> APIRouter:
     router = APIRouter()
     release = version("rendezvous-geo")
 
@@ -103,7 +103,7 @@ def routes(atlas: MapSet, workers: Workers) -> APIRouter:
     async def locate(request: LocateRequest) -> Answer:
         """Turn a description into a point. Finding nothing is an answer too, with the status `not_found`."""
         _, answer = await workers.run(
-            lambda: atlas.locate(
+            lambda: map_set.locate(
                 request.text, request.start, radius_m=request.radius_m, top=request.top, map_name=request.map
             )
         )
@@ -112,17 +112,17 @@ def routes(atlas: MapSet, workers: Workers) -> APIRouter:
     @router.post("/v1/describe")
     async def describe(request: DescribeRequest) -> Description:
         """Turn a point into words. The status is `ambiguous` where no description surely leads back."""
-        return await workers.run(lambda: atlas.describe(request.at, request.start, map_name=request.map)[1])
+        return await workers.run(lambda: map_set.describe(request.at, request.start, map_name=request.map)[1])
 
     @router.get("/status")
     def status() -> ServerStatus:
         """The server's health, maps and model. A map's bounds are west, south, east, north."""
         maps = []
-        for name, locator in atlas.locators.items():
-            info = locator._map.info
+        for name, locator in map_set.locators.items():
+            info = locator.map.info
             about = (info.source, info.date, info.attribution, info.bounds, info.counts)
-            maps.append(MapStatus(name, *about, locator._map.sha256))
-        model = ModelStatus(next(iter(atlas.locators.values()))._model_sha256)
+            maps.append(MapStatus(name, *about, locator.map.sha256))
+        model = ModelStatus(next(iter(map_set.locators.values())).model_sha256)
         return ServerStatus("ok", release, maps, model)
 
     return router

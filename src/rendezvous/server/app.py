@@ -14,8 +14,8 @@ from starlette.exceptions import HTTPException
 from rendezvous.errors import InputError
 from rendezvous.locator import Locator
 from rendezvous.server import api, photon, web
-from rendezvous.server.atlas import MapSet
 from rendezvous.server.guards import guard, refuse
+from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
 
 # Locating mostly holds the interpreter's lock; a second thread keeps one slow request from stopping the rest.
@@ -39,10 +39,10 @@ def create_app(locators: Mapping[str, Locator], *, allowed_origins: Sequence[str
         responses={"4XX": {"model": Problem, "description": "400 for bad input, 429 when the queue is full"}},
         exception_handlers={InputError: refuse, RequestValidationError: refuse, HTTPException: refuse},
     )
-    atlas, workers = MapSet(locators), Workers(LOCATING_THREADS)
-    app.include_router(api.routes(atlas, workers))
-    app.include_router(photon.routes(atlas, workers))
-    web.add_to(app, atlas)
+    map_set, workers = MapSet(locators), Workers(LOCATING_THREADS)
+    app.include_router(api.routes(map_set, workers))
+    app.include_router(photon.routes(map_set, workers))
+    web.add_to(app, map_set)
     guard(app)
     app.add_middleware(CORSMiddleware, allow_origins=allowed_origins, allow_methods=["GET", "POST"])
     return app

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from rendezvous.describe.templates import PLAIN
 from rendezvous.geo import Point, bearing_deg, compass_word, distance_m
 from rendezvous.locator import Locator
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tile_index import INTERSECTION, PLACE
 from rendezvous.maps.tiles import tile_at
+from rendezvous.text.templates import PLAIN
 from rendezvous.text.vocabulary import CATEGORIES
 
 Draft = tuple[str, complex]
@@ -44,7 +44,7 @@ _LANDMARK_TAGS = {tag for one in CATEGORIES if one.group in LANDMARK_GROUPS for 
 
 def find_examples(locator: Locator, centre: Point) -> list[dict[str, Any]]:
     """For each wording, the first description near `centre` that the locator follows back to its goal."""
-    if tile_at(centre) not in locator._map.tiles():
+    if tile_at(centre) not in locator.map.tiles():
         return []
     writer = _Writer(locator, centre)
     examples = []
@@ -62,11 +62,11 @@ def find_examples(locator: Locator, centre: Point) -> list[dict[str, Any]]:
 
 class _Writer:
     def __init__(self, locator: Locator, centre: Point) -> None:
-        self.area = area = MapArea.from_map(locator._map, [tile_at(centre)])
+        self.area = area = MapArea.from_map(locator.map, [tile_at(centre)])
         from_centre = np.abs(area.at[area.standing] - area.plane.position(centre))
         self._rows = area.standing[np.argsort(from_centre, kind="stable")]
         rows = self._rows[area.sites["kind"][self._rows] == PLACE][:NEAREST_PLACES].tolist()
-        self._places = {row: locator._map.place(int(area.sites["id"][row])) for row in rows}
+        self._places = {row: locator.map.place(int(area.sites["id"][row])) for row in rows}
         uses = Counter(place.name for place in self._places.values())
         landmarks = [
             row

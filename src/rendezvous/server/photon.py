@@ -16,7 +16,7 @@ from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.tiles import only_tile, tile_at
 from rendezvous.points import parse_bounds, parse_point
 from rendezvous.server.api import LARGEST_RADIUS_M, MOST_ALTERNATIVES
-from rendezvous.server.atlas import MapSet
+from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
 
 ADDRESS_PARTS = ("housenumber", "street", "postcode", "city")
@@ -24,7 +24,7 @@ MOST_TAG_FILTERS = 50
 _OSM_ID = re.compile(r"(node|way|relation)/(-?\d+)")
 
 
-class Search(BaseModel):
+class SearchParameters(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
 
     q: str
@@ -49,7 +49,7 @@ class Search(BaseModel):
     """Accepted and ignored."""
 
 
-class Reverse(BaseModel):
+class ReverseParameters(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
 
     lat: float
@@ -62,14 +62,14 @@ class Reverse(BaseModel):
     """Accepted and ignored."""
 
 
-class Geometry(BaseModel):
+class PointGeometry(BaseModel):
     type: Literal["Point"] = "Point"
     coordinates: tuple[float, float]
 
 
 class Feature(BaseModel):
     type: Literal["Feature"] = "Feature"
-    geometry: Geometry
+    geometry: PointGeometry
     properties: dict[str, str | int | float]
 
 
@@ -78,50 +78,50 @@ class FeatureCollection(BaseModel):
     features: list[Feature]
 
 
-def routes(atlas: MapSet, workers: Workers) -> APIRouter:
+def routes(map_set: MapSet, workers: Workers) -> APIRouter:
     router = APIRouter()
 
     @router.get("/api")
     @router.get("/api/", include_in_schema=False)
-    async def search(query: Annotated[Search, Query()]) -> FeatureCollection:
+    async def search(query: Annotated[SearchParameters, Query()]) -> FeatureCollection:
         """Photon's search. There are no features when nothing is found."""
-        return FeatureCollection(features=await workers.run(lambda: _search(atlas, query)))
+        return FeatureCollection(features=await workers.run(lambda: _search(map_set, query)))
 
     @router.get("/reverse")
     @router.get("/reverse/", include_in_schema=False)
-    async def reverse(query: Annotated[Reverse, Query()]) -> FeatureCollection:
+    async def reverse(query: Annotated[ReverseParameters, Query()]) -> FeatureCollection:
         """Photon's reverse, with the point in words as `description`. Off the map there are no features."""
-        return FeatureCollection(features=await workers.run(lambda: _reverse(atlas, query)))
+        return FeatureCollection(features=await workers.run(lambda: _reverse(map_set, query)))
 
     return router
 
 
-def _reverse(atlas: MapSet, query: Reverse) -> list[Feature]:
+def _reverse(map_set: MapSet, query: ReverseParameters) -> list[Feature]:
     point = parse_point((query.lat, query.lon))
-    if atlas.covering(point) is None:
+    if map_set.covering(point) is None:
         return []
-    name, description = atlas.describe(point, map_name=query.map)
+    name, description = map_set.describe(point, map_name=query.map)
     if description.status == "not_found":
         return []
-    properties = _properties(description, point, atlas.locators[name]._map) | {
+    properties = _properties(description, point, map_set.locators[name].map) | {
         "description": description.text
     }
-    return [Feature(geometry=Geometry(coordinates=point[::-1]), properties=properties)]
+    return [Feature(geometry=PointGeometry(coordinates=point[::-1]), properties=properties)]
 
 
-def _search(atlas: MapSet, query: Search) -> list[Feature]:
+def _search(map_set: MapSet, query: SearchParameters) -> list[Feature]:
     if (query.lat is None) != (query.lon is None):
         raise InputError("give both lat and lon, or neither")
     start = None if query.lat is None else parse_point((query.lat, query.lon))
     box = parse_bounds(query.bbox) if query.bbox else None
     radius_m, map_name = None, query.map
-    if box and not start and (inside := atlas.covering(box.centre)) and map_name in (None, inside):
+    if box and not start and (inside := map_set.covering(box.centre)) and map_name in (None, inside):
         # Searching the whole map could spend every alternative outside a small box.
         map_name, reach_m = inside, distance_m(box.centre, (box.south, box.west))
         if reach_m <= LARGEST_RADIUS_M:
             start, radius_m = box.centre, reach_m
     top = MOST_ALTERNATIVES if box or query.osm_tag else min(query.limit - 1, MOST_ALTERNATIVES)
-    name, answer = atlas.locate(query.q, start, radius_m=radius_m, top=top, map_name=map_name)
+    name, answer = map_set.locate(query.q, start, radius_m=radius_m, top=top, map_name=map_name)
 
     results: list[Answer | Alternative] = [answer, *answer.alternatives]
     features: list[Feature] = []
@@ -131,8 +131,8 @@ def _search(atlas: MapSet, query: Search) -> list[Feature]:
         point = Point(result.lat, result.lon)
         category = result.place.category if result.place else ""
         if (box is None or box.contains(point)) and _passes(category, query.osm_tag):
-            properties = _properties(result, point, atlas.locators[name]._map)
-            features.append(Feature(geometry=Geometry(coordinates=point[::-1]), properties=properties))
+            properties = _properties(result, point, map_set.locators[name].map)
+            features.append(Feature(geometry=PointGeometry(coordinates=point[::-1]), properties=properties))
     return features
 
 

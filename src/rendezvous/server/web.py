@@ -15,10 +15,10 @@ from fastapi.staticfiles import StaticFiles
 
 from rendezvous.locator import Locator
 from rendezvous.points import parse_point
-from rendezvous.server.atlas import MapSet
 from rendezvous.server.coverage import Coverage
 from rendezvous.server.drawing import draw_tile
 from rendezvous.server.examples import find_examples
+from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
 
 PAGES = Path(__file__).with_name("static")
@@ -31,19 +31,19 @@ if _maplibre is None or _maplibre.origin is None:
 MAPLIBRE = Path(_maplibre.origin).with_name("srcjs")
 
 
-def add_to(app: FastAPI, atlas: MapSet) -> None:
+def add_to(app: FastAPI, map_set: MapSet) -> None:
     router = APIRouter(include_in_schema=False)
     # Drawing has its own thread, so that panning the map never holds up an answer.
     workers = Workers(1)
 
     def locator(name: str) -> Locator:
-        if name not in atlas.locators:
+        if name not in map_set.locators:
             raise HTTPException(404, "there is no map of that name")
-        return atlas.locators[name]
+        return map_set.locators[name]
 
     @cache
     def coverage(name: str) -> Coverage:
-        return Coverage(locator(name)._map)
+        return Coverage(locator(name).map)
 
     @cache
     def examples(name: str) -> list[dict[str, Any]]:
@@ -53,7 +53,7 @@ def add_to(app: FastAPI, atlas: MapSet) -> None:
     def drawing(name: str, tile: int, detail: str) -> bytes:
         if tile not in coverage(name):
             raise HTTPException(404, "the map has no such tile")
-        return pack_tile(draw_tile(locator(name)._map, tile, in_full=detail == "full"))
+        return pack_tile(draw_tile(locator(name).map, tile, in_full=detail == "full"))
 
     @router.api_route("/", methods=["GET", "HEAD"])
     async def page() -> FileResponse:
@@ -62,11 +62,13 @@ def add_to(app: FastAPI, atlas: MapSet) -> None:
     @router.post("/web/start")
     def read_start(start: Annotated[str, Body(embed=True)]) -> dict[str, Any]:
         point = parse_point(start)
-        return point._asdict() | {"map": atlas.covering(point)}
+        return point._asdict() | {"map": map_set.covering(point)}
 
     @router.get("/web/maps")
     async def list_maps() -> list[dict[str, Any]]:
-        return await workers.run(lambda: [{"name": name} | coverage(name).summary for name in atlas.locators])
+        return await workers.run(
+            lambda: [{"name": name} | coverage(name).summary for name in map_set.locators]
+        )
 
     @router.get("/web/maps/{name}/examples")
     async def list_examples(name: str) -> list[dict[str, Any]]:

@@ -2,12 +2,12 @@
 
 from rendezvous.tables.files import check_writable, read_table, write_table
 from rendezvous.tables.names import find_column
-from rendezvous.tables.table import Row, Table
+from rendezvous.tables.table import Table, TableRow
 from rendezvous.tables.values import as_text, is_blank, parse_number
 
 __all__ = [
-    "Row",
     "Table",
+    "TableRow",
     "as_text",
     "check_writable",
     "find_column",

@@ -9,7 +9,7 @@ from statistics import multimode
 from typing import Any, NamedTuple
 
 from rendezvous.tables.names import distinct, fold, spellings
-from rendezvous.tables.table import Row, Source
+from rendezvous.tables.table import Source, TableRow
 from rendezvous.tables.values import as_text, is_blank
 
 # The header is looked for among this many rows that are not empty.
@@ -67,7 +67,7 @@ def grid_source(
     header_names = names_for(len(given))
     named = {name for name, text in zip(header_names, given, strict=True) if text}
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[TableRow]:
         for line in lines():
             if line.number <= header.line.number or not (width := line.width):
                 continue
@@ -81,7 +81,7 @@ def grid_source(
                     )
             cells = zip(names, chain(line.cells, repeat("" if split_text else None)), strict=False)
             values = {name: cell for name, cell in cells if name in named or not is_blank(cell)}
-            yield Row(where, values, problem)
+            yield TableRow(where, values, problem)
 
     if header.rows_above:
         notes += (f"the header is on {unit} {header.line.number}, and what is above it is left out",)

@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from rendezvous.errors import InputError
-from rendezvous.tables.table import MAX_ROW_CHARS, Record, Request, Row, Source, Types, open_text, read_lines
+from rendezvous.tables.table import (
+    MAX_ROW_CHARS,
+    Record,
+    Request,
+    Source,
+    TableRow,
+    Types,
+    open_text,
+    read_lines,
+)
 from rendezvous.tables.values import as_json
 
 MAX_DEPTH = 100
@@ -28,17 +37,17 @@ def read(request: Request) -> Source:
     return Source(lambda: _line_rows(request))
 
 
-def _line_rows(request: Request) -> Iterator[Row]:
+def _line_rows(request: Request) -> Iterator[TableRow]:
     for number, line in read_lines(request):
         if line.strip():
             where = f"line {number}"
             try:
                 yield _row(where, json.loads(line.strip().removesuffix(",")))
             except (ValueError, RecursionError) as error:
-                yield Row(where, {}, f"{where} is not JSON ({_cause(error)}): {line.strip()[:200]!r}")
+                yield TableRow(where, {}, f"{where} is not JSON ({_cause(error)}): {line.strip()[:200]!r}")
 
 
-def _document_rows(request: Request, skip: int, *, in_array: bool) -> Iterator[Row]:
+def _document_rows(request: Request, skip: int, *, in_array: bool) -> Iterator[TableRow]:
     decoder, number = json.JSONDecoder(), 1
     with open_text(request) as file:
         text, at, ended = file.read(_BLOCK_CHARS), skip, False
@@ -74,15 +83,15 @@ def _cause(error: Exception) -> str:
     return "nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
 
 
-def _row(where: str, value: Any) -> Row:
+def _row(where: str, value: Any) -> TableRow:
     if not isinstance(value, dict):
-        return Row(where, {}, f"{where} is not a JSON object")
+        return TableRow(where, {}, f"{where} is not a JSON object")
     level: list[Any] = [value]
     for _ in range(MAX_DEPTH):
         items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
         if not (level := [item for item in items if isinstance(item, dict | list)]):
-            return Row(where, value)
-    return Row(where, {}, f"{where} is nested more than {MAX_DEPTH} deep")
+            return TableRow(where, value)
+    return TableRow(where, {}, f"{where} is nested more than {MAX_DEPTH} deep")
 
 
 def write_lines(path: Path, _types: Types, records: Iterable[Record]) -> None:

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from rendezvous.errors import InputError
 from rendezvous.tables.names import distinct
-from rendezvous.tables.table import Record, Request, Row, Source, Types
+from rendezvous.tables.table import Record, Request, Source, TableRow, Types
 from rendezvous.tables.values import as_text
 
 _READ_ROWS = 1000
@@ -35,12 +35,12 @@ def read(request: Request) -> Source:
         schema = file.schema_arrow
     names = distinct(schema.names)
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[TableRow]:
         with _opened(request.path) as file:
             batches = file.iter_batches(_READ_ROWS, use_threads=False)
             records = (record for batch in batches for record in batch.rename_columns(names).to_pylist())
             for number, record in enumerate(records, 1):
-                yield Row(f"row {number}", record)
+                yield TableRow(f"row {number}", record)
 
     return Source(rows, names, types=dict(zip(names, schema.types, strict=True)))
 

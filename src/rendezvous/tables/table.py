@@ -18,7 +18,7 @@ Types = Mapping[str, Any]
 Record = Mapping[str, Any]
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """One row of data. `values` leaves out the columns for which the file gives it nothing."""
 
     where: str
@@ -42,7 +42,7 @@ class Request:
 class Source:
     """What a reader knows of a file from its first rows."""
 
-    rows: Callable[[], Iterator[Row]]
+    rows: Callable[[], Iterator[TableRow]]
     header: Sequence[str] = ()
     unnamed: Collection[str] = ()
     """The names made up for blank cells of the header. Such a column exists only if it has a value."""
@@ -59,13 +59,13 @@ class Table:
     row_count: int
     notes: tuple[str, ...]
     """What the reader chose or passed over, such as a sheet or a title, in words for the user."""
-    _rows: Callable[[], Iterator[Row]]
+    _rows: Callable[[], Iterator[TableRow]]
 
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(self.types)
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[TableRow]:
         return self._rows()
 
 

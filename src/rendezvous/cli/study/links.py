@@ -29,9 +29,9 @@ def invite(
 ) -> None:
     """Print a pseudonym and a private link for each new participant."""
     from rendezvous.research.study import people
-    from rendezvous.research.study.records import Role
+    from rendezvous.research.study.records import StudyRole
 
-    base, role = base_url(url), Role.FOLLOWER if follow_only else Role.WRITER
+    base, role = base_url(url), StudyRole.FOLLOWER if follow_only else StudyRole.WRITER
     with open_study(path) as study:
         with study.writing() as ledger:
             invited = [people.invite(ledger, role) for _ in range(count)]

@@ -53,7 +53,7 @@ def create(
     """Make a study on a map, and print the reviewer's link."""
     from rendezvous.points import parse_bounds
     from rendezvous.research.study import people, studymap
-    from rendezvous.research.study.records import Role
+    from rendezvous.research.study.records import StudyRole
     from rendezvous.research.study.stock import Stock
     from rendezvous.research.study.storage.studyfile import new_study
     from rendezvous.research.study.texts import tidied
@@ -61,12 +61,12 @@ def create(
     base, area = base_url(url), parse_bounds(bbox) if bbox else None
     with new_study(path) as study:
         locator = open_locator(map_path)
-        if area and not locator._map.tiles(area):
+        if area and not locator.map.tiles(area):
             raise InputError(f"the box {bbox} is off the map: give WEST,SOUTH,EAST,NORTH, longitude first")
         with study.writing() as ledger:
-            ledger.settings.begin(tidied(name or path.stem, "name"), area or locator._map.info.bounds)
-            ledger.settings.use_map(studymap.record_of(locator._map, required_map(map_path), path))
-            _, secret = people.invite(ledger, Role.ORGANISER)
+            ledger.settings.begin(tidied(name or path.stem, "name"), area or locator.map.info.bounds)
+            ledger.settings.use_map(studymap.record_of(locator.map, required_map(map_path), path))
+            _, secret = people.invite(ledger, StudyRole.ORGANISER)
         with progress_bar() as progress:
             stock = Stock(study, locator, seed, progress)
             # Examples come first, or the scenarios might use every goal of a small map.
@@ -146,7 +146,7 @@ def use_map(
     from rendezvous.research.study import studymap
 
     with open_study(path) as study:
-        studymap.use_map(study, open_locator(map_path)._map, map_path)
+        studymap.use_map(study, open_locator(map_path).map, map_path)
     note(f"{path} now uses {map_path}. Restart its server, if one is running.")
 
 

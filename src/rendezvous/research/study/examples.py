@@ -25,8 +25,8 @@ def from_rows(rows: Sequence[Row], locator: Locator) -> Iterator[Example]:
         try:
             if row.start is None or row.goal is None:
                 raise InputError("an example needs a start and a goal")
-            start_on(locator._map, row.start)
-            if not locator._map.info.bounds.contains(row.goal):
+            start_on(locator.map, row.start)
+            if not locator.map.info.bounds.contains(row.goal):
                 raise InputError("the goal is off the study's map")
             if distance_m(row.start, row.goal) > rules.LONGEST_WALK_M:
                 raise InputError(f"the goal is over {rules.LONGEST_WALK_M:,} m from the start")
@@ -42,7 +42,7 @@ def generated(scenarios: Iterable[Scenario], locator: Locator) -> Iterator[Examp
         if description.status != "located":
             continue
         try:
-            nameless = _without_near_names(description, places_near(locator._map, scenario.goal))
+            nameless = _without_near_names(description, places_near(locator.map, scenario.goal))
             text = checked_description(nameless, scenario.start, locator)
         except InputError:
             continue

@@ -8,7 +8,7 @@ import secrets
 from rendezvous.errors import InputError
 from rendezvous.research.study import workflow
 from rendezvous.research.study.errors import NotAllowedError
-from rendezvous.research.study.records import Participant, Role, State, TaskKind, TaskState, Verdict
+from rendezvous.research.study.records import Participant, State, StudyRole, TaskKind, TaskState, Verdict
 from rendezvous.research.study.storage.ledger import Ledger
 
 TOKEN_BYTES = 24
@@ -17,9 +17,9 @@ ORGANISER = "organiser"
 _PSEUDONYM_LETTERS = "BCDFGHJKMNPQRTVWXZ34679"
 
 
-def invite(ledger: Ledger, role: Role) -> tuple[Participant, str]:
+def invite(ledger: Ledger, role: StudyRole) -> tuple[Participant, str]:
     """A new participant, and the token of their link."""
-    pseudonym = ORGANISER if role is Role.ORGANISER else _pseudonym(ledger)
+    pseudonym = ORGANISER if role is StudyRole.ORGANISER else _pseudonym(ledger)
     participant = ledger.participants.add(pseudonym, role)
     return participant, new_token(ledger, participant)
 
@@ -40,14 +40,14 @@ def holder_of(ledger: Ledger, token: str) -> Participant:
 
 def check_secret(ledger: Ledger, secret: str) -> None:
     holder = ledger.participants.holding(_digest(secret))
-    if holder is None or holder.role is not Role.ORGANISER:
+    if holder is None or holder.role is not StudyRole.ORGANISER:
         raise NotAllowedError("that is not this study's secret")
 
 
 def invited(ledger: Ledger, pseudonym: str) -> Participant:
     """A participant other than the organiser."""
     participant = called(ledger, pseudonym)
-    if participant.role is Role.ORGANISER:
+    if participant.role is StudyRole.ORGANISER:
         raise InputError("the organiser's link is the study's secret: `rendezvous study secret` replaces it")
     return participant
 

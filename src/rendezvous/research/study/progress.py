@@ -10,7 +10,7 @@ from typing import Any
 
 from rendezvous.geo import distance_m
 from rendezvous.research.study import rules, workflow
-from rendezvous.research.study.records import Description, Participant, Role, State, TaskKind
+from rendezvous.research.study.records import Participant, State, StudyRole, Submission, TaskKind
 from rendezvous.research.study.storage.descriptions import Pin
 from rendezvous.research.study.storage.ledger import Ledger
 
@@ -18,11 +18,11 @@ from rendezvous.research.study.storage.ledger import Ledger
 def standing(ledger: Ledger, participant: Participant) -> dict[str, Any]:
     """Where someone is in their training. Nothing in it depends on how near their pins were."""
     practised = len(ledger.tasks.done_by(participant.id, TaskKind.PRACTISE))
-    if participant.role is Role.ORGANISER:
+    if participant.role is StudyRole.ORGANISER:
         stage = "organiser"
     elif practised < rules.PRACTICES:
         stage = "practising"
-    elif participant.role is Role.FOLLOWER:
+    elif participant.role is StudyRole.FOLLOWER:
         stage = "follower"
     else:
         stage = "qualified" if participant.is_qualified else "training"
@@ -53,12 +53,12 @@ def progress(ledger: Ledger) -> dict[str, Any]:
         "participants": [
             _participant(ledger, each, made[each.id], received[each.id])
             for each in ledger.participants.all()
-            if each.role is not Role.ORGANISER
+            if each.role is not StudyRole.ORGANISER
         ],
     }
 
 
-def _stands(description: Description) -> bool:
+def _stands(description: Submission) -> bool:
     return description.state is not State.DISCARDED
 
 

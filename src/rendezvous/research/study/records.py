@@ -12,7 +12,7 @@ from typing import Any
 from rendezvous.geo import Point
 
 
-class Role(StrEnum):
+class StudyRole(StrEnum):
     WRITER = "writer"
     FOLLOWER = "follower"
     """Follows, and never writes."""
@@ -85,7 +85,7 @@ class MapRecord:
 class Participant:
     id: int
     pseudonym: str
-    role: Role
+    role: StudyRole
     has_link: bool
     is_qualified: bool
     reviews_owed: int
@@ -113,7 +113,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Description:
+class Submission:
     id: int
     scenario: int
     writer: int

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from statistics import fmean
 
-from rendezvous.research.study.records import Origin, Participant, Reason, Role, State, TaskKind, Verdict
+from rendezvous.research.study.records import Origin, Participant, Reason, State, StudyRole, TaskKind, Verdict
 
 SHORTEST_WALK_M, LONGEST_WALK_M = 200, 2000
 MOST_LANDMARKS = 40
@@ -34,11 +34,11 @@ SEEDS = (Origin.ORGANISER, Origin.GENERATED)
 
 def kinds_for(participant: Participant, *, practised: int, awaits_feedback: bool) -> tuple[TaskKind, ...]:
     """The kinds of task that someone may be given now, the most wanted first."""
-    if participant.role is Role.ORGANISER:
+    if participant.role is StudyRole.ORGANISER:
         return (TaskKind.WRITE,)
     if practised < PRACTICES:
         return (TaskKind.PRACTISE,)
-    if participant.role is Role.FOLLOWER or (awaits_feedback and not participant.is_qualified):
+    if participant.role is StudyRole.FOLLOWER or (awaits_feedback and not participant.is_qualified):
         return (TaskKind.FOLLOW,)
     # Following comes first once training is over, so that descriptions do not pile up unvalidated.
     return (
@@ -47,7 +47,7 @@ def kinds_for(participant: Participant, *, practised: int, awaits_feedback: bool
 
 
 def origin_of(writer: Participant) -> Origin:
-    if writer.role is Role.ORGANISER:
+    if writer.role is StudyRole.ORGANISER:
         return Origin.ORGANISER
     return Origin.QUALIFIED if writer.is_qualified else Origin.TRAINEE
 
@@ -64,7 +64,7 @@ def streak(verdicts: Sequence[Verdict | None]) -> int:
 
 def reasons_on_writing(writer: Participant, active_at: Sequence[float]) -> list[Reason]:
     """Why a new description is reviewed. `active_at` runs from the writer's last one up to this one."""
-    if writer.role is Role.ORGANISER:
+    if writer.role is StudyRole.ORGANISER:
         return []
     holds = {
         Reason.TRAINING: not writer.is_qualified,

@@ -30,7 +30,7 @@ class Stock:
         progress("Reading the map", 0, None)
         with study.reading() as ledger:
             area = ledger.settings.area
-        self._maker = ScenarioMaker(locator._map, area)
+        self._maker = ScenarioMaker(locator.map, area)
 
     def add_scenarios(self, count: int) -> int:
         """Add up to `count`, each with a new goal, and say how many."""

@@ -35,7 +35,7 @@ def locator_for(study: StudyFile, given: Path | None, open_locator: Callable[[Pa
             f"the study's map, {places[1].name}, is missing: put it beside {study.path}, or give --map"
         )
     locator = open_locator(path)
-    found = record_of(locator._map, path, study.path)
+    found = record_of(locator.map, path, study.path)
     if found.sha256 != record.sha256:
         raise InputError(
             f"{path} is not the map that this study uses, which was built from {record.source} of "

@@ -13,13 +13,13 @@ from rendezvous.geo import distance_m
 from rendezvous.research.study import rules
 from rendezvous.research.study.errors import NotAllowedError, TooLateError
 from rendezvous.research.study.records import (
-    Description,
     Follow,
     Origin,
     Participant,
     Reason,
     Scenario,
     State,
+    Submission,
     Task,
     TaskKind,
     TaskState,
@@ -120,7 +120,7 @@ def skip(ledger: Ledger, participant: Participant, key: str) -> None:
         ledger.tasks.end(task, TaskState.SKIPPED)
 
 
-def judge(ledger: Ledger, description: Description, verdict: Verdict, *, revision: int) -> None:
+def judge(ledger: Ledger, description: Submission, verdict: Verdict, *, revision: int) -> None:
     """Give the verdict on a description as it was at `revision`. It replaces any earlier verdict."""
     if not verdict.is_good and not verdict.feedback and description.origin not in rules.SEEDS:
         raise InputError("tell the writer what was wrong")
@@ -163,7 +163,7 @@ def training_verdicts(ledger: Ledger, writer: Participant) -> list[Verdict | Non
     return [ledger.reviews.verdict(each.id) for each in written if each.origin is Origin.TRAINEE]
 
 
-def description_of(ledger: Ledger, task: Task) -> Description:
+def description_of(ledger: Ledger, task: Task) -> Submission:
     assert task.description is not None
     return ledger.descriptions[task.description]
 

@@ -6,11 +6,11 @@ import cmath
 
 import numpy as np
 
-from rendezvous.describe.templates import GRAMMAR, Piece, Text
 from rendezvous.relations import RELATIONS
 from rendezvous.relations.clues import Clue
 from rendezvous.relations.geometry import along
 from rendezvous.relations.naming import SAME_PLACE_M, Reference
+from rendezvous.text.templates import GRAMMAR, Piece, Text
 from rendezvous.training.synth.sampler import WIDEST_GOAL_M, Sample, Sampler, need
 
 # The second nearest must be this much farther, or a follower could not tell.
@@ -61,7 +61,7 @@ def inside(sampler: Sampler) -> Sample:
 def between(sampler: Sampler) -> Sample:
     goal = sampler.goal(named=0.15)
     if sampler.chance(0.4):
-        crossings = sampler.directory.cross_streets(goal.site)
+        crossings = sampler.naming.cross_streets(goal.site)
         sides = [along(mark.site.at - goal.site.at, goal.site.street_direction) > 0 for mark in crossings]
         need(True in sides and False in sides)
         ends = sampler.random.sample([crossings[sides.index(side)] for side in (True, False)], 2)
@@ -77,7 +77,7 @@ def between(sampler: Sampler) -> Sample:
 
 def on_street(sampler: Sampler) -> Sample:
     goal = sampler.goal(named=0.5)
-    crossing = sampler.clue("near", goal, sampler.directory.cross_streets(goal.site)[:1])
+    crossing = sampler.clue("near", goal, sampler.naming.cross_streets(goal.site)[:1])
     return _related(sampler, goal, sampler.clue("on_street", goal), crossing)
 
 
@@ -91,16 +91,16 @@ def at_intersection(sampler: Sampler) -> Sample:
 
 def _nearest(sampler: Sampler, like: Reference, origin: Reference | complex) -> Reference:
     """The look-alike that is clearly the nearest, whether one measures to centres or to edges."""
-    atlas, rows = sampler.atlas, sampler.directory.look_alikes(like)
+    geometry, rows = sampler.geometry, sampler.naming.look_alikes(like)
     at = origin.site.at if isinstance(origin, Reference) else origin
-    distances = np.abs(atlas.area.at[rows] - at)
-    best = atlas.site(int(rows[distances.argmin()]))
+    distances = np.abs(geometry.area.at[rows] - at)
+    best = geometry.site(int(rows[distances.argmin()]))
     margin_m = CLEAR_M + (origin.site.size_m if isinstance(origin, Reference) else 0)
     limit_m = CLEAR_RATIO * abs(best.at - at) + margin_m
-    need(15 < abs(best.at - at) < 1800 and bool(atlas.extent_m[best.row] < WIDEST_GOAL_M))
-    for other in map(atlas.site, rows[distances - atlas.extent_m[rows] < limit_m].tolist()):
-        need(abs(other.at - best.at) < 20 or abs(atlas.nearest_point(other, at) - at) > limit_m)
-    need(like.category is not None or best.row in sampler.directory.names)
+    need(15 < abs(best.at - at) < 1800 and bool(geometry.extent_m[best.row] < WIDEST_GOAL_M))
+    for other in map(geometry.site, rows[distances - geometry.extent_m[rows] < limit_m].tolist()):
+        need(abs(other.at - best.at) < 20 or abs(geometry.nearest_point(other, at) - at) > limit_m)
+    need(like.category is not None or best.row in sampler.naming.names)
     return Reference(best, like.category)
 
 
@@ -127,7 +127,7 @@ def nearest_to_landmark(sampler: Sampler) -> Sample:
 
 def name(sampler: Sampler) -> Sample:
     goal = sampler.draw(sampler.pools.wide if sampler.chance(0.08) else sampler.pools.unique)
-    need(bool(sampler.atlas.extent_m[goal.site.row] < 3 * WIDEST_GOAL_M))
+    need(bool(sampler.geometry.extent_m[goal.site.row] < 3 * WIDEST_GOAL_M))
     sampler.set_start(goal.site.at)
     return Sample(sampler.words.say("name.text", **_goal_slots(sampler, goal)), goal.site)
 
@@ -141,16 +141,16 @@ def chain(sampler: Sampler) -> Sample:
 
 def address(sampler: Sampler) -> Sample:
     goal = sampler.draw(sampler.pools.addressed)
-    site, at = goal.site, sampler.atlas.area.at
-    tags = sampler.atlas.places[site.row].tags
+    site, at = goal.site, sampler.geometry.area.at
+    tags = sampler.geometry.places[site.row].tags
     number, street = tags["addr:housenumber"], tags["addr:street"]
     sharers = sampler.pools.addresses[number.lower(), street.lower()]
     need(bool(np.abs(at[sharers] - site.at).max() < SAME_PLACE_M))
     sampler.set_start(site.at)
     slots: dict[str, str | Text] = {"number": [Piece(number, "number")], "street": [Piece(street, "street")]}
     slots |= {key: tags[f"addr:{key}"] for key in ("city", "postcode") if f"addr:{key}" in tags}
-    if sampler.chance(0.2) and (categories := sampler.directory.categories_of.get(site.row)):
-        is_named = site.row in sampler.directory.names and sampler.chance(0.6)
+    if sampler.chance(0.2) and (categories := sampler.naming.categories_of.get(site.row)):
+        is_named = site.row in sampler.naming.names and sampler.chance(0.6)
         slots |= _goal_slots(sampler, goal if is_named else Reference(site, categories[0]))
         return Sample(sampler.words.say("address.with_goal", **slots), site)
     return Sample(sampler.words.say("address.text", **slots), site)

@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
-from rendezvous.describe.templates import Text
 from rendezvous.describe.wording import Length, round_length
 from rendezvous.geo import bearing_deg, heading
 from rendezvous.relations.geometry import Site, toward
+from rendezvous.text.templates import Text
 from rendezvous.training.synth.sampler import Sample, Sampler, need
 
 CORNER_OFFSET_M = 18
@@ -46,13 +46,13 @@ def intersection(sampler: Sampler) -> Sample:
 def coordinate(sampler: Sampler) -> Sample:
     at = _anywhere(sampler)
     text = sampler.words.say(
-        "coordinate.text", point=sampler.words.coordinate(sampler.atlas.area.plane.point(at))
+        "coordinate.text", point=sampler.words.coordinate(sampler.geometry.area.plane.point(at))
     )
     return _bare(sampler, text, at, 0)
 
 
 def _anywhere(sampler: Sampler) -> complex:
-    area, random = sampler.atlas.area, sampler.random
+    area, random = sampler.geometry.area, sampler.random
     row = area.standing[random.randrange(len(area.standing))]
     return complex(area.at[row]) + complex(random.gauss(0, 15), random.gauss(0, 15))
 
@@ -79,10 +79,10 @@ def _offset(
             length = Length(
                 sampler.random.choice([0.5, 1, 1, 1, 1, 1.5, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8]), "block"
             )
-            site = sampler.atlas.nearest_site(at)
+            site = sampler.geometry.nearest_site(at)
             need(site.has_grid)
             way = heading(45 * point) * toward(site.grid)
-            at += way * need(sampler.atlas.blocks_to_m(at, way, length.amount))
+            at += way * need(sampler.geometry.blocks_to_m(at, way, length.amount))
         else:
             length = _length(sampler)
             at += heading(45 * point) * length.metres
@@ -114,7 +114,7 @@ def blocks(sampler: Sampler) -> Sample:
 
 def offset_from_coordinate(sampler: Sampler) -> Sample:
     at = _anywhere(sampler)
-    mark = sampler.words.coordinate(sampler.atlas.area.plane.point(at))
+    mark = sampler.words.coordinate(sampler.geometry.area.plane.point(at))
     return _offset(sampler, at, 0, "offset", blocks=sampler.chance(0.06), mark=mark)
 
 
@@ -132,18 +132,18 @@ def offset_from_street(sampler: Sampler) -> Sample:
     street, cross = _streets_of(sampler, corner)
     words = sampler.words
     if sampler.chance(0.2):
-        course = sampler.atlas.course(street)
+        course = sampler.geometry.course(street)
         need(len(course) > 0 and (half_m := float(np.abs(course - course.mean()).max()) + 12) < 130)
-        middle, _ = sampler.atlas.foot_on(street, complex(course.mean()))
+        middle, _ = sampler.geometry.foot_on(street, complex(course.mean()))
         return _offset(sampler, middle, half_m, "offset", blocks=False, mark=words.street(street))
-    way = sampler.atlas.foot_on(street, corner.at)[1] * sampler.random.choice([1, -1])
+    way = sampler.geometry.foot_on(street, corner.at)[1] * sampler.random.choice([1, -1])
     if sampler.chance(0.35):
         length = Length(sampler.random.choice([0.5, 0.5, 1, 1, 1.5, 2, 2, 3, 4]), "block")
-        metres = need(sampler.atlas.blocks_to_m(corner.at, way, length.amount))
+        metres = need(sampler.geometry.blocks_to_m(corner.at, way, length.amount))
     else:
         length = _length(sampler)
         metres = length.metres
-    at, _ = sampler.atlas.foot_on(street, corner.at + way * metres)
+    at, _ = sampler.geometry.foot_on(street, corner.at + way * metres)
     need(abs(at - corner.at - way * metres) < 0.15 * metres and metres < 700)
     eighths = bearing_deg((at - corner.at) / (corner.grid if corner.has_grid else 1)) / 45
     slots = {"street": words.street(street), "cross": words.street(cross), "distance": words.length(length)}
@@ -154,9 +154,9 @@ def offset_from_street(sampler: Sampler) -> Sample:
 def midpoint(sampler: Sampler) -> Sample:
     first = sampler.fixed_point(corner=0.04)
     near = sampler.landmarks(first, first.site.at, sampler.random.choice([150, 300, 600]), named=True)
-    second = need(next((mark for mark in near if mark.site.row in sampler.directory.unique), None))
+    second = need(next((mark for mark in near if mark.site.row in sampler.naming.unique), None))
     span_m = abs(second.site.at - first.site.at)
-    need(span_m > 40 + 2 * max(sampler.atlas.extent_m[[first.site.row, second.site.row]].tolist()))
+    need(span_m > 40 + 2 * max(sampler.geometry.extent_m[[first.site.row, second.site.row]].tolist()))
     marks = [sampler.words.thing(mark) for mark in sampler.random.sample([first, second], 2)]
     text = sampler.words.say("midpoint.text", mark=marks[0], other=marks[1])
     return _bare(sampler, text, (first.site.at + second.site.at) / 2, 0.2 * span_m)
@@ -166,8 +166,8 @@ def between_streets(sampler: Sampler) -> Sample:
     corner = sampler.draw(sampler.pools.corners).site
     street, first = _streets_of(sampler, corner)
     others = [
-        sampler.atlas.site(row)
-        for row in sampler.atlas.corners_on[street]
+        sampler.geometry.site(row)
+        for row in sampler.geometry.corners_on[street]
         if row in sampler.pools.sayable_corners
     ]
     others = sorted(
@@ -176,7 +176,7 @@ def between_streets(sampler: Sampler) -> Sample:
     need(bool(others))
     other = sampler.random.choice(others[:2] * 4 + others[:4])
     span_m, middle = abs(other.at - corner.at), (other.at + corner.at) / 2
-    at, _ = sampler.atlas.foot_on(street, middle)
+    at, _ = sampler.geometry.foot_on(street, middle)
     need(span_m < 400 and abs(at - middle) < 0.2 * span_m)
     slots = sampler.words.streets(first, other.street + other.cross_street - street)
     return _bare(

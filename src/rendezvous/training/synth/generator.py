@@ -16,7 +16,7 @@ from rendezvous.geo import Point
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.relations.geometry import Geometry, Site
-from rendezvous.relations.naming import Directory
+from rendezvous.relations.naming import Naming
 from rendezvous.training.synth import everyday_places as places
 from rendezvous.training.synth import everyday_points as points
 from rendezvous.training.synth import nowhere, surveys
@@ -136,7 +136,7 @@ class TextGenerator:
     def __init__(self, map_file: MapFile, area: MapArea, *, sloppy: bool = True) -> None:
         if not len(area.standing):
             raise MapError(f"{map_file.path} has nothing to describe")
-        self._pools, self._sloppy = Pools(Directory(Geometry(map_file, area))), sloppy
+        self._pools, self._sloppy = Pools(Naming(Geometry(map_file, area))), sloppy
 
     def write(self, rng: np.random.Generator, kind: str | None = None) -> Written:
         """One description. The default mix passes over a kind that the map has no case of."""
@@ -172,10 +172,7 @@ class TextGenerator:
         at = goal.at if isinstance(goal, Site) else goal
         if at is not None and start is not None and abs(start - at) > SCOPE_M:
             fixed = [piece for piece in text if piece.role in ("name", "street", "coordinate")]
-            need(
-                bool(fixed)
-                and all(p.role != "name" or sampler.directory.is_distinctive(p.row) for p in fixed)
-            )
+            need(bool(fixed) and all(p.role != "name" or sampler.naming.is_distinctive(p.row) for p in fixed))
         is_long = name in ("survey", "twins")
         if sampler.start_landmark:
             rule = "start_in_text.long" if is_long else "start_in_text.text"
@@ -183,12 +180,10 @@ class TextGenerator:
                 sampler.words.say(rule, start=sampler.words.thing(sampler.start_landmark), text=text),
                 None,
             )
-        plane = sampler.atlas.area.plane
+        plane = sampler.geometry.area.plane
         return Written(
             name,
-            roughen(text, sampler.directory, sampler.random, is_long=is_long)
-            if self._sloppy
-            else render(text),
+            roughen(text, sampler.naming, sampler.random, is_long=is_long) if self._sloppy else render(text),
             None if start is None else plane.point(start),
             None if at is None else plane.point(at),
             goal.row if isinstance(goal, Site) else -1,

@@ -5,9 +5,9 @@ from __future__ import annotations
 import string
 from collections.abc import Callable
 
-from rendezvous.describe.templates import GRAMMAR, Piece
 from rendezvous.maps.tile_index import STREET
 from rendezvous.maps.words import fold
+from rendezvous.text.templates import GRAMMAR, Piece
 from rendezvous.text.vocabulary import ENGLISH, ORDINARY_WORDS
 from rendezvous.training.synth.sampler import Sample, Sampler, need
 
@@ -17,7 +17,7 @@ _DICTIONARY = sorted(
 
 
 def _without_goal(sampler: Sampler, text: list[Piece]) -> Sample:
-    area = sampler.atlas.area
+    area = sampler.geometry.area
     sampler.set_start(complex(area.at[area.standing[sampler.random.randrange(len(area.standing))]]), 0)
     return Sample(text, None)
 
@@ -39,23 +39,23 @@ def gibberish(sampler: Sampler) -> Sample:
     ]
     chosen = random.sample(makers, random.randint(1, 2))
     words = [random.choice(chosen)() for _ in range(random.randint(1, 6))]
-    need(not any(word.isalpha() and sampler.directory.rows_with_word.get(word) for word in words))
+    need(not any(word.isalpha() and sampler.naming.rows_with_word.get(word) for word in words))
     return _without_goal(sampler, [Piece(" ".join(words))])
 
 
 def _invent(sampler: Sampler, role: str) -> str:
     """A name for a street or a place, such that no run of its own words is a name on the map."""
-    random, directory = sampler.random, sampler.directory
+    random, naming = sampler.random, sampler.naming
     core = GRAMMAR.say(f"invented.{role}_core", random, word=random.choice(_DICTIONARY))
     words = fold(core).split()
     for word in words:
-        rows = directory.rows_with_word.get(word, ())
-        is_in_street = any(directory.atlas.area.sites["kind"][row] == STREET for row in rows)
+        rows = naming.rows_with_word.get(word, ())
+        is_in_street = any(naming.geometry.area.sites["kind"][row] == STREET for row in rows)
         need(
             not rows
-            or (role == "name" and len(words) > 1 and word not in directory.rows_named and not is_in_street)
+            or (role == "name" and len(words) > 1 and word not in naming.rows_named and not is_in_street)
         )
-    need(not set.intersection(*(directory.rows_with_word.get(word, set()) for word in words)))
+    need(not set.intersection(*(naming.rows_with_word.get(word, set()) for word in words)))
     return GRAMMAR.say(f"invented.{role}", random, core=string.capwords(core))
 
 

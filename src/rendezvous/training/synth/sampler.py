@@ -13,14 +13,14 @@ from typing import Literal, TypeVar
 import numpy as np
 from scipy.spatial import cKDTree
 
-from rendezvous.describe.templates import WORDS, Text
 from rendezvous.describe.wording import Wording
 from rendezvous.geo import Array, as_xy
 from rendezvous.relations import RELATIONS
 from rendezvous.relations.clues import Clue, fitting, true_clues
 from rendezvous.relations.geometry import Index, Site
-from rendezvous.relations.naming import Directory, Reference
+from rendezvous.relations.naming import Naming, Reference
 from rendezvous.relations.streets import HOUSE_NUMBER
+from rendezvous.text.templates import WORDS, Text
 
 T = TypeVar("T")
 StartKind = Literal["none", "near", "depot", "in_text"]
@@ -70,41 +70,39 @@ class Pool:
 class Pools:
     """What a map offers as goals and landmarks."""
 
-    def __init__(self, directory: Directory) -> None:
-        self.directory, atlas = directory, directory.atlas
-        self.is_vague = [category.words[0] in WORDS["vague_categories"] for category in directory.categories]
+    def __init__(self, naming: Naming) -> None:
+        self.naming, geometry = naming, naming.geometry
+        self.is_vague = [category.words[0] in WORDS["vague_categories"] for category in naming.categories]
         # The power keeps the commonest categories from crowding out the rest.
         self._shares = [
             0 if category.words[0] in WORDS["never_goals"] else len(rows) ** 0.6 * (0.1 if is_vague else 1)
-            for category, rows, is_vague in zip(
-                directory.categories, directory.members, self.is_vague, strict=True
-            )
+            for category, rows, is_vague in zip(naming.categories, naming.members, self.is_vague, strict=True)
         ]
         self.categories = Pool(enumerate(self._shares))
         self.named, self.categorised = (
-            Index(atlas.area, directory.names),
-            Index(atlas.area, directory.categories_of),
+            Index(geometry.area, naming.names),
+            Index(geometry.area, naming.categories_of),
         )
         self.fame = {
-            row: float(atlas.area.sites["prominence"][row])
-            + (0.4 if row in directory.categories_of else 0.05)
-            for row in directory.names
+            row: float(geometry.area.sites["prominence"][row])
+            + (0.4 if row in naming.categories_of else 0.05)
+            for row in naming.names
         }
-        compact = [row for row in directory.names if atlas.extent_m[row] < WIDEST_GOAL_M]
-        self.unique = Pool((row, self.fame[row]) for row in compact if row in directory.unique)
-        self.chains = Pool((row, self.fame[row]) for row in compact if row not in directory.unique)
+        compact = [row for row in naming.names if geometry.extent_m[row] < WIDEST_GOAL_M]
+        self.unique = Pool((row, self.fame[row]) for row in compact if row in naming.unique)
+        self.chains = Pool((row, self.fame[row]) for row in compact if row not in naming.unique)
         self.wide = Pool(
             (row, self.fame[row] * min(size_m, 150))
-            for row in sorted(directory.unique)
-            if (size_m := atlas.site(row).size_m) > 15
+            for row in sorted(naming.unique)
+            if (size_m := geometry.site(row).size_m) > 15
         )
-        corners = [site for site in map(atlas.site, atlas.corners) if directory.is_sayable_corner(site)]
+        corners = [site for site in map(geometry.site, geometry.corners) if naming.is_sayable_corner(site)]
         self.sayable_corners = frozenset(site.row for site in corners)
         self.corners = Pool(
-            (site.row, 1 if {site.street, site.cross_street} <= atlas.roads else 0.2) for site in corners
+            (site.row, 1 if {site.street, site.cross_street} <= geometry.roads else 0.2) for site in corners
         )
         self.addresses: dict[tuple[str, str], list[int]] = {}
-        for row, place in atlas.places.items():
+        for row, place in geometry.places.items():
             number, street = place.tags.get("addr:housenumber", ""), place.tags.get("addr:street", "")
             if street and HOUSE_NUMBER.fullmatch(number):
                 self.addresses.setdefault((number.lower(), street.lower()), []).append(row)
@@ -113,10 +111,10 @@ class Pools:
 
     def _twins(self, on_one_street: bool) -> tuple[Pool, list[Array]]:
         """The categories that have two members a short walk apart, and for each its pairs of rows."""
-        atlas, pairs = self.directory.atlas, []
-        at, street = atlas.area.at, atlas.area.sites["street"]
-        for members in self.directory.members:
-            rows = members[atlas.extent_m[members] < WIDEST_GOAL_M]
+        geometry, pairs = self.naming.geometry, []
+        at, street = geometry.area.at, geometry.area.sites["street"]
+        for members in self.naming.members:
+            rows = members[geometry.extent_m[members] < WIDEST_GOAL_M]
             near = rows[cKDTree(as_xy(at[rows])).query_pairs(TWIN_M[1], output_type="ndarray")]
             first, second = near.T
             is_pair = np.abs(at[first] - at[second]) > TWIN_M[0]
@@ -133,8 +131,8 @@ class Sampler:
 
     def __init__(self, pools: Pools, random: Random, start_kind: StartKind) -> None:
         self.pools, self.random, self.start_kind = pools, random, start_kind
-        self.directory, self.atlas = pools.directory, pools.directory.atlas
-        self.words = Wording(self.directory, random)
+        self.naming, self.geometry = pools.naming, pools.naming.geometry
+        self.words = Wording(self.naming, random)
         self.start: complex | None = None
         self.start_landmark: Reference | None = None
 
@@ -145,21 +143,21 @@ class Sampler:
         return self.random.choices(list(weights), list(weights.values()))[0]
 
     def draw(self, pool: Pool) -> Reference:
-        return Reference(self.atlas.site(pool.draw(self.random)))
+        return Reference(self.geometry.site(pool.draw(self.random)))
 
     def by_category(self) -> Reference:
         category = self.pools.categories.draw(self.random)
-        members = self.directory.members[category]
+        members = self.naming.members[category]
         row = int(members[self.random.randrange(len(members))])
-        need(bool(self.atlas.extent_m[row] < WIDEST_GOAL_M))
-        return Reference(self.atlas.site(row), category)
+        need(bool(self.geometry.extent_m[row] < WIDEST_GOAL_M))
+        return Reference(self.geometry.site(row), category)
 
     def twins(self, *, on_one_street: bool) -> tuple[Reference, Site]:
         """A goal, and a look-alike a short walk from it."""
         pool, pairs = self.pools.twins[on_one_street]
         category = pool.draw(self.random)
         pair = pairs[category][self.random.randrange(len(pairs[category]))].tolist()
-        goal, twin = map(self.atlas.site, self.random.sample(pair, 2))
+        goal, twin = map(self.geometry.site, self.random.sample(pair, 2))
         return Reference(goal, category), twin
 
     def goal(self, *, named: float) -> Reference:
@@ -173,7 +171,7 @@ class Sampler:
         return self.draw(self.pools.corners if self.chance(corner) else self.pools.unique)
 
     def on_map(self, at: complex) -> complex:
-        need(abs(self.atlas.nearest_site(at).at - at) < ON_MAP_M)
+        need(abs(self.geometry.nearest_site(at).at - at) < ON_MAP_M)
         return at
 
     def set_start(
@@ -189,7 +187,7 @@ class Sampler:
             )
             reach_m = self.random.uniform(least**0.5, most**0.5) ** 2
             wanted = goal + cmath.rect(reach_m, turn + cmath.phase(line))
-            at = self.atlas.nearest_site(wanted).at
+            at = self.geometry.nearest_site(wanted).at
             if abs(at - wanted) > ON_MAP_M:
                 continue
             if self.start_kind == "in_text":
@@ -202,35 +200,33 @@ class Sampler:
 
     def _fixed_point_near(self, at: complex) -> Reference | None:
         if self.chance(0.2):
-            return self.corner_near(self.atlas.nearest_site(at))
+            return self.corner_near(self.geometry.nearest_site(at))
         rows = [
             r
             for r in self.pools.named.near(at, 90)
-            if r in self.directory.unique and self.atlas.extent_m[r] < 150
+            if r in self.naming.unique and self.geometry.extent_m[r] < 150
         ]
-        return Reference(self.atlas.site(max(rows, key=self.pools.fame.__getitem__))) if rows else None
+        return Reference(self.geometry.site(max(rows, key=self.pools.fame.__getitem__))) if rows else None
 
     def corner_near(self, site: Site) -> Reference | None:
-        corners = self.directory.corners_near(site, 1)
+        corners = self.naming.corners_near(site, 1)
         return Reference(corners[0]) if corners else None
 
     def landmarks(self, goal: Reference, at: complex, radius_m: float, *, named: bool) -> list[Reference]:
         """A few landmarks within a circle, in random order, the better known the likelier."""
-        directory, random = self.directory, self.random
+        naming, random = self.naming, self.random
         rows = (self.pools.named if named else self.pools.categorised).near(at, radius_m)
         if not rows:
             return []
         weights = [self.pools.fame[row] for row in rows] if named else None
         found = []
         for row in dict.fromkeys(random.choices(rows, weights, k=LANDMARKS_TRIED)):
-            category = None if named else random.choice(directory.categories_of[row])
-            is_twin = row == goal.site.row or (
-                named and directory.names[row] == directory.names.get(goal.site.row)
-            )
+            category = None if named else random.choice(naming.categories_of[row])
+            is_twin = row == goal.site.row or (named and naming.names[row] == naming.names.get(goal.site.row))
             if not is_twin and (
                 category is None or not (category == goal.category or self.pools.is_vague[category])
             ):
-                found.append(Reference(self.atlas.site(row), category))
+                found.append(Reference(self.geometry.site(row), category))
         return found
 
     def either_side(self, goal: Reference, *, named: bool) -> list[Reference]:
@@ -252,22 +248,22 @@ class Sampler:
             else [[]]
         )
         for chosen in choices:
-            if clues := true_clues(self.directory, relation, goal, self.start, *chosen):
+            if clues := true_clues(self.naming, relation, goal, self.start, *chosen):
                 return self.random.choice(clues)
         return None
 
     def rivals(self, goal: Reference) -> Array:
         """The look-alikes that a follower from the start would also consider."""
-        rows, at = self.directory.look_alikes(goal), self.atlas.area.at
+        rows, at = self.naming.look_alikes(goal), self.geometry.area.at
         rows = rows[np.abs(at[rows] - goal.site.at) > ARRIVED_M]
         if self.start is not None and abs(self.start - goal.site.at) < SCOPE_M:
             rows = rows[np.abs(at[rows] - self.start) < SCOPE_M]
         return np.asarray(rows)
 
     def fitting(self, clue: Clue, rows: Array, goal: Reference) -> Array:
-        pairs = len(rows) * sum(len(self.directory.look_alikes(landmark)) for landmark in clue.landmarks)
+        pairs = len(rows) * sum(len(self.naming.look_alikes(landmark)) for landmark in clue.landmarks)
         need(pairs < MOST_LOOK_ALIKE_PAIRS)
-        return fitting(self.directory, clue, rows, goal.category, self.start) if len(rows) else rows
+        return fitting(self.naming, clue, rows, goal.category, self.start) if len(rows) else rows
 
     def single_out(self, goal: Reference, *clues: Clue) -> None:
         """Go on only if the clues fit no rival."""

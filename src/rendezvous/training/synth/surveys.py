@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from rendezvous.describe.templates import WORDS, Piece, Text
 from rendezvous.describe.wording import has_phrase
 from rendezvous.geo import Array
 from rendezvous.relations import RELATIONS
 from rendezvous.relations.clues import Clue
 from rendezvous.relations.naming import Reference
+from rendezvous.text.templates import WORDS, Piece, Text
 from rendezvous.training.synth.sampler import Sample, Sampler, need
 
 MOST_CLUES = 5
@@ -38,12 +38,12 @@ def _clue(
     if relation == "at_corner":
         return sampler.clue(relation, goal, [corner] if (corner := sampler.corner_near(site)) else [])
     if relation == "inside":
-        areas = [row for row in sampler.atlas.places_around(site.at) if row in sampler.directory.names]
-        return sampler.clue(relation, goal, [Reference(sampler.atlas.site(row)) for row in areas])
+        areas = [row for row in sampler.geometry.places_around(site.at) if row in sampler.naming.names]
+        return sampler.clue(relation, goal, [Reference(sampler.geometry.site(row)) for row in areas])
     if relation == "between":
         return sampler.clue(relation, goal, sampler.either_side(goal, named=named))
     if relation in _BY_CROSS_STREET and sampler.chance(0.15):
-        crossings = sampler.directory.cross_streets(site)[:3]
+        crossings = sampler.naming.cross_streets(site)[:3]
         return sampler.clue(relation, goal, sampler.random.sample(crossings, len(crossings)))
     if relation == "on_the_way":
         around, named = (site.at + need(sampler.start)) / 2, True
@@ -80,7 +80,7 @@ def _complete(sampler: Sampler, goal: Reference, clues: list[Clue], twin: Array 
     def is_welcome(clue: Clue) -> bool:
         return _is_new(clue, clues) and (twin is None or len(sampler.fitting(clue, twin, goal)) > 0)
 
-    middle = None if twin is None else (goal.site.at + complex(sampler.atlas.area.at[twin[0]])) / 2
+    middle = None if twin is None else (goal.site.at + complex(sampler.geometry.area.at[twin[0]])) / 2
     has_street = any(clue.detail.street is not None for clue in clues)
     wants_street = sampler.chance(0.75) or any(map(_names_cross_street, clues))
     if wants_street and not has_street and (clue := sampler.clue("on_street", goal)) and is_welcome(clue):

@@ -6,10 +6,10 @@ import re
 import unicodedata
 from random import Random
 
-from rendezvous.describe.templates import GRAMMAR, WORDS, Piece, Text
 from rendezvous.describe.wording import number_in_words, render
 from rendezvous.maps.words import fold
-from rendezvous.relations.naming import Directory
+from rendezvous.relations.naming import Naming
+from rendezvous.text.templates import GRAMMAR, WORDS, Piece, Text
 from rendezvous.text.vocabulary import ORDINARY_WORDS, STREET_TYPES
 
 # How often each thing is done to a text, or to a name in it.
@@ -75,12 +75,12 @@ def _spelt_ordinal(match: re.Match[str], random: Random) -> str:
     return number_in_words(int(match[1]), ordinal=True).replace(" ", random.choice("- ")).capitalize()
 
 
-def _other_name(piece: Piece, directory: Directory, random: Random) -> str:
+def _other_name(piece: Piece, naming: Naming, random: Random) -> str:
     if piece.row < 0:
         return piece.text
-    if random.random() < OTHER_NAME and (others := directory.other_names(piece.row)):
+    if random.random() < OTHER_NAME and (others := naming.other_names(piece.row)):
         return random.choice(others)
-    if random.random() < PARTIAL_NAME and (parts := directory.partial_names(piece.row)):
+    if random.random() < PARTIAL_NAME and (parts := naming.partial_names(piece.row)):
         return random.choice(parts)
     if random.random() < 0.25:
         return re.sub("^The |['’]", "", piece.text).replace(" & ", " and ")
@@ -163,7 +163,7 @@ def _with_words_joined(text: Text) -> Text:
     return joined
 
 
-def roughen(text: Text, directory: Directory, random: Random, *, is_long: bool) -> str:
+def roughen(text: Text, naming: Naming, random: Random, *, is_long: bool) -> str:
     """The text as someone might really send it. Long ones are written with more care."""
 
     def happens(probability: float) -> bool:
@@ -174,16 +174,12 @@ def roughen(text: Text, directory: Directory, random: Random, *, is_long: bool) 
     pieces = []
     for piece in _with_words_joined(text):
         words = piece.text
-        if (
-            piece.role == "street"
-            and piece.row in directory.other_street_names
-            and happens(OTHER_STREET_NAME)
-        ):
-            words = random.choice(directory.other_street_names[piece.row])
+        if piece.role == "street" and piece.row in naming.other_street_names and happens(OTHER_STREET_NAME):
+            words = random.choice(naming.other_street_names[piece.row])
         elif piece.role == "street" and short_streets:
             words = _short_street(words, random)
         elif piece.role == "name":
-            words = _other_name(piece, directory, random)
+            words = _other_name(piece, naming, random)
         if piece.role == "words" and is_british:
             words = _replace(words, _AMERICAN_WORD, _BRITISH, random)
         if piece.role == "words" and short_words and not is_dictated:

@@ -32,7 +32,7 @@ _PATTERNS = {kind: Patterns(patterns) for kind, patterns in read_data("relations
 
 
 @dataclass(frozen=True)
-class Relation:
+class StatedRelation:
     kind: str
     direction: complex
     """The unit offset that is stated, towards the goal; zero if none is."""
@@ -55,40 +55,40 @@ class Standpoint:
     def _frames(self) -> Array:
         return np.array([1, self.city.grid_at(self.at)])
 
-    def satisfies(self, relation: Relation) -> bool:
-        judge: Callable[[Relation], bool] = getattr(self, relation.kind)
+    def satisfies(self, relation: StatedRelation) -> bool:
+        judge: Callable[[StatedRelation], bool] = getattr(self, relation.kind)
         return bool(judge(relation))
 
-    def from_start(self, relation: Relation) -> bool:
+    def from_start(self, relation: StatedRelation) -> bool:
         return self.start is not None and self._agrees(np.array([self.at - self.start]), relation)
 
-    def direction(self, relation: Relation) -> bool:
+    def direction(self, relation: StatedRelation) -> bool:
         (landmark,) = relation.landmarks
         sites, offsets = self._within(landmark)
         if landmark.slot != "street":
             offsets = np.append(offsets, self.at - self.city.area.at[sites])
         return self._agrees(offsets, relation)
 
-    def on_street(self, relation: Relation) -> bool:
+    def on_street(self, relation: StatedRelation) -> bool:
         return not self._streets.keys().isdisjoint(relation.landmarks[0].sites.tolist())
 
-    def side_of_street(self, relation: Relation) -> bool:
+    def side_of_street(self, relation: StatedRelation) -> bool:
         return self._agrees(np.array([*self._streets.values()]), relation)
 
-    def corner(self, _relation: Relation) -> bool:
+    def corner(self, _relation: StatedRelation) -> bool:
         return self.city.has_corner_within(self.at, CORNER_M)
 
-    def mid_block(self, relation: Relation) -> bool:
+    def mid_block(self, relation: StatedRelation) -> bool:
         return bool(self._streets) and not self.corner(relation)
 
-    def same_block(self, relation: Relation) -> bool:
+    def same_block(self, relation: StatedRelation) -> bool:
         own = self.city.block_at(self.at)
         return own is not None and own in self._blocks(relation.landmarks[0], REACH_M["name"])
 
-    def across_street(self, relation: Relation) -> bool:
+    def across_street(self, relation: StatedRelation) -> bool:
         return bool(self._blocks(relation.landmarks[0], ACROSS_M) - {self.city.block_at(self.at)})
 
-    def near(self, relation: Relation) -> bool:
+    def near(self, relation: StatedRelation) -> bool:
         (landmark,) = relation.landmarks
         records = self.city.area.sites[landmark.sites]
         wide = landmark.sites[(records["kind"] == PLACE) & (records["size_m"] > NEAR_M)].tolist()
@@ -97,7 +97,7 @@ class Standpoint:
             shapely.contains_xy(self.city.place(site).geometry, lon, lat) for site in wide
         )
 
-    def between(self, relation: Relation) -> bool:
+    def between(self, relation: StatedRelation) -> bool:
         one, other = (unit(self._within(landmark)[1]) for landmark in relation.landmarks)
         return bool(((one[:, None] * other.conj()).real <= EITHER_SIDE).any())
 
@@ -111,14 +111,14 @@ class Standpoint:
         sites, _ = self._within(landmark, reach_m)
         return set(map(self.city.block_at, self.city.area.at[sites].tolist()))
 
-    def _agrees(self, offsets: Array, relation: Relation) -> bool:
+    def _agrees(self, offsets: Array, relation: StatedRelation) -> bool:
         """Whether any offset goes the stated way, by the compass or along the street grid."""
         ways = relation.direction * self._frames
         offsets = unit(offsets[np.abs(offsets) >= LEAST_OFFSET_M])
         return bool(((offsets[:, None] * ways.conj()).real >= AGREES).any())
 
 
-def stated_relations(row: Row, city: City) -> list[Relation]:
+def stated_relations(row: Row, city: City) -> list[StatedRelation]:
     """The relations that the patterns find in a row's text. One that is said twice counts once."""
     sketch = sketch_of(row, city, goal_site=city.place_at(row.goal) if row.goal else None)
     found = {}
@@ -128,7 +128,7 @@ def stated_relations(row: Row, city: City) -> list[Relation]:
             point = (groups["back"] + 4) % 8 if "back" in groups else groups.get("direction")
             landmarks = [sketch.entities[groups[name]] for name in ("place", "other") if name in groups]
             identity = kind, point, *(landmark.sites.tobytes() or landmark.first for landmark in landmarks)
-            found[identity] = Relation(kind, 0 if point is None else heading(45 * point), landmarks)
+            found[identity] = StatedRelation(kind, 0 if point is None else heading(45 * point), landmarks)
     return list(found.values())
 
 

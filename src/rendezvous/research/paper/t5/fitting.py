@@ -13,7 +13,7 @@ import torch
 from rendezvous.errors import InputError
 from rendezvous.geo import Array
 from rendezvous.research.paper.t5 import checkpoints
-from rendezvous.research.paper.t5.network import Network
+from rendezvous.research.paper.t5.network import T5Network
 from rendezvous.research.paper.t5.runs import History
 
 # Rows are sorted by length within runs of this many batches, so that little of a batch is padding.
@@ -23,7 +23,7 @@ WARM_UP = 0.04
 
 
 def fit(
-    network: Network,
+    network: T5Network,
     examples: Sequence[tuple[list[int], list[int]]],
     judge: Callable[[], dict[str, float]] | None,
     folder: Path,
@@ -82,7 +82,7 @@ def fit(
     return history
 
 
-def _optimiser(network: Network) -> torch.optim.AdamW:
+def _optimiser(network: T5Network) -> torch.optim.AdamW:
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     rate = network.settings.rate
     if not network.settings.fast_start:

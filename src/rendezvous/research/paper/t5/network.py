@@ -31,7 +31,7 @@ SMOOTH_CELLS = (1, 3, 10)
 FAST_OUTPUT_SCALE = 1 / 8
 
 
-class Network(nn.Module):
+class T5Network(nn.Module):
     """It lives on the GPU when there is one."""
 
     def __init__(self, t5: T5Model, tokenizer: Tokenizer, settings: Settings) -> None:
@@ -49,7 +49,7 @@ class Network(nn.Module):
             t5.shared.requires_grad_(False)
 
     @classmethod
-    def from_base(cls, settings: Settings, *, with_graph: bool, seed: int) -> Network:
+    def from_base(cls, settings: Settings, *, with_graph: bool, seed: int) -> T5Network:
         """The pretrained model, with random vectors for the new tokens."""
         depth = (
             dict.fromkeys(("num_layers", "num_decoder_layers"), settings.layers) if settings.layers else {}
@@ -72,7 +72,7 @@ class Network(nn.Module):
         return cls(t5, tokenizer, settings)
 
     @classmethod
-    def from_folder(cls, folder: Path, settings: Settings) -> Network:
+    def from_folder(cls, folder: Path, settings: Settings) -> T5Network:
         t5 = T5Model(T5Config.from_json_file(folder / runs.CONFIG))
         load_model(t5, folder / runs.WEIGHTS)
         return cls(t5, Tokenizer.from_file(str(folder / runs.TOKENIZER)), settings)

@@ -16,15 +16,15 @@ from rendezvous.maps.mapfile import MapFile
 from rendezvous.research.paper.t5 import runs
 from rendezvous.research.paper.t5.graph_codes import GraphCodes
 from rendezvous.research.paper.t5.grid import Grid
-from rendezvous.research.paper.t5.network import Network
+from rendezvous.research.paper.t5.network import T5Network
 from rendezvous.research.paper.t5.sequences import Sequences
 from rendezvous.research.paper.t5.settings import T5_GRAPH
 
 
 @dataclass(frozen=True)
-class System:
+class T5System:
     name: str
-    network: Network
+    network: T5Network
     sequences: Sequences
 
     def predict(self, rows: Sequence[Row]) -> list[Point | None]:
@@ -34,7 +34,7 @@ class System:
         return [self.sequences.goal(next(written)) if source else None for source in sources]
 
 
-def load_system(folder: str | PathLike[str], map_file: MapFile) -> System:
+def load_system(folder: str | PathLike[str], map_file: MapFile) -> T5System:
     """Open a run for the rows of a map.
 
     In the city where it was trained, it keeps the grid and graph that it learned, whichever map of that city
@@ -45,13 +45,13 @@ def load_system(folder: str | PathLike[str], map_file: MapFile) -> System:
     if run.history is None:
         raise ModelError(f"the run in {folder} has not finished: repeat its `rendezvous paper train` command")
     with runs.reading(folder):
-        network = Network.from_folder(folder, run.settings)
+        network = T5Network.from_folder(folder, run.settings)
         codes = GraphCodes.from_file(folder / runs.GRAPH) if run.system == T5_GRAPH else None
     is_home = is_same_city(run.bounds, map_file)
     grid = Grid(run.bounds if is_home else map_file.info.bounds, run.settings.level)
     if codes and not is_home:
         codes = _codes_abroad(run, codes, map_file)
-    return System(run.system, network, Sequences(network.tokenizer, grid, codes))
+    return T5System(run.system, network, Sequences(network.tokenizer, grid, codes))
 
 
 def is_same_city(trained_on: Bounds, map_file: MapFile) -> bool:

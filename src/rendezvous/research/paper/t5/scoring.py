@@ -9,7 +9,7 @@ from rendezvous.evaluation.datasets import Row
 from rendezvous.evaluation.metrics import paper_metrics
 from rendezvous.geo import Point, distance_m
 from rendezvous.research.paper.t5.grid import Grid
-from rendezvous.research.paper.t5.predicting import System
+from rendezvous.research.paper.t5.predicting import T5System
 
 METRICS = ("accuracy_100m", "accuracy_250m", "mean_m", "median_m", "max_m", "auc")
 
@@ -26,7 +26,7 @@ def ends_on(grid: Grid, rows: Sequence[Row]) -> list[tuple[Point, Point]]:
     return ends
 
 
-def score(system: System, rows: Sequence[Row]) -> dict[str, float]:
+def score(system: T5System, rows: Sequence[Row]) -> dict[str, float]:
     """The six metrics of two or more rows, and the per cent "undecodable", which count as their start."""
     ends, points = ends_on(system.sequences.grid, rows), system.predict(rows)
     metrics = paper_metrics(

@@ -21,9 +21,9 @@ from rendezvous.research.paper.t5 import runs
 from rendezvous.research.paper.t5.fitting import fit
 from rendezvous.research.paper.t5.graph_codes import GraphCodes
 from rendezvous.research.paper.t5.grid import Grid
-from rendezvous.research.paper.t5.network import Network
+from rendezvous.research.paper.t5.network import T5Network
 from rendezvous.research.paper.t5.paths import Paths
-from rendezvous.research.paper.t5.predicting import System
+from rendezvous.research.paper.t5.predicting import T5System
 from rendezvous.research.paper.t5.scoring import ends_on, score
 from rendezvous.research.paper.t5.sequences import Sequences
 from rendezvous.research.paper.t5.settings import T5_GRAPH, Settings
@@ -73,11 +73,11 @@ class Trainer:
     def _fit(
         self, run: runs.Run, is_held: list[bool], folder: Path, on_epoch: Callable[[runs.History], None]
     ) -> runs.History:
-        network = Network.from_base(run.settings, with_graph=run.system == T5_GRAPH, seed=run.seed)
+        network = T5Network.from_base(run.settings, with_graph=run.system == T5_GRAPH, seed=run.seed)
         run.save(folder)
         codes = self._codes(run, folder) if run.system == T5_GRAPH else None
         sequences = Sequences(network.tokenizer, self.grid, codes)
-        system = System(run.system, network, sequences)
+        system = T5System(run.system, network, sequences)
         held = [row for row, is_out in zip(self._rows, is_held, strict=True) if is_out]
         examples = [
             (source, sequences.target(path))

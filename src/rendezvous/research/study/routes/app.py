@@ -36,10 +36,10 @@ def create_app(study: StudyFile, locator: Locator) -> FastAPI:
             TooLateError: _too_late,
         },
     )
-    coverage, reviewers_key = Coverage(locator._map), secrets.token_hex(16)
+    coverage, reviewers_key = Coverage(locator.map), secrets.token_hex(16)
     app.include_router(participant.routes(study, locator, coverage))
     app.include_router(reviewer.routes(study, coverage, reviewers_key))
-    app.include_router(basemap.routes(study, locator._map, coverage, reviewers_key))
+    app.include_router(basemap.routes(study, locator.map, coverage, reviewers_key))
 
     @app.api_route("/", methods=["GET", "HEAD"])
     async def task_page() -> FileResponse:

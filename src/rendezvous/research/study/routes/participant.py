@@ -86,7 +86,7 @@ def routes(study: StudyFile, locator: Locator, coverage: Coverage) -> APIRouter:
     @router.post("/pin")
     def pin(act: Pinning) -> dict[str, bool]:
         point = Point(round(act.lat, 7), round(act.lon, 7))
-        if not locator._map.covers(point):
+        if not locator.map.covers(point):
             raise InputError("the pin is off the map")
         return follow(act, Follow(point))
 

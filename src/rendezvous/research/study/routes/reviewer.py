@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from rendezvous.research.study import people, workflow
 from rendezvous.research.study.progress import progress, standing
-from rendezvous.research.study.records import Description, State, Verdict
+from rendezvous.research.study.records import State, Submission, Verdict
 from rendezvous.research.study.storage.ledger import Ledger
 from rendezvous.research.study.storage.studyfile import StudyFile
 from rendezvous.research.study.texts import tidied
@@ -18,17 +18,17 @@ from rendezvous.server.coverage import Coverage
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
-class Visit(BaseModel):
+class ReviewerVisit(BaseModel):
     secret: str
 
 
-class Browsing(Visit):
+class Browsing(ReviewerVisit):
     state: State | None = None
     writer: str | None = None
     position: Count = 0
 
 
-class Judging(Visit):
+class Judging(ReviewerVisit):
     description: Count
     revision: Count
     is_good: bool
@@ -39,7 +39,7 @@ def routes(study: StudyFile, coverage: Coverage, map_key: str) -> APIRouter:
     router = APIRouter(prefix="/study/review")
 
     @router.post("/progress")
-    def show_progress(visit: Visit) -> dict[str, Any]:
+    def show_progress(visit: ReviewerVisit) -> dict[str, Any]:
         with study.reading() as ledger:
             people.check_secret(ledger, visit.secret)
             return progress(ledger)
@@ -73,7 +73,7 @@ def routes(study: StudyFile, coverage: Coverage, map_key: str) -> APIRouter:
     return router
 
 
-def _shown(ledger: Ledger, description: Description) -> dict[str, Any]:
+def _shown(ledger: Ledger, description: Submission) -> dict[str, Any]:
     scenario, verdict = ledger.scenarios[description.scenario], ledger.reviews.verdict(description.id)
     bare = {"start": scenario.start._asdict(), "goal": scenario.goal._asdict(), "landmarks": []}
     follows = [

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from rendezvous.geo import Point
-from rendezvous.research.study.records import Description, Flag, Follow, Origin, Reason, State, Task, Verdict
-from rendezvous.research.study.storage.table import Table
+from rendezvous.research.study.records import Flag, Follow, Origin, Reason, State, Submission, Task, Verdict
+from rendezvous.research.study.storage.table import SqlTable
 
 # The follows that count: those made in earnest, by someone whose work stands.
 _COUNTED = """follows f JOIN tasks t ON t.id = f.task JOIN descriptions d ON d.id = t.description
@@ -21,7 +21,7 @@ class Pin(NamedTuple):
     error_m: float
 
 
-class Descriptions(Table):
+class Descriptions(SqlTable):
     def add(self, scenario: int, writer: int, origin: Origin, text: str, pins_wanted: int) -> int:
         """The new description is held until its state is set."""
         return self._insert(
@@ -39,16 +39,16 @@ class Descriptions(Table):
     def set_state(self, description: int, state: State, pins_due: int) -> None:
         self._update("descriptions", description, state=state, pins_due=pins_due)
 
-    def __getitem__(self, description: int) -> Description:
+    def __getitem__(self, description: int) -> Submission:
         return self._where("id = :id", id=description)[0]
 
     def __contains__(self, description: int) -> bool:
         return bool(self._count("descriptions WHERE id = :id", id=description))
 
-    def all(self) -> list[Description]:
+    def all(self) -> list[Submission]:
         return self._where("1 ORDER BY id")
 
-    def by(self, writer: int) -> list[Description]:
+    def by(self, writer: int) -> list[Submission]:
         return self._where("writer = :writer ORDER BY id", writer=writer)
 
     def numbers(self, state: State | None, writer: int | None) -> list[int]:
@@ -66,16 +66,16 @@ class Descriptions(Table):
         """How many the participants have written."""
         return self._count("descriptions WHERE pins_wanted > 0")
 
-    def _where(self, condition: str, **values: Any) -> list[Description]:
+    def _where(self, condition: str, **values: Any) -> list[Submission]:
         columns = "id, scenario, writer, origin, text, pins_wanted, state"
         sql = f"SELECT {columns} FROM descriptions WHERE {condition}"
         return [
-            Description(number, scenario, writer, Origin(origin), text, wanted, State(state))
+            Submission(number, scenario, writer, Origin(origin), text, wanted, State(state))
             for number, scenario, writer, origin, text, wanted, state in self._run(sql, **values)
         ]
 
 
-class Follows(Table):
+class Follows(SqlTable):
     def add(self, task: Task, follow: Follow) -> int:
         lat, lon = follow.pin or (None, None)
         return self._insert(
@@ -114,7 +114,7 @@ def _follow(lat: float, lon: float, error_m: float | None, flag: str | None, com
     return Follow(flag=Flag(flag), comment=comment) if flag else Follow(Point(lat, lon), error_m)
 
 
-class Reviews(Table):
+class Reviews(SqlTable):
     def refer(self, description: int, reason: Reason, follow: int | None = None) -> None:
         self._insert("referrals", description=description, reason=reason, follow=follow, made_at=self._now)
 

@@ -7,11 +7,11 @@ from dataclasses import asdict
 from typing import Any
 
 from rendezvous.geo import Bounds, Point
-from rendezvous.research.study.records import MapRecord, Participant, Role, Scenario
-from rendezvous.research.study.storage.table import Table
+from rendezvous.research.study.records import MapRecord, Participant, Scenario, StudyRole
+from rendezvous.research.study.storage.table import SqlTable
 
 
-class Settings(Table):
+class StudySettings(SqlTable):
     def begin(self, name: str, area: Bounds) -> None:
         self._insert("study", name=name, area=json.dumps(area), created_at=self._now)
 
@@ -36,8 +36,8 @@ class Settings(Table):
         self._run("UPDATE maps SET path = :path WHERE id = (SELECT max(id) FROM maps)", path=path)
 
 
-class Participants(Table):
-    def add(self, pseudonym: str, role: Role) -> Participant:
+class Participants(SqlTable):
+    def add(self, pseudonym: str, role: StudyRole) -> Participant:
         return self[self._insert("participants", pseudonym=pseudonym, role=role, invited_at=self._now)]
 
     def __getitem__(self, participant: int) -> Participant:
@@ -72,12 +72,12 @@ class Participants(Table):
             **values,
         )
         return [
-            Participant(number, pseudonym, Role(role), token is not None, qualified_at is not None, owed)
+            Participant(number, pseudonym, StudyRole(role), token is not None, qualified_at is not None, owed)
             for number, pseudonym, role, token, qualified_at, owed in rows
         ]
 
 
-class Scenarios(Table):
+class Scenarios(SqlTable):
     def add(self, scenario: Scenario) -> int:
         return self._insert(
             "scenarios",

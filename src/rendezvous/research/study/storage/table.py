@@ -6,7 +6,7 @@ import sqlite3
 from typing import Any
 
 
-class Table:
+class SqlTable:
     """In a query, `:now` is the time at which the transaction began."""
 
     def __init__(self, db: sqlite3.Connection, now: float) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rendezvous.research.study.records import Task, TaskKind, TaskState
-from rendezvous.research.study.storage.table import Table
+from rendezvous.research.study.storage.table import SqlTable
 
 # Nobody meets a scenario twice: its writer has seen the goal, and its follower the names around it.
 _UNMET = "NOT EXISTS (SELECT 1 FROM tasks WHERE participant = :participant AND tasks.scenario = {})"
@@ -32,7 +32,7 @@ _OFFERS = {
 }
 
 
-class Tasks(Table):
+class Tasks(SqlTable):
     def offer(self, participant: int, kind: TaskKind) -> tuple[int, int | None] | None:
         """The scenario and the description of a task that is free, or that its holder has left too long."""
         found = self._run(f"{_OFFERS[kind]} LIMIT 1", participant=participant).fetchone()

@@ -24,7 +24,7 @@ class MapSet:
 
     def covering(self, point: Point) -> str | None:
         """The name of a map that holds the point, or else of one that it is just outside."""
-        near = [name for name, locator in self.locators.items() if locator._map.covers(point)]
+        near = [name for name, locator in self.locators.items() if locator.map.covers(point)]
         return min(near, key=lambda name: not self._bounds(name).contains(point), default=None)
 
     def locate(
@@ -51,7 +51,7 @@ class MapSet:
         return name, self.locators[name].describe(point, start)
 
     def _bounds(self, name: str) -> Bounds:
-        return self.locators[name]._map.info.bounds
+        return self.locators[name].map.info.bounds
 
     def _choose(
         self, text: str, start: Point | None, map_name: str | None, *, role: str = "start"

@@ -1,4 +1,4 @@
-"""Templates with nested alternatives, read from the files in data/.
+"""Templates with nested alternatives, read from the files in languages/en/templates/.
 
     (a|b)   one of them           <table.key>   another rule; <key> is one of the same table, or of [common]
     [a|b]   one of them or none   {slot}        a value from the caller
@@ -42,7 +42,8 @@ class _Alternative:
 
 
 def read_data(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+    folder = files("rendezvous") / "languages" / "en" / "templates"
+    return tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def _parse(tokens: Iterator[str], table: str, known: set[str]) -> list[_Alternative]:
