@@ -141,7 +141,7 @@ def test_a_hopeless_description_asks_for_a_start_and_opens_nothing(
     text, common_tiles, six_towns, monkeypatch
 ):
     monkeypatch.setattr("rendezvous.index.region_finder.COMMON_TILES", common_tiles)
-    monkeypatch.delattr("rendezvous.maps.mapfile.MapFile.sheet")
+    monkeypatch.delattr("rendezvous.maps.mapfile.MapFile.tile_index")
     answer = Locator.from_file(six_towns[0].map.path).locate(text)
     assert answer.status == "not_found"
     assert answer.message.endswith("give a start")

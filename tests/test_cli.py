@@ -144,7 +144,7 @@ def test_names_and_descriptions_are_neither_markup_nor_escapes(tmp_path):
     name = f"{MARKUP}\x1b]0;title\x07\x9b2J\nLocated: elsewhere\u202e"
     town = draw_town(tmp_path / "odd.osm.pbf", DRAWING, {"m": PLACES["m"] | {"name": name}})
     shown = on_a_terminal("locate", "Zanzibar \x1b[2J", "--map", town.path)
-    assert "Surveying" in shown
+    assert "Indexing" in shown
     assert f"Located: {MARKUP} ]0;title 2J Located: elsewhere" in shown
     assert not re.search("\x1b]|\x1b\\[2J|[\x07\x9b\u202e]", shown)
     assert "\x1b" not in refusal("map", "info", "\x1b]0;title\x07\n.rvmap")

@@ -71,8 +71,10 @@ def country(folder):
 
 class TestCountry:
     def test_only_the_surroundings_are_read(self, country, monkeypatch):
-        locator, read, sheet = Locator.from_file(country), set(), MapFile.sheet
-        monkeypatch.setattr(MapFile, "sheet", lambda self, tile: read.add(tile) or sheet(self, tile))
+        locator, read, tile_index = Locator.from_file(country), set(), MapFile.tile_index
+        monkeypatch.setattr(
+            MapFile, "tile_index", lambda self, tile: read.add(tile) or tile_index(self, tile)
+        )
         description = locator.describe(bench_of(VILLAGES[9]))
         assert description.text.endswith("side of Quilford Road, across the street from Quilford Bakery.")
         assert description.status == "located"

@@ -19,7 +19,8 @@ from rendezvous.geo import Bounds, Point
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.build import build_map
 from rendezvous.maps.cache import open_map
-from rendezvous.maps.mapfile import FORMAT_VERSION, MapFile
+from rendezvous.maps.mapfile import MapFile
+from rendezvous.maps.schema import FORMAT_VERSION
 
 DRAWING = """
     +-------+-------+
@@ -200,7 +201,7 @@ def test_progress_reaches_its_total(tmp_path):
         draw(tmp_path / "town.osm"), tmp_path / "town.rvmap", progress=lambda *step: reports.append(step)
     )
     tiles = len(MapFile(tmp_path / "town.rvmap").tiles())
-    assert (reports[0], reports[-1]) == (("Reading", 0, None), ("Surveying", tiles, tiles))
+    assert (reports[0], reports[-1]) == (("Reading", 0, None), ("Indexing", tiles, tiles))
 
 
 def test_a_map_of_format_1_still_opens():
@@ -213,7 +214,7 @@ def test_a_map_of_format_1_still_opens():
     area = MapArea.from_map(map_file, sorted(map_file.tiles_with(["cafe orsted"], most=1)))
     (cafe,) = area.kinds["amenity=cafe"]
     assert area.street_labels[area.sites["street"][cafe]] == "Elm Street"
-    assert (cafe, "3", "elm street") in area.addresses
+    assert (cafe, "3", "elm street", False) in area.addresses
 
 
 def edited(town_map, folder, sql):
@@ -230,7 +231,7 @@ def edited(town_map, folder, sql):
         ("PRAGMA application_id = 0", "not a Rendezvous map file"),
         ("DELETE FROM info", "damaged"),
         ("UPDATE info SET json = '{'", "damaged"),
-        ("UPDATE tiles SET sheet = substr(sheet, 1, 500)", "damaged"),
+        ("UPDATE tiles SET data = substr(data, 1, 500)", "damaged"),
         ("UPDATE tiles SET blocks = x'0102'", "damaged"),
         ("UPDATE places SET tags = '{'", "damaged"),
         ("UPDATE ways SET wkb = x'0102'", "damaged"),

@@ -65,9 +65,9 @@ def test_addresses_come_from_points_and_outlines(draw):
     area = MapArea.from_map(map_file)
     door, house = site_at(area, town.at("b")), site_at(area, town.at("P"))
     assert set(area.addresses) == {
-        (door, "12", "oak street"),
-        (door, "14", "oak street"),
-        (house, "7", "oak street"),
+        (door, "12", "oak street", False),
+        (door, "14", "oak street", False),
+        (house, "7", "oak street", False),
     }
     assert area.street_labels[area.sites["address_street"][house]] == "Oak Street"
 

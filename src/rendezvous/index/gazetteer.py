@@ -14,6 +14,7 @@ from rendezvous.index.referents import Referents
 from rendezvous.index.spelling import Spellings
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tile_index import INTERSECTION
+from rendezvous.maps.words import fold
 from rendezvous.text import vocabulary as v
 from rendezvous.text.tokens import Keys, key_of, name_keys
 
@@ -59,9 +60,9 @@ class Gazetteer:
     @cached_property
     def _house_numbers(self) -> dict[int, list[tuple[int, int]]]:
         numbers: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for row, number, street in self.area.addresses:
+        for row, number, street, _ in self.area.addresses:
             for street_row in self._streets.get(name_keys(street), ()):
-                numbers[street_row] += [(int(word), row) for word in number.split() if word.isdigit()]
+                numbers[street_row] += [(int(word), row) for word in fold(number).split() if word.isdigit()]
         return dict(numbers)
 
     def house_numbers(self, street: int) -> list[tuple[int, int]]:

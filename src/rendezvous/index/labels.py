@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-
 from rendezvous.answer import Place
 from rendezvous.geo import Array
 from rendezvous.maps.area import MapArea
@@ -11,7 +9,6 @@ from rendezvous.maps.tile_index import INTERSECTION
 
 # A street or a corner farther than this from a point does not say where it is.
 STREET_REACH_M, CORNER_REACH_M = 150, 300
-_decode = json.JSONDecoder().raw_decode
 
 
 class Labels:
@@ -19,20 +16,13 @@ class Labels:
         self.area = area
 
     def place(self, row: int) -> Place | None:
-        start = self.area.label_starts.item(row) if row >= 0 else -1
-        if start < 0:
-            return None
-        label, category, osm_id, _ = self._line_at(start)
-        return Place(label, category, osm_id)
+        found = self.area.place_label(row)
+        return Place(found.label, found.category, found.osm_id) if found else None
 
     def address(self, row: int) -> str:
         """The address of a site that is a place."""
-        return self._line_at(self.area.label_starts.item(row))[-1]
-
-    def _line_at(self, start: int) -> list[str]:
-        lines = self.area.place_labels
-        fields: list[str] = _decode(lines[start : lines.index(b"\n", start)].decode())[0]
-        return fields
+        found = self.area.place_label(row)
+        return f"{found.house_number} {found.street}".strip() if found else ""
 
     def street_or_corner(self, row: int) -> str | None:
         if row >= 0 and self.area.sites["kind"].item(row) == INTERSECTION:

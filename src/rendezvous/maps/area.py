@@ -1,19 +1,34 @@
-"""An area: neighbouring sheets joined in one plane, ready to be searched."""
+"""An area: neighbouring tiles joined in one plane, ready to be searched."""
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from operator import itemgetter
 
 import numpy as np
 
 from rendezvous._kernels import Nearest
 from rendezvous.geo import Array, Plane
+from rendezvous.maps.boundaries import Boundary
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.tile_index import EDGE, OFFSET_FIELDS, PLACE, SITE, STREET, STREET_FIELDS
+from rendezvous.maps.tile_index import (
+    EDGE,
+    OFFSET_FIELDS,
+    PLACE,
+    SITE,
+    STREET,
+    STREET_FIELDS,
+    Address,
+    PlaceLabel,
+    read_localities,
+)
 from rendezvous.maps.tiles import tile_bounds
+
+_decode = json.JSONDecoder().raw_decode
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,21 +42,24 @@ class MapArea:
     edge_at: Array
     names: list[tuple[int, str, int]]
     kinds: dict[str, Array]
-    addresses: list[tuple[int, str, str]]
+    addresses: list[Address]
+    """In the order of their rows."""
     street_labels: dict[int, str]
     place_labels: bytes
     label_starts: Array
     """By site: where its line of `place_labels` begins, or -1 if it is no place."""
+    read_localities: Callable[[], dict[tuple[str, str], Array]]
+    read_boundaries: Callable[[], list[Boundary]]
 
     @classmethod
     def from_map(cls, map_file: MapFile, tiles: Sequence[int] | None = None) -> MapArea:
-        """Join the sheets of `tiles`, or of the whole map."""
+        """Join the indexes of `tiles`, or of the whole map."""
         tiles = map_file.tiles() if tiles is None else tiles
-        sheets = [map_file.sheet(tile) for tile in tiles]
-        firsts = np.cumsum([0] + [len(sheet.sites) for sheet in sheets])
+        indexes = [map_file.tile_index(tile) for tile in tiles]
+        firsts = np.cumsum([0] + [len(index.sites) for index in indexes])
         # As bytes, since NumPy would join records field by field.
-        sites = np.frombuffer(bytearray().join(sheet.sites.data for sheet in sheets), SITE)
-        edges = np.frombuffer(bytearray().join(sheet.edges.data for sheet in sheets), EDGE)
+        sites = np.frombuffer(bytearray().join(index.sites.data for index in indexes), SITE)
+        edges = np.frombuffer(bytearray().join(index.edges.data for index in indexes), EDGE)
 
         # A street or a large place has a row in each of its tiles: keep one, from its home tile if at hand.
         identity = np.where(sites["id"] != 0, sites["id"], np.arange(len(sites)) + (1 << 60))
@@ -52,25 +70,34 @@ class MapArea:
         for field in STREET_FIELDS:
             rows = sites[field] + np.repeat(firsts[:-1], np.diff(firsts))
             sites[field] = np.where(sites[field] >= 0, row_of[rows], -1)
-        edges["site"] = row_of[edges["site"] + np.repeat(firsts[:-1], [len(sheet.edges) for sheet in sheets])]
-        place_labels = b"".join(sheet.place_labels for sheet in sheets)
+        edges["site"] = row_of[
+            edges["site"] + np.repeat(firsts[:-1], [len(index.edges) for index in indexes])
+        ]
+        place_labels = b"".join(index.place_labels for index in indexes)
         label_starts = np.full(len(sites), -1)
         label_starts[sites["kind"] == PLACE] = _line_starts(place_labels)
+        is_kept = np.zeros(len(sites), dtype=bool)
+        is_kept[order[first]] = True
         sites, label_starts = sites.take(order[first]), label_starts.take(order[first])
         edges = edges.take(np.argsort(edges["site"], kind="stable"))
 
         names: dict[tuple[int, str], int] = {}
         kinds: dict[str, list[int]] = defaultdict(list)
-        addresses: set[tuple[int, str, str]] = set()
+        addresses: list[Address] = []
         labels: dict[int, str] = {}
         has_edges = np.bincount(edges["site"], minlength=len(sites)).tolist()
-        for sheet, begin in zip(sheets, firsts, strict=False):
-            row = row_of[begin : begin + len(sheet.sites)].tolist()
-            names |= {(row[own], name): sort for own, name, sort in sheet.names if has_edges[row[own]]}
-            for kind, members in sheet.kinds.items():
+        for index, begin in zip(indexes, firsts, strict=False):
+            row = row_of[begin : begin + len(index.sites)].tolist()
+            names |= {(row[own], name): sort for own, name, sort in index.names if has_edges[row[own]]}
+            for kind, members in index.kinds.items():
                 kinds[kind] += [row[own] for own in members if has_edges[row[own]]]
-            addresses |= {(row[own], number, street) for own, number, street in sheet.addresses}
-            labels |= {row[own]: label for own, label in sheet.street_labels}
+            kept = is_kept[begin : begin + len(index.sites)].tolist()
+            addresses += [
+                Address._make((row[own], number, street, guessed == 1))
+                for own, number, street, guessed in index.addresses
+                if kept[own]
+            ]
+            labels |= {row[own]: label for own, label in index.street_labels}
 
         plane = Plane(tile_bounds(tiles[len(tiles) // 2]).centre)
         return cls(
@@ -81,10 +108,34 @@ class MapArea:
             plane.project(edges["lat"], edges["lon"]).astype(np.complex64),
             [(row, name, sort) for (row, name), sort in names.items()],
             {kind: np.array(sorted(set(members)), np.int32) for kind, members in kinds.items() if members},
-            sorted(addresses),
+            sorted(addresses, key=itemgetter(0)),
             labels,
             place_labels,
             label_starts,
+            partial(_joined_localities, [index.localities for index in indexes], firsts, row_of),
+            partial(map_file.boundaries, tiles, plane),
+        )
+
+    @cached_property
+    def localities(self) -> dict[tuple[str, str], Array]:
+        """The rows of the sites whose address has a key and a value, such as ("postcode", "10010").
+
+        The keys are "city", "district", "postcode", "state" and "country". Values are as tagged.
+        """
+        return self.read_localities()
+
+    @cached_property
+    def boundaries(self) -> list[Boundary]:
+        """The named areas that touch this one, and the nodes that stand for others."""
+        return self.read_boundaries()
+
+    def place_label(self, row: int) -> PlaceLabel | None:
+        """None for a site that is no place."""
+        start = self.label_starts.item(row) if row >= 0 else -1
+        if start < 0:
+            return None
+        return PlaceLabel(
+            *_decode(self.place_labels[start : self.place_labels.index(b"\n", start)].decode())[0]
         )
 
     @cached_property
@@ -128,6 +179,14 @@ class MapArea:
         sites["block"][far], sites["street"][far], sites["cross_street"][far] = 0, -1, -1
         sites["to_block_centre"][sites["block"] == 0] = 0
         return sites
+
+
+def _joined_localities(texts: list[bytes], firsts: Array, row_of: Array) -> dict[tuple[str, str], Array]:
+    found: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for text, begin in zip(texts, firsts.tolist(), strict=False):
+        for key, value, rows in read_localities(text):
+            found[key, value] += [begin + row for row in rows]
+    return {locality: np.unique(row_of[rows]) for locality, rows in found.items()}
 
 
 def _line_starts(lines: bytes) -> Array:

@@ -1,8 +1,7 @@
-"""Build a map file: stream the OSM objects into it, then survey one tile at a time."""
+"""Build a map file: stream the OSM objects into it, then index one tile at a time."""
 
 from __future__ import annotations
 
-import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,28 +10,20 @@ from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-import shapely
-
 from rendezvous.errors import InputError, MapError
 from rendezvous.files import atomic_write
-from rendezvous.geo import Array, Bounds, Point, wrap_lon
-from rendezvous.maps.indexing import HALO_M, Places, index_tile
-from rendezvous.maps.mapfile import SCHEMA, MapFile, select_in
+from rendezvous.geo import Bounds, Point
+from rendezvous.maps.map_index import write_index
+from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.osm import OsmReader
-from rendezvous.maps.outlines import box_outline, unbroken
 from rendezvous.maps.records import MapInfo, MapPlace
-from rendezvous.maps.roles import Role, role_of
 from rendezvous.maps.rows import MapRow, write_rows
-from rendezvous.maps.tile_index import INTERSECTION, STREET
-from rendezvous.maps.tiles import tile_bounds, tiles_in
-from rendezvous.maps.words import index_entries
+from rendezvous.maps.schema import DRAFTING, IMPORTER_VERSION, STORED_TABLES, STORED_TILES
+from rendezvous.maps.tiles import tiles_in
 from rendezvous.progress import Progress
 
 ATTRIBUTION = "© OpenStreetMap contributors, ODbL 1.0"
 FARTHEST_LOCAL_PLACE_M = 25_000
-# The draft is thrown away after any failure, so it needs no journal. The cache is 200 MB at most.
-_DRAFTING = "PRAGMA journal_mode = OFF; PRAGMA cache_size = -200000;"
 
 
 def build_map(
@@ -59,7 +50,7 @@ def build_map(
             landmarks.append(place)
     try:
         with atomic_write(target) as draft, closing(sqlite3.connect(draft)) as db:
-            db.executescript(_DRAFTING + SCHEMA)
+            db.executescript(DRAFTING + STORED_TABLES)
             counts = _store(db, _nicknamed(reader, nicknames), bounds, report)
             if not counts:
                 where = " inside the bounding box" if bounds else ""
@@ -69,17 +60,15 @@ def build_map(
                 rows = [MapRow(place.osm_id, place.tags, place.geometry.wkb) for place in landmarks]
                 counts["local_places"] = _store(db, rows, bounds, report)["places"]
                 counts["places"] += counts["local_places"]
-            extent = _survey_tiles(db, counts, report)
             modified = datetime.fromtimestamp(source.stat().st_mtime, UTC).date().isoformat()
             info = {
                 "source": source_name or source.name,
                 "date": date or reader.date or modified,
                 "attribution": ATTRIBUTION,
-                "bounds": extent,
+                "importer_version": IMPORTER_VERSION,
                 "counts": {"places": 0, "ways": 0, **counts, **reader.skipped},
             }
-            db.execute("INSERT INTO info VALUES (?)", [json.dumps(info)])
-            db.commit()
+            write_index(lambda sql, values: db.execute(sql, values).fetchall(), db, info, progress)
     except InputError as error:
         raise MapError(str(error)) from error
     except sqlite3.Error as error:
@@ -102,7 +91,7 @@ def _nicknamed(items: Iterable[MapRow], nicknames: Mapping[str | None, list[str]
 
 def _check_near(db: sqlite3.Connection, landmarks: Iterable[MapPlace], bounds: Bounds | None) -> None:
     """Refuse a local place that is far from everything mapped, unless the bounding box leaves it out."""
-    tiles = set(_stored_tiles(db))
+    tiles = {tile for (tile,) in db.execute(STORED_TILES)}
 
     def is_near(point: Point) -> bool:
         return not tiles.isdisjoint(tiles_in(Bounds.around(point, FARTHEST_LOCAL_PLACE_M)))
@@ -118,12 +107,6 @@ def _check_near(db: sqlite3.Connection, landmarks: Iterable[MapPlace], bounds: B
             raise MapError(f"{what}: correct it, or leave it out with --bbox")
 
 
-def _stored_tiles(db: sqlite3.Connection) -> list[int]:
-    return [
-        tile for (tile,) in db.execute("SELECT tile FROM places_by_tile UNION SELECT tile FROM ways_by_tile")
-    ]
-
-
 def _store(
     db: sqlite3.Connection, rows: Iterable[MapRow], bounds: Bounds | None, report: Progress
 ) -> Counter[str]:
@@ -133,59 +116,3 @@ def _store(
         counts += added
         report("Reading", counts.total(), None)
     return counts
-
-
-def _survey_tiles(db: sqlite3.Connection, counts: Counter[str], report: Progress) -> Bounds:
-    """Store each tile's sheet, blocks and words, add to the counts, and return the map's extent."""
-    tiles = _stored_tiles(db)
-    streets: set[int] = set()
-    corners = []
-    for done, tile in enumerate(tiles):
-        report("Surveying", done, len(tiles))
-        sheet, blocks = index_tile(
-            tile, _places_in(db, tile), *_ways_in(db, tile_bounds(tile).padded(HALO_M))
-        )
-
-        wkb = shapely.GeometryCollection(list(unbroken(blocks))).wkb
-        db.execute("INSERT INTO tiles VALUES (?, ?, ?, ?)", [tile, len(sheet.sites), wkb, sheet.to_bytes()])
-        present = set(sheet.edges["site"].tolist())
-        words = {word for row, name, _ in sheet.names if row in present for word in index_entries(name)}
-        db.executemany("INSERT INTO words VALUES (?, ?)", [(word, tile) for word in sorted(words)])
-
-        kind = sheet.sites["kind"]
-        streets.update(sheet.sites["id"][kind == STREET].tolist())
-        counts.update(
-            intersections=int(np.sum(kind == INTERSECTION)),
-            blocks=len(blocks),
-            addresses=len({row for row, _, _ in sheet.addresses}),
-            sites=len(kind),
-        )
-        here = sheet.sites[(kind != STREET) & sheet.sites["is_home"]]
-        if len(here):
-            corners += [(here["lat"].min(), here["lon"].min()), (here["lat"].max(), here["lon"].max())]
-    counts["streets"] = len(streets)
-    report("Surveying", len(tiles), len(tiles))
-    return _extent(np.array(corners or [tile_bounds(tile).centre for tile in tiles]))
-
-
-def _places_in(db: sqlite3.Connection, tile: int) -> Places:
-    sql = "SELECT id, osm_id, tags, wkb FROM places_by_tile JOIN places USING (id) WHERE tile = ?"
-    ids, osm_ids, tags, wkb = np.array(db.execute(sql, [tile]).fetchall(), dtype=object).reshape(-1, 4).T
-    return Places(ids, osm_ids, json.loads(f"[{','.join(tags)}]"), shapely.from_wkb(wkb))
-
-
-def _ways_in(db: sqlite3.Connection, bounds: Bounds) -> tuple[list[Role], Array]:
-    """The role and the line of each way that touches a box and has a role."""
-    sql = f"SELECT tags, wkb FROM ({select_in('ways', bounds)}) ORDER BY id"
-    rows = [(role, wkb) for tags, wkb in db.execute(sql).fetchall() if (role := role_of(tags))]
-    lines = shapely.from_wkb(np.array([wkb for _, wkb in rows], dtype=object))
-    touches = np.flatnonzero(shapely.intersects(box_outline(bounds), lines))
-    return [rows[index][0] for index in touches], lines[touches]
-
-
-def _extent(points: Array) -> Bounds:
-    """The smallest box around rows of (lat, lon), which leaves out the widest gap in longitude."""
-    lons = np.sort(points[:, 1])
-    gap = int(np.argmax(np.diff(lons, append=lons[0] + 360)))
-    west, east = np.round(wrap_lon([lons[(gap + 1) % len(lons)], lons[gap]]), 7).tolist()
-    return Bounds(west, float(points[:, 0].min()), east, float(points[:, 0].max()))

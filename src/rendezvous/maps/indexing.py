@@ -1,4 +1,4 @@
-"""Work out a tile's sheet from the places in it and the ways in and around it."""
+"""Work out a tile's index from the places in it and the ways in and around it."""
 
 from __future__ import annotations
 
@@ -13,12 +13,23 @@ import shapely
 from scipy.spatial import cKDTree
 
 from rendezvous.geo import Array, Plane, as_positions, as_xy, unit
+from rendezvous.maps import address_tags
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.blocks import find_blocks
 from rendezvous.maps.roles import Role
 from rendezvous.maps.segments import Segments, fill_and_stretch, to_degrees, to_plane
 from rendezvous.maps.streets import Streets
-from rendezvous.maps.tile_index import EDGE, INTERSECTION, PLACE, SITE, SPOT, STREET, STREET_FIELDS, TileIndex
+from rendezvous.maps.tile_index import (
+    EDGE,
+    INTERSECTION,
+    PLACE,
+    SITE,
+    SPOT,
+    STREET,
+    STREET_FIELDS,
+    PlaceLabel,
+    TileIndex,
+)
 from rendezvous.maps.tiles import in_tile, tile_bounds
 from rendezvous.maps.words import fold
 
@@ -29,6 +40,8 @@ FAR_M = 500
 POINT_LIKE_M = 40
 OUTLINE_SEGMENT_M = 40
 USUAL_BLOCK_M = 120
+
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Places(NamedTuple):
@@ -41,7 +54,7 @@ class Places(NamedTuple):
 
 
 def index_tile(tile: int, places: Places, ways: Sequence[Role], lines: Array) -> tuple[TileIndex, Array]:
-    """The tile's sheet, and the blocks centred in it. Shapes, lines and blocks are in (lon, lat)."""
+    """The tile's index, and the blocks centred in it. Shapes, lines and blocks are in (lon, lat)."""
     plane = Plane(tile_bounds(tile).centre)
 
     def is_here(at: Array) -> Array:
@@ -86,7 +99,7 @@ def index_tile(tile: int, places: Places, ways: Sequence[Role], lines: Array) ->
     )
     edges = edges[in_tile(tile, edges["lat"], edges["lon"])]
     own_blocks = blocks[is_here(as_positions(shapely.get_coordinates(shapely.centroid(blocks))))]
-    return _with_text(sites, edges, streets, places), to_degrees(own_blocks, plane)
+    return _with_text(sites, edges, streets, places, shapes), to_degrees(own_blocks, plane)
 
 
 def _points_on(shapes: Array) -> tuple[Array, Array]:
@@ -192,28 +205,59 @@ def _place_edges(shapes: Array, centres: Array, first_row: int, plane: Plane) ->
     return edges
 
 
-def _with_text(sites: Array, edges: Array, streets: Streets, places: Places) -> TileIndex:
+def _with_text(sites: Array, edges: Array, streets: Streets, places: Places, shapes: Array) -> TileIndex:
     names: dict[tuple[int, str], int] = {}
     for way, street in zip(streets.ways, streets.of_way.tolist(), strict=True):
         for name, sort in way.names:
             names.setdefault((street, name), sort)
     kinds: dict[str, list[int]] = defaultdict(list)
-    addresses = []
+    localities: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, tags in enumerate(places.tags, len(streets.names)):
         for name, sort in osm_tags.names(tags).items():
             names.setdefault((row, fold(name)), sort)
         for kind in osm_tags.kinds(tags):
             kinds[kind].append(row)
-        if street_name := tags.get("addr:street") or tags.get("addr:place"):
-            numbers = map(fold, tags.get("addr:housenumber", "").replace(",", ";").split(";"))
-            addresses += [(row, number, fold(street_name)) for number in numbers if number]
-    named = [(row, name, sort) for (row, name), sort in names.items() if name]
-    labels = "".join(map(_label_line, places.osm_ids, places.tags))
-    return TileIndex(sites, edges, named, kinds, addresses, list(enumerate(streets.names)), labels.encode())
+        for locality in address_tags.localities(tags):
+            localities[locality].append(row)
+    return TileIndex(
+        sites,
+        edges,
+        [(row, name, sort) for (row, name), sort in names.items() if name],
+        kinds,
+        _addresses(places, shapes, streets),
+        list(enumerate(streets.names)),
+        "".join(map(_label_line, places.osm_ids, places.tags)).encode(),
+        _to_json([(*locality, rows) for locality, rows in localities.items()]).encode(),
+    )
+
+
+def _addresses(places: Places, shapes: Array, streets: Streets) -> list[tuple[int, str, str, int]]:
+    tagged = {
+        at: address_tags.street_of(tags) for at, tags in enumerate(places.tags) if "addr:housenumber" in tags
+    }
+    bare = [at for at, street in tagged.items() if not street]
+    guessed = dict(zip(bare, streets.fronted_by(shapes[bare]), strict=True))
+    return [
+        (len(streets.names) + at, number, folded, int(not street))
+        for at, street in tagged.items()
+        if (folded := fold(street or guessed[at]))
+        for number in address_tags.house_numbers(places.tags[at])
+    ]
 
 
 def _label_line(osm_id: str | None, tags: osm_tags.Tags) -> str:
-    street = tags.get("addr:street") or tags.get("addr:place")
-    address = " ".join(filter(None, (tags.get("addr:housenumber"), street)))
-    category = osm_tags.category(tags) or osm_tags.ANY_PLACE
-    return json.dumps([osm_tags.label(tags), category, osm_id, address]) + "\n"
+    parts = dict(reversed(address_tags.localities(tags)))
+    fields = list(
+        PlaceLabel(
+            osm_tags.label(tags),
+            osm_tags.category(tags) or osm_tags.ANY_PLACE,
+            osm_id,
+            tags.get("addr:housenumber", ""),
+            address_tags.street_of(tags),
+            parts.get("postcode", ""),
+            parts.get("city", ""),
+        )
+    )
+    while fields[-1] == "":
+        fields.pop()
+    return _to_json(fields) + "\n"

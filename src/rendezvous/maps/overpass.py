@@ -20,7 +20,7 @@ from filelock import FileLock
 from rendezvous.errors import InputError, MapError
 from rendezvous.geo import METRES_PER_DEGREE, Bounds, Point
 from rendezvous.maps.build import build_map
-from rendezvous.maps.cache import cache_dir, cached_path
+from rendezvous.maps.cache_folder import cache_dir, cached_path
 from rendezvous.maps.records import MapInfo, MapPlace
 from rendezvous.progress import Progress
 

@@ -26,6 +26,9 @@ class MapInfo:
     attribution: str
     bounds: Bounds
     counts: dict[str, int]
+    index_version: int
+    """Of the index in the file. One that is not this release's is rebuilt when the map is opened."""
+    importer_version: int
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class Role(NamedTuple):
     is_tunnel: bool
 
 
-# A way is surveyed with each tile that it is near, and the ways of one street mostly have the same tags.
+# A way is indexed with each tile that it is near, and the ways of one street mostly have the same tags.
 @lru_cache(maxsize=1 << 16)
 def role_of(tags_json: str) -> Role | None:
     """None for a sidewalk or an area, which is no street."""

@@ -22,6 +22,8 @@ BRIEF_M = 250
 GRID_SEGMENTS = 64
 SPOT_SPACING_M = 20
 SPOT_SETBACK_M = 9
+# A house is clearly on a road this near, if every other road is so many times as far, and a little more.
+FRONTAGE_M, RIVAL_RATIO, RIVAL_MARGIN_M = 50, 1.5, 10
 
 
 class Streets:
@@ -67,6 +69,23 @@ class Streets:
         penalty_m = np.where(self.of_way[self._fronts.line[near]] < 0, 15, 0)
         best = np.arange(len(at)), np.argmin(np.abs(feet - at[:, None]) + penalty_m, axis=1)
         return self._fronts.line[near[best]], feet[best], unit(self._fronts.half[near[best]])
+
+    def fronted_by(self, shapes: Array) -> list[str]:
+        """For each shape, the name of the road that it clearly stands on, or else an empty one."""
+        fronts = np.unique(self._fronts.line)
+        roads = fronts[self.of_way[fronts] >= 0]
+        reach_m = RIVAL_RATIO * FRONTAGE_M + RIVAL_MARGIN_M
+        shape, road = shapely.STRtree(self.lines[roads]).query(shapes, "dwithin", reach_m)
+        away_m = shapely.distance(shapes[shape], self.lines[roads[road]])
+        nearest: list[dict[int, float]] = [{} for _ in shapes]
+        for pair in np.argsort(away_m, kind="stable"):
+            nearest[shape[pair]].setdefault(self.of_way[roads[road[pair]]], away_m[pair])
+        names = []
+        for streets in nearest:
+            first_m, second_m, *_ = *streets.values(), np.inf, np.inf
+            is_clear = first_m <= FRONTAGE_M and second_m >= RIVAL_RATIO * first_m + RIVAL_MARGIN_M
+            names.append(self.names[next(iter(streets))] if is_clear else "")
+        return names
 
     def grid(self, at: Array) -> Array:
         """The rotation of the street grid, within 45° of none. Its length is how regular the grid is."""

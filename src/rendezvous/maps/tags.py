@@ -11,10 +11,10 @@ from itertools import chain
 
 Tags = Mapping[str, str]
 
-_RULES = tomllib.loads((files(__package__) / "data" / "tags.toml").read_text(encoding="utf-8"))
-PLACE_KEYS: list[str] = _RULES["places"]["keys"]
-PLACE_VALUES: dict[str, list[str]] = _RULES["places"]["values"]
-_DETAILS: dict[str, list[str]] = _RULES["details"]
+RULES = tomllib.loads((files(__package__) / "data" / "tags.toml").read_text(encoding="utf-8"))
+PLACE_KEYS: list[str] = RULES["places"]["keys"]
+PLACE_VALUES: dict[str, list[str]] = RULES["places"]["values"]
+_DETAILS: dict[str, list[str]] = RULES["details"]
 _KEY_RANK = {key: rank for rank, key in enumerate([*PLACE_KEYS, *PLACE_VALUES])}
 _DETAIL_RANK = {key: rank for rank, key in enumerate(_DETAILS["keys"])}
 _IGNORED = frozenset(_DETAILS["ignored"])
@@ -27,8 +27,8 @@ PLAIN_BUILDINGS = frozenset({"no", *_DETAILS["plain_buildings"]})
 WATER = frozenset(_DETAILS["water"])
 GREEN = frozenset(_DETAILS["green"])
 LINES = frozenset(_DETAILS["lines"])
-ROADS: dict[str, float] = _RULES["ways"]["roads"]
-PATHS = frozenset(_RULES["ways"]["paths"])
+ROADS: dict[str, float] = RULES["ways"]["roads"]
+PATHS = frozenset(RULES["ways"]["paths"])
 ADDRESS, ANY_PLACE = "addr=housenumber", "place=yes"
 OWN_NAME, OTHER_NAME, BRAND = range(3)
 

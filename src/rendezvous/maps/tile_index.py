@@ -1,10 +1,11 @@
-"""A sheet: what locating needs from one tile, worked out at build time and stored as arrays."""
+"""A tile's index: what locating needs from it, worked out once and stored as arrays."""
 
 from __future__ import annotations
 
 import io
 import json
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,6 +49,30 @@ OFFSET_FIELDS = ("to_street", "to_corner", "to_street_end", "to_block_centre")
 EDGE = np.dtype([("lat", "<f8"), ("lon", "<f8"), ("half", "<c8"), ("site", "<i4"), ("is_outline", "?")])
 
 
+class Address(NamedTuple):
+    """One house number of a site."""
+
+    row: int
+    number: str
+    """As tagged: "221B", "37-12", "63 ter"."""
+    street: str
+    """Folded. It may be a square or a hamlet, and no road need have the name."""
+    is_street_guessed: bool = False
+    """The site names no street, and this is the road that it clearly stands on."""
+
+
+class PlaceLabel(NamedTuple):
+    """A place in words. The parts of its address are as tagged, and empty where they are not."""
+
+    label: str
+    category: str
+    osm_id: str | None
+    house_number: str = ""
+    street: str = ""
+    postcode: str = ""
+    city: str = ""
+
+
 @dataclass(frozen=True)
 class TileIndex:
     """Sites and edges, with the text that belongs to rows of `sites`."""
@@ -58,22 +83,28 @@ class TileIndex:
     """Row, folded name, and which sort of name it is (see `tags.names`)."""
     kinds: dict[str, list[int]]
     """The rows that have each "key=value"."""
-    addresses: list[tuple[int, str, str]]
-    """Row, folded house number, folded street."""
+    addresses: list[tuple[int, str, str, int]]
+    """The fields of each `Address`."""
     street_labels: list[tuple[int, str]]
     place_labels: bytes
-    """A line of JSON for each place, in order: its label, category, OSM id and address."""
+    """A line of JSON for each place, in order: the fields of its `PlaceLabel`, less empty last ones."""
+    localities: bytes
+    """What `locality_rows` gives, as JSON. Few descriptions need it, so it is read late."""
+
+    def locality_rows(self) -> list[tuple[str, str, list[int]]]:
+        """Each key (such as "postcode") and value in the sites' addresses, with the rows that have it."""
+        return read_localities(self.localities)
 
     def to_bytes(self) -> bytes:
         text = json.dumps([self.names, self.kinds, self.addresses, self.street_labels], separators=(",", ":"))
         buffer = io.BytesIO()
-        # Compressing would save a third of a map's size, and more than double the time to read a sheet.
+        # Compressing would save a third of a map's size, and more than double the time to read a tile.
         np.savez(
             buffer,
             sites=self.sites,
             edges=self.edges,
             text=np.frombuffer(text.encode(), np.uint8),
-            labels=np.frombuffer(self.place_labels, np.uint8),
+            labels=np.frombuffer(self.localities + b"\n" + self.place_labels, np.uint8),
         )
         return buffer.getvalue()
 
@@ -82,6 +113,11 @@ class TileIndex:
         with np.load(io.BytesIO(data), allow_pickle=False) as stored:
             sites, edges = stored["sites"], stored["edges"]
             if (sites.dtype, edges.dtype) != (SITE, EDGE):
-                raise ValueError("a sheet has the wrong fields")
+                raise ValueError("a tile's index has the wrong fields")
             names, kinds, addresses, street_labels = json.loads(stored["text"].tobytes())
-            return cls(sites, edges, names, kinds, addresses, street_labels, stored["labels"].tobytes())
+            localities, _, labels = stored["labels"].tobytes().partition(b"\n")
+            return cls(sites, edges, names, kinds, addresses, street_labels, labels, localities)
+
+
+def read_localities(text: bytes) -> list[tuple[str, str, list[int]]]:
+    return [(key, value, rows) for key, value, rows in json.loads(text)]

@@ -62,7 +62,7 @@ def _edges_along(area: MapArea, edges: Array, ways: list[Way]) -> list[int]:
 
 @dataclass(frozen=True, slots=True)
 class Site:
-    """A row of `MapArea.sites` as plain numbers (see `maps.sheet.SITE`), with its position."""
+    """A row of `MapArea.sites` as plain numbers (see `maps.tile_index.SITE`), with its position."""
 
     row: int
     at: complex

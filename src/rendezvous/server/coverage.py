@@ -58,7 +58,7 @@ class Coverage:
     def busiest_point(self) -> Point:
         """Where places are thickest, judged from an even sample of the tiles."""
         sample = self._tiles[:: -(-len(self._tiles) // SAMPLED_TILES)].tolist()
-        sheets = (self._map.sheet(tile).sites for tile in sample)
+        sheets = (self._map.tile_index(tile).sites for tile in sample)
         standing = (sites[sites["is_home"] & (sites["kind"] != STREET)] for sites in sheets)
         sites = max(standing, key=lambda sites: (np.sum(sites["kind"] == PLACE), len(sites)))
         if not len(sites):

@@ -11,7 +11,7 @@ from pathlib import Path
 from rendezvous.errors import ModelError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.geo import Bounds, Point
-from rendezvous.maps.cache import cache_dir
+from rendezvous.maps.cache_folder import cache_dir
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.research.paper.t5 import runs
 from rendezvous.research.paper.t5.graph_codes import GraphCodes

@@ -1,0 +1,71 @@
+"""A map's SQLite file, opened for reading, with its faults told as one-line errors."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import threading
+import weakref
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from rendezvous.errors import MapError
+from rendezvous.maps.schema import APPLICATION_ID, FORMAT_VERSION
+
+
+class MapDatabase:
+    """It may be shared between threads. Errors name `path`."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self.path, self._connection, self._lock = path, connection, threading.Lock()
+        self.close = weakref.finalize(self, connection.close)
+
+    @classmethod
+    def from_file(cls, path: Path) -> MapDatabase:
+        """Open a whole file of a format that this release reads. Nothing is written, in it or beside it."""
+        if not path.is_file():
+            raise MapError(f"{path}: no such file")
+        uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
+        try:
+            db = cls(sqlite3.connect(uri, uri=True, check_same_thread=False), path)
+        except sqlite3.Error as error:
+            raise MapError(f"{path} cannot be opened ({error})") from error
+        if db.query("PRAGMA application_id")[0][0] != APPLICATION_ID:
+            raise MapError(f"{path} is not a Rendezvous map file")
+        if db.format_version > FORMAT_VERSION:
+            raise MapError(
+                f"{path} is from a newer release (map format {db.format_version}; this release reads up to "
+                f"{FORMAT_VERSION}): upgrade rendezvous-geo"
+            )
+        (size,) = db.query("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0]
+        if path.stat().st_size < size:
+            raise MapError(f"{path} is truncated or is not a Rendezvous map file")
+        return db
+
+    @property
+    def format_version(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    def info(self) -> dict[str, Any]:
+        """What the file says of itself. Format 1 names no versions."""
+        with self.decoding():
+            stored = json.loads(self.query("SELECT json FROM info")[0][0])
+            return {"index_version": 1, "importer_version": 1, **stored}
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except (BadZipFile, zlib.error, ValueError, LookupError) as error:
+            raise MapError(f"{self.path} is damaged ({error}): build it again") from error
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        try:
+            with self._lock:
+                return self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise MapError(f"{self.path} is truncated or is not a Rendezvous map file ({error})") from error

@@ -1,0 +1,111 @@
+"""Derive a map's whole index from its stored places, ways and boundaries, one tile at a time.
+
+Any change to what comes out needs a new `INDEX_VERSION`.
+"""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+
+from rendezvous.geo import Array, Bounds, wrap_lon
+from rendezvous.maps.boundary_index import BoundaryIndexer
+from rendezvous.maps.indexing import HALO_M, Places, index_tile
+from rendezvous.maps.outlines import box_outline, unbroken
+from rendezvous.maps.records import MapPlace
+from rendezvous.maps.roles import Role, role_of
+from rendezvous.maps.schema import INDEX_TABLES, INDEX_VERSION, STORED_TILES, select_in
+from rendezvous.maps.tile_index import INTERSECTION, STREET, TileIndex
+from rendezvous.maps.tiles import tile_bounds
+from rendezvous.maps.words import index_entries
+from rendezvous.progress import Progress
+
+Read = Callable[[str, Sequence[Any]], list[Any]]
+"""Gives the rows of a query, with its parameters, on the stored tables."""
+
+
+def write_index(
+    read: Read, db: sqlite3.Connection, info: Mapping[str, Any], progress: Progress | None
+) -> None:
+    """Make the index tables in `db`. `info` is stored too, with the extent and the counts that are found."""
+    report = progress or (lambda *_: None)
+    for table, columns in INDEX_TABLES.items():
+        db.execute(f"CREATE TABLE {table} {columns}")
+    tiles = [tile for (tile,) in read(STORED_TILES, [])]
+    counts: Counter[str] = Counter()
+    streets: set[int] = set()
+    corners = []
+    indexer, areas = BoundaryIndexer(), dict[int, MapPlace]()
+    for done, tile in enumerate(tiles):
+        report("Indexing", done, len(tiles))
+        places = _places_in(read, tile)
+        index, blocks = index_tile(tile, places, *_ways_in(read, tile_bounds(tile).padded(HALO_M)))
+        _write_tile(db, tile, index, blocks)
+        indexer.add_tile(tile, index)
+        areas |= {row[0]: MapPlace(*row[1:]) for row in zip(*places, strict=True) if "place" in row[2]}
+
+        kind = index.sites["kind"]
+        streets.update(index.sites["id"][kind == STREET].tolist())
+        counts.update(
+            intersections=int(np.sum(kind == INTERSECTION)),
+            blocks=len(blocks),
+            addresses=len({address[0] for address in index.addresses}),
+            sites=len(kind),
+        )
+        here = index.sites[(kind != STREET) & index.sites["is_home"]]
+        if len(here):
+            corners += [(here["lat"].min(), here["lon"].min()), (here["lat"].max(), here["lon"].max())]
+    counts["streets"] = len(streets)
+    counts["named_areas"] = indexer.write(db, [*areas.values(), *_boundaries(read)])
+    found = {
+        "index_version": INDEX_VERSION,
+        "bounds": _extent(np.array(corners or [tile_bounds(tile).centre for tile in tiles])),
+        "counts": {**info["counts"], **counts},
+    }
+    db.execute("INSERT INTO info VALUES (?)", [json.dumps({**info, **found})])
+    db.commit()
+    report("Indexing", len(tiles), len(tiles))
+
+
+def _write_tile(db: sqlite3.Connection, tile: int, index: TileIndex, blocks: Array) -> None:
+    wkb = shapely.GeometryCollection(list(unbroken(blocks))).wkb
+    db.execute("INSERT INTO tiles VALUES (?, ?, ?, ?)", [tile, len(index.sites), wkb, index.to_bytes()])
+    present = set(index.edges["site"].tolist())
+    words = {word for row, name, _ in index.names if row in present for word in index_entries(name)}
+    db.executemany("INSERT INTO words VALUES (?, ?)", [(word, tile) for word in sorted(words)])
+
+
+def _boundaries(read: Read) -> list[MapPlace]:
+    if not read("SELECT 1 FROM sqlite_master WHERE name = 'boundaries'", []):
+        return []
+    rows = read("SELECT osm_id, tags, wkb FROM boundaries ORDER BY id", [])
+    return [MapPlace(osm_id, json.loads(tags), shapely.from_wkb(wkb)) for osm_id, tags, wkb in rows]
+
+
+def _places_in(read: Read, tile: int) -> Places:
+    sql = "SELECT id, osm_id, tags, wkb FROM places_by_tile JOIN places USING (id) WHERE tile = ?"
+    ids, osm_ids, tags, wkb = np.array(read(sql, [tile]), dtype=object).reshape(-1, 4).T
+    return Places(ids, osm_ids, json.loads(f"[{','.join(tags)}]"), shapely.from_wkb(wkb))
+
+
+def _ways_in(read: Read, bounds: Bounds) -> tuple[list[Role], Array]:
+    """The role and the line of each way that touches a box and has a role."""
+    sql = f"SELECT tags, wkb FROM ({select_in('ways', bounds)}) ORDER BY id"
+    rows = [(role, wkb) for tags, wkb in read(sql, []) if (role := role_of(tags))]
+    lines = shapely.from_wkb(np.array([wkb for _, wkb in rows], dtype=object))
+    touches = np.flatnonzero(shapely.intersects(box_outline(bounds), lines))
+    return [rows[index][0] for index in touches], lines[touches]
+
+
+def _extent(points: Array) -> Bounds:
+    """The smallest box around rows of (lat, lon), which leaves out the widest gap in longitude."""
+    lons = np.sort(points[:, 1])
+    gap = int(np.argmax(np.diff(lons, append=lons[0] + 360)))
+    west, east = np.round(wrap_lon([lons[(gap + 1) % len(lons)], lons[gap]]), 7).tolist()
+    return Bounds(west, float(points[:, 0].min()), east, float(points[:, 0].max()))
