@@ -7,12 +7,12 @@ from benchmark_town import built, data, folder, summary_of, town
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rendezvous.evaluation import baselines
 from rendezvous.evaluation.datasets import Row, read_rows
 from rendezvous.evaluation.predictions import read_predictions
-from rendezvous.evaluation.regions import Regions
 from rendezvous.geo import Bounds, Plane, Point, distance_m
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.research.benchmark import baselines
+from rendezvous.research.benchmark.regions import Regions
 
 # Fixtures, which pytest finds by name.
 __all__ = ["built", "data", "folder", "town"]

@@ -7,11 +7,11 @@ import pytest
 from benchmark_town import METRICS, authors_text, built, data, folder, summary_of, town
 from commands import refusal, run
 
-from rendezvous.evaluation.benchmark import SPLITS, known_bias
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.evaluation.run import evaluate_system
 from rendezvous.evaluation.systems import System
-from rendezvous.evaluation.table5 import Section, as_markdown
+from rendezvous.research.benchmark.splits import SPLITS, known_bias
+from rendezvous.research.benchmark.table5 import Section, as_markdown
 
 # Fixtures, which pytest finds by name.
 __all__ = ["built", "data", "folder", "town"]

@@ -10,10 +10,10 @@ import pytest
 from commands import refusal, run
 from towns import draw_town
 
-from rendezvous.evaluation import download
 from rendezvous.geo import Bounds
 from rendezvous.maps import overpass
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.research.benchmark import download
 
 DRAWING = """
     +-------+-------+

@@ -1,4 +1,4 @@
-"""A copy installed outside the checkout runs the demo with no torch and no network.
+"""A copy installed outside the checkout runs the demo with no torch and no network, and is small.
 
 Installing it fetches the dependencies from the package index, as a user's install does.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+LARGEST_MB = 400
 NO_NETWORK = """
 import os, sys
 sys.addaudithook(lambda event, _: event in ("socket.__new__", "socket.getaddrinfo") and os._exit(99))
@@ -45,7 +46,7 @@ def installed(tmp_path_factory):
     build = "from setuptools.build_meta import build_sdist; build_sdist('..')"
     subprocess.run([sys.executable, "-c", build], cwd=folder / "clone", check=True, capture_output=True)
     installation = Installation(folder)
-    installation.pip("install", "--no-compile", next(folder.glob("*.tar.gz")))
+    installation.pip("install", next(folder.glob("*.tar.gz")))
     return installation
 
 
@@ -58,6 +59,14 @@ def test_the_demo_runs_with_no_torch_and_no_network(installed):
     assert (demo.returncode, demo.stderr) == (0, "")
     assert len(re.findall(r"^Located.*\n  60\.1\d+, 24\.9\d+$", demo.stdout, re.MULTILINE)) >= 2
     assert str(installed.folder) in demo.stdout.splitlines()[-1]
+
+
+def test_the_base_install_is_small(installed):
+    """The whole virtual environment, with pip and the compiled modules, as `du -m` counts it."""
+    usage = subprocess.run(
+        ["du", "-sm", installed.folder / "venv"], capture_output=True, text=True, check=True
+    )
+    assert int(usage.stdout.split()[0]) < LARGEST_MB
 
 
 def test_a_command_whose_extra_is_missing_names_it(installed):

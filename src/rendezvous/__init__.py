@@ -2,7 +2,7 @@
 
 from rendezvous.answer import Alternative, Answer, Evidence, Place
 from rendezvous.describe.description import Description
-from rendezvous.errors import InputError, MapError, ModelError, RendezvousError
+from rendezvous.errors import InputError, MapError, MissingExtraError, ModelError, RendezvousError
 from rendezvous.locator import Locator
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "InputError",
     "Locator",
     "MapError",
+    "MissingExtraError",
     "ModelError",
     "Place",
     "RendezvousError",

@@ -15,3 +15,7 @@ class MapError(RendezvousError):
 
 class ModelError(RendezvousError):
     """A model file cannot be used."""
+
+
+class MissingExtraError(RendezvousError, ImportError):
+    """A library is absent, and the message names the extra that installs it."""

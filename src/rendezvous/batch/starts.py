@@ -13,6 +13,7 @@ import numpy as np
 import shapely
 
 from rendezvous.errors import InputError
+from rendezvous.extras import needs_extra
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
 from rendezvous.tables import as_text, find_column, is_blank, parse_number
@@ -28,7 +29,8 @@ _PROJECTED_ABOVE = 1000
 @lru_cache(maxsize=8)
 def to_wgs84(crs: str) -> Transformer:
     """The transformation from a coordinate system, x first."""
-    import pyproj
+    with needs_extra("tables"):
+        import pyproj
 
     try:
         system = pyproj.CRS.from_user_input(crs)

@@ -12,13 +12,13 @@ from rendezvous.answer import Status
 from rendezvous.cli.options import (
     MapOption,
     ModelOption,
-    needs_extra,
     open_locator,
     progress_bar,
     required_map,
 )
 from rendezvous.cli.terminal import note
 from rendezvous.errors import InputError
+from rendezvous.extras import needs_extra
 
 if TYPE_CHECKING:
     from rendezvous.batch.workers import WorkerPool

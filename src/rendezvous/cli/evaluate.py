@@ -66,9 +66,9 @@ def evaluate(
 ) -> None:
     """Measure accuracy on descriptions whose goals are known."""
     from rendezvous.evaluation.datasets import read_rows
-    from rendezvous.evaluation.followers import as_trials, read_pins
     from rendezvous.evaluation.run import evaluate_system, rows_about
     from rendezvous.evaluation.saving import save_predictions
+    from rendezvous.research.benchmark.followers import as_trials, read_pins
 
     if sum(choice is not None for choice in (system, predictions, pins)) > 1:
         raise InputError("give only one of --system, --predictions and --pins")

@@ -48,6 +48,9 @@ def locate(
     """Find the place that a description means. Exits 1 if there is none."""
     check_text(text)
     origin = None if start is None else parse_point(start)
+    if plot is not None:
+        # Now, so that a missing extra is named before a map is downloaded or built.
+        from rendezvous.plot import write_plot
     if fetch:
         map_path = _fetched(origin)
     elif map_path is None:
@@ -57,8 +60,6 @@ def locate(
     locator = open_locator(map_path, model)
     answer = locator.locate(text, start=origin, radius_m=radius_m, top=top)
     if plot is not None:
-        from rendezvous.plot import write_plot
-
         write_plot(plot, locator.map, text, origin, answer)
     if form is Format.TEXT:
         say_answer(answer)

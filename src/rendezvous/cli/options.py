@@ -118,16 +118,3 @@ def _started_bar() -> RichProgress:
     )
     bar.start()
     return bar
-
-
-@contextmanager
-def needs_extra(extra: str) -> Iterator[None]:
-    """Turn a failed import of an optional library into one line that names its extra."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        if (error.name or "").startswith("rendezvous"):
-            raise
-        raise InputError(
-            f'{error.name} is not installed: add the {extra} extra (pip install ".[{extra}]" in the checkout)'
-        ) from error

@@ -9,9 +9,10 @@ from typing import Annotated
 
 import typer
 
-from rendezvous.cli.options import HostOption, ModelOption, PortOption, needs_extra, open_locator
+from rendezvous.cli.options import HostOption, ModelOption, PortOption, open_locator
 from rendezvous.cli.terminal import note
 from rendezvous.errors import InputError
+from rendezvous.extras import needs_extra
 
 
 def serve(

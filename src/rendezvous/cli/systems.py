@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rendezvous.cli.options import needs_extra, open_locator, progress_bar, required_map
+from rendezvous.cli.options import open_locator, progress_bar, required_map
 from rendezvous.errors import InputError
+from rendezvous.extras import needs_extra
 from rendezvous.geo import Point
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import MapFile
@@ -53,14 +54,15 @@ class Resources:
             return open_map(required_map(self.map_path), progress=progress)
 
     def system(self, name: str, model: Path | None = None) -> System:
-        from rendezvous.evaluation.regions import Regions
-        from rendezvous.evaluation.systems import BASELINES, System
+        from rendezvous.evaluation.systems import System
+        from rendezvous.research.benchmark.baselines import BASELINES, baseline
+        from rendezvous.research.benchmark.regions import Regions
 
         if name == "rendezvous":
             return System.from_locator(open_locator(self.map_path, model))
         if name in BASELINES:
             regions = None if self.region is None else Regions.from_option(self.region)
-            return System.from_baseline(name, lambda: self.map_file, regions)
+            return baseline(name, lambda: self.map_file, regions)
         if model is None:
             raise InputError(f"the system {name} needs --model FOLDER, which `rendezvous paper train` writes")
         system = self.t5(model)

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from rendezvous.cli.options import MapOption, needs_extra, progress_bar, required_map
+from rendezvous.cli.options import MapOption, progress_bar, required_map
 from rendezvous.cli.terminal import say
 from rendezvous.errors import InputError
+from rendezvous.extras import needs_extra
 from rendezvous.training.recipe import Recipe, Schedule
 
 

@@ -1,1 +1,1 @@
-"""Data sets, metrics and baselines."""
+"""Descriptions with known goals, the systems that answer them, and the metrics."""

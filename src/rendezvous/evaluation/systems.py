@@ -4,18 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from rendezvous.answer import Answer
 from rendezvous.errors import InputError
-from rendezvous.evaluation import baselines
 from rendezvous.evaluation.datasets import Row
-from rendezvous.evaluation.regions import Regions
 from rendezvous.geo import Point
 from rendezvous.locator import Locator
-from rendezvous.maps.mapfile import MapFile
-
-BASELINES = ("stop", "center", "landmark")
 
 
 @dataclass(frozen=True)
@@ -50,14 +44,3 @@ class System:
             return [Answer("ambiguous", *point) if point else Answer("not_found") for point in predict(rows)]
 
         return cls(name, answer, model_sha256)
-
-    @classmethod
-    def from_baseline(cls, name: str, open_map: Callable[[], MapFile], regions: Regions | None) -> System:
-        """One of BASELINES. The map is opened only if that baseline needs it."""
-        if name == "center":
-            predict = partial(baselines.center, regions=regions or Regions.from_map(open_map()))
-        elif name == "landmark":
-            predict = partial(baselines.landmark, map_file=open_map())
-        else:
-            predict = partial(baselines.stop)
-        return cls.from_points(name, predict)

@@ -93,8 +93,10 @@ def _survey(path: Path, source: Source) -> Table:
 
 
 def check_writable(path: Path, row_count: int = 0) -> None:
-    """Refuse an ending that names no format, or a format that cannot hold so many rows."""
-    most = _format_of(path, reading=False).max_rows
+    """Refuse an ending that names no format, or a format that lacks its library or room for so many rows."""
+    form = _format_of(path, reading=False)
+    form.function(form.writer)
+    most = form.max_rows
     if most is not None and row_count > most:
         raise InputError(f"{path} can hold {most:,} rows, not {row_count:,}: write .csv or .parquet instead")
 

@@ -9,13 +9,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from rendezvous.errors import InputError
+from rendezvous.extras import needs_extra
 from rendezvous.tables.names import distinct
 from rendezvous.tables.table import Record, Request, Source, TableRow, Types
 from rendezvous.tables.values import as_text
+
+with needs_extra("tables"):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
 _READ_ROWS = 1000
 _GROUP_ROWS = 5000

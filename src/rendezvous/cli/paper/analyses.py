@@ -16,13 +16,13 @@ from rendezvous.cli.options import (
     MapOption,
     SheetOption,
     TextOrJson,
-    needs_extra,
     progress_bar,
 )
 from rendezvous.cli.paper import analyses_text as text
 from rendezvous.cli.systems import Resources
 from rendezvous.cli.terminal import note, say_json
 from rendezvous.errors import InputError
+from rendezvous.extras import needs_extra
 
 if TYPE_CHECKING:
     from rendezvous.geo import Point
@@ -84,7 +84,7 @@ def table1(
     encoding: EncodingOption = None,
 ) -> None:
     """Data statistics: area, landmarks, path length, text length, entities and vocabulary."""
-    from rendezvous.evaluation.regions import Regions
+    from rendezvous.research.benchmark.regions import Regions
     from rendezvous.research.paper.analyses.statistics import data_statistics
 
     regions = None if region is None else Regions.from_option(region)
@@ -123,7 +123,7 @@ def table3(
     encoding: EncodingOption = None,
 ) -> None:
     """Test whether entities, tokens and errors vary with the type of goal (ANOVA, corrected for FDR)."""
-    from rendezvous.evaluation.followers import read_pins
+    from rendezvous.research.benchmark.followers import read_pins
     from rendezvous.research.paper.analyses.anova import anova_by_goal_type
 
     data = _Data(paths, map_path, sheet, encoding)

@@ -30,8 +30,8 @@ def download(
     endpoint: EndpointOption = None,
 ) -> None:
     """Download the RVS descriptions and maps of their cities. Files that are already there are kept."""
-    from rendezvous.evaluation.benchmark import Folder, splits_of
-    from rendezvous.evaluation.download import download
+    from rendezvous.research.benchmark.download import download
+    from rendezvous.research.benchmark.splits import Folder, splits_of
 
     when = None if no_maps else parse_day(day)
     splits = splits_of(cities or [])

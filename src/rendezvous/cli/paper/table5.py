@@ -16,10 +16,10 @@ from rendezvous.cli.terminal import note, say, say_json
 from rendezvous.errors import InputError
 
 if TYPE_CHECKING:
-    from rendezvous.evaluation.benchmark import Folder
     from rendezvous.evaluation.datasets import Row
     from rendezvous.evaluation.systems import System
-    from rendezvous.evaluation.table5 import Section
+    from rendezvous.research.benchmark.splits import Folder
+    from rendezvous.research.benchmark.table5 import Section
 
 
 def table5(
@@ -42,9 +42,9 @@ def table5(
     form: FormatOption = TextOrJson.TEXT,
 ) -> None:
     """Print the paper's Table 5, in Markdown, for every system at hand beside the published figures."""
-    from rendezvous.evaluation.benchmark import Folder, splits_of
     from rendezvous.evaluation.datasets import read_rows
-    from rendezvous.evaluation.table5 import Section, as_json, as_markdown
+    from rendezvous.research.benchmark.splits import Folder, splits_of
+    from rendezvous.research.benchmark.table5 import Section, as_json, as_markdown
 
     folder = Folder(path)
     splits = [split for split in splits_of(cities or []) if split.published]
@@ -84,7 +84,7 @@ def _saved_system(path: Path, data: Mapping[str, list[Row]]) -> tuple[str, Syste
 
 
 def _add_people(section: Section, rows: list[Row], folder: Folder) -> None:
-    from rendezvous.evaluation.followers import as_trials, read_pins
+    from rendezvous.research.benchmark.followers import as_trials, read_pins
 
     if folder.pins.exists() and (pins := read_pins(folder.pins, rows)):
         trials, human = as_trials(pins)
@@ -99,8 +99,8 @@ def _add_systems(
     models: Sequence[Path],
     with_rendezvous: bool,
 ) -> None:
-    from rendezvous.evaluation.benchmark import known_bias
     from rendezvous.evaluation.run import map_name
+    from rendezvous.research.benchmark.splits import known_bias
 
     mapless = Resources(None, region)
     _add(section, rows, "no map", [mapless.system("stop")])
@@ -121,7 +121,7 @@ def _add_systems(
 
 def _add(section: Section, rows: list[Row], source: str, seeds: Iterable[System]) -> None:
     from rendezvous.evaluation.run import evaluate_system
-    from rendezvous.evaluation.table5 import PUBLISHED_TO_START
+    from rendezvous.research.benchmark.table5 import PUBLISHED_TO_START
 
     runs = []
     for system in seeds:

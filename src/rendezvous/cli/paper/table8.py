@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from rendezvous.cli.options import FormatOption, TextOrJson, needs_extra, progress_bar
+from rendezvous.cli.options import FormatOption, TextOrJson, progress_bar
 from rendezvous.cli.paper.train import (
     ChangesOption,
     OutputOption,
@@ -18,6 +18,7 @@ from rendezvous.cli.paper.train import (
     note_epoch,
 )
 from rendezvous.cli.terminal import say, say_json
+from rendezvous.extras import needs_extra
 
 
 def table8(
@@ -33,8 +34,8 @@ def table8(
 ) -> None:
     """Train T5 and T5+Graph on one city and test them on another, as the paper's Table 8 does."""
     from rendezvous.evaluation.datasets import read_rows
-    from rendezvous.evaluation.table5 import COLUMNS, TITLES
     from rendezvous.maps.cache import open_map
+    from rendezvous.research.benchmark.table5 import COLUMNS, TITLES
     from rendezvous.research.paper.t5.settings import Settings
 
     settings = Settings.from_preset(preset, changes or ())

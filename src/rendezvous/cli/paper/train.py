@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rendezvous.cli.options import MapOption, needs_extra, progress_bar, required_map
+from rendezvous.cli.options import MapOption, progress_bar, required_map
 from rendezvous.cli.terminal import note, say
+from rendezvous.extras import needs_extra
 
 if TYPE_CHECKING:
     from rendezvous.research.paper.t5.runs import History

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from rendezvous.cli.options import HostOption, PortOption, needs_extra, open_locator
+from rendezvous.cli.options import HostOption, PortOption, open_locator
 from rendezvous.cli.study.options import MovedMapOption, StudyArgument, open_study, warn_of_few_examples
 from rendezvous.cli.terminal import note
+from rendezvous.extras import needs_extra
 
 
 def serve(

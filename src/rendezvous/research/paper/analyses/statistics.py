@@ -10,10 +10,10 @@ import shapely
 
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
-from rendezvous.evaluation.regions import Regions
 from rendezvous.geo import Plane, as_xy, distance_m
 from rendezvous.maps.segments import to_plane
 from rendezvous.progress import Progress
+from rendezvous.research.benchmark.regions import Regions
 from rendezvous.research.graph.graph import MapGraph
 from rendezvous.research.paper.analyses.city import City
 from rendezvous.research.paper.analyses.counting import mean, token_counts

@@ -2,20 +2,33 @@
 
 from __future__ import annotations
 
+import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
-from rendezvous.evaluation.regions import Regions, extent
+from rendezvous.evaluation.systems import System
 from rendezvous.geo import EARTH_RADIUS_M, Plane, Point, distance_m
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.prominence import prominence_rank
+from rendezvous.research.benchmark.regions import Regions, extent
 
+BASELINES = ("stop", "center", "landmark")
 REACH_M = 1000
 _FOREIGN_REGION_M = 100_000
+
+
+def baseline(name: str, open_map: Callable[[], MapFile], regions: Regions | None) -> System:
+    """One of BASELINES. The map is opened only if that baseline needs it."""
+    if name == "center":
+        return System.from_points(name, partial(center, regions=regions or Regions.from_map(open_map())))
+    if name == "landmark":
+        return System.from_points(name, partial(landmark, map_file=open_map()))
+    return System.from_points(name, stop)
 
 
 def stop(rows: Sequence[Row]) -> list[Point | None]:
@@ -25,23 +38,25 @@ def stop(rows: Sequence[Row]) -> list[Point | None]:
 
 def center(rows: Sequence[Row], regions: Regions) -> list[Point | None]:
     """The point within 1,000 m of the start that is nearest to the centre of its region."""
-    from pyproj import Geod
-
     starts = [row.start for row in rows if row.start]
     if starts and all(distance_m(start, regions.centre_for(start)) > _FOREIGN_REGION_M for start in starts):
         raise InputError(
             f"every start is over {_FOREIGN_REGION_M // 1000} km from the centre of the region: "
             "give the --region of this data, longitude first"
         )
-    sphere = Geod(a=EARTH_RADIUS_M, f=0)
+    return [row.start and _towards(row.start, regions.centre_for(row.start), REACH_M) for row in rows]
 
-    def towards_centre(start: Point) -> Point:
-        centre = regions.centre_for(start)
-        bearing_deg, _, length_m = sphere.inv(start.lon, start.lat, centre.lon, centre.lat)
-        lon, lat, _ = sphere.fwd(start.lon, start.lat, bearing_deg, min(length_m, REACH_M))
-        return Point(lat, lon)
 
-    return [row.start and towards_centre(row.start) for row in rows]
+def _towards(start: Point, end: Point, most_m: float) -> Point:
+    """The point reached by going along the great circle to `end`, for at most `most_m`."""
+    length_m = distance_m(start, end)
+    if length_m <= most_m:
+        return end
+    lats, lons = np.radians([start, end]).T
+    first, last = np.transpose([np.cos(lats) * np.cos(lons), np.cos(lats) * np.sin(lons), np.sin(lats)])
+    gone, left = np.sin(np.array([most_m, length_m - most_m]) / EARTH_RADIUS_M)
+    x, y, z = left * first + gone * last
+    return Point(math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x)))
 
 
 def landmark(rows: Sequence[Row], map_file: MapFile) -> list[Point | None]:

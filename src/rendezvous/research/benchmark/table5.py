@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from rendezvous.errors import InputError
-from rendezvous.evaluation.benchmark import CREDIT, Split
 from rendezvous.evaluation.run import Evaluation
+from rendezvous.research.benchmark.splits import CREDIT, Split
 
 COLUMNS = {
     "accuracy_100m": ("100 m, %", ".2f"),

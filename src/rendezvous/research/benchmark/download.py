@@ -9,14 +9,14 @@ from pathlib import Path
 import httpx
 
 from rendezvous.errors import InputError
-from rendezvous.evaluation.benchmark import PUBLISHED_URL, Folder, Split
 from rendezvous.evaluation.datasets import read_rows
-from rendezvous.evaluation.regions import extent
 from rendezvous.files import atomic_write
 from rendezvous.geo import Point
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.overpass import fetch_map, web_address
 from rendezvous.progress import Progress
+from rendezvous.research.benchmark.regions import extent
+from rendezvous.research.benchmark.splits import PUBLISHED_URL, Folder, Split
 
 LARGEST_FILE_MB = 500
 # Descriptions name landmarks beyond the outermost start and goal.
