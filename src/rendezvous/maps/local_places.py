@@ -141,7 +141,7 @@ def _kind_tags(kind: str) -> dict[str, str]:
 @cache
 def _tags_by_word() -> dict[str, str]:
     """A kind must get the tag that the same word means in a description, so both come from one list."""
-    vocabulary = files("rendezvous") / "language" / "data" / "categories.toml"
+    vocabulary = files("rendezvous") / "languages" / "en" / "categories.toml"
     categories = tomllib.loads(vocabulary.read_text(encoding="utf-8"))["category"]
     return {
         fold(word): next(
