@@ -6,12 +6,14 @@ from urllib.parse import quote
 import pytest
 import shapely
 import utm
+from commands import run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openlocationcode import openlocationcode
 
 from rendezvous.errors import InputError
 from rendezvous.geo import Point, distance_m
+from rendezvous.locator import DEMO_MAP
 from rendezvous.points import find_points, parse_point
 
 FLATIRON = Point(40.7411, -73.9897)
@@ -184,6 +186,21 @@ def test_a_start_is_a_plus_code_and_no_more_than_its_locality(typed):
 )
 def test_a_bare_pair_is_longitude_first_if_only_that_is_near(text, near, point):
     assert [found for _, _, found in find_points(text, near=near)] == [point]
+
+
+def test_every_way_in_completes_a_short_plus_code(demo_locator, tmp_path):
+    code = openlocationcode.encode(60.1712, 24.9414)
+    short = f"{code[4:]} Helsinki"
+    expected = demo_locator.locate("the nearest cafe", parse_point(code))
+    assert expected != demo_locator.locate("the nearest cafe")
+    assert demo_locator.locate("the nearest cafe", short) == expected
+    assert demo_locator.locate_many([("the nearest cafe", short)]) == [expected]
+    options = ("--map", DEMO_MAP, "--format", "json")
+    assert run("locate", "the nearest cafe", "--start", short, *options).json["lat"] == expected.lat
+    assert run("describe", "--at", short, *options).json["text"] == demo_locator.describe(code).text
+    (tmp_path / "in.csv").write_text(f"text,start\nthe nearest cafe,{short}\n")
+    run("batch", tmp_path / "in.csv", "-o", tmp_path / "out.jsonl", "--map", DEMO_MAP)
+    assert json.loads((tmp_path / "out.jsonl").read_text())["confidence"] == expected.confidence
 
 
 def test_a_start_is_never_swapped():

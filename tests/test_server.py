@@ -8,6 +8,7 @@ from geopy.exc import GeocoderQueryError
 from geopy.geocoders import Photon
 from hypothesis import given
 from hypothesis import strategies as st
+from openlocationcode import openlocationcode
 from servers import point, refused, serving
 
 from rendezvous import Locator
@@ -46,6 +47,13 @@ class TestLocate:
     @pytest.mark.parametrize("start", ["47.999, 11.001", "geo:47.999,11.001", {"lat": 47.999, "lon": 11.001}])
     def test_a_start_is_read_in_any_form(self, server, locator, start):
         assert server.locate("a cafe", start=start) == locator.locate("a cafe", (47.999, 11.001)).to_dict()
+
+    def test_a_short_plus_code_is_completed_from_the_map_that_holds_it(self, server, locator, far_town):
+        code = openlocationcode.encode(47.999, 11.001)
+        assert server.locate("a cafe", start=code[4:]) == locator.locate("a cafe", code).to_dict()
+        far = openlocationcode.encode(*far_town.at("l"))
+        assert server.describe(far[4:]) == server.describe(far)
+        assert "no map" in refused(server.post("/v1/locate", json={"text": "a cafe", "start": "GGGG+GG"}))
 
     def test_the_options_reach_the_locator(self, server, town):
         assert len(server.locate("Brewmont", start=town.at("s"), top=1)["alternatives"]) == 1

@@ -73,7 +73,7 @@ class Locator:
         is the most alternatives to list. Unusable input raises InputError.
         """
         check_text(text)
-        point = None if start is None else start_on(self._map, parse_point(start))
+        point = None if start is None else self.read_point(start)
         if radius_m is not None and not 0 < radius_m < math.inf:
             raise InputError(f"the radius must be a positive number of metres, not {radius_m}")
         if radius_m is not None and point is None:
@@ -106,9 +106,16 @@ class Locator:
 
         Both are (lat, lon), or a point as people paste it. One that is off the map raises InputError.
         """
-        goal = start_on(self._map, parse_point(point), role="point")
-        origin = None if start is None else start_on(self._map, parse_point(start))
+        goal = self.read_point(point, role="point")
+        origin = None if start is None else self.read_point(start)
         return self._describer.describe(goal, origin, lambda text: self._search.answer(text, origin, None, 3))
+
+    def read_point(self, value: tuple[float, float] | str, *, role: str = "start") -> Point:
+        """A point of this map, as people paste it. One that is off the map raises InputError."""
+        box = self._map.info.bounds
+        # A short plus code repeats every degree, so a wider map holds it more than once.
+        is_small = max(box.width_deg, box.north - box.south) < 1
+        return start_on(self._map, parse_point(value, near=box.centre if is_small else None), role=role)
 
     @cached_property
     def _describer(self) -> Describer:

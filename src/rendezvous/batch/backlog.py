@@ -28,7 +28,7 @@ Chunk = str
 
 def queries_in(chunk: Chunk) -> Iterator[tuple[int, RowQuery]]:
     for row, text, start, problem in json.loads(chunk):
-        yield row, RowQuery(text, start and Point(*start), problem)
+        yield row, RowQuery(text, Point(*start) if isinstance(start, list) else start, problem)
 
 
 class Backlog:
@@ -36,7 +36,7 @@ class Backlog:
 
     def __init__(self, db: sqlite3.Connection, queries: Iterable[tuple[int, RowQuery]]) -> None:
         records = (
-            (tile_at(query.start) if query.start else _NO_AREA, json.dumps([row, *query]))
+            (tile_at(query.start) if isinstance(query.start, Point) else _NO_AREA, json.dumps([row, *query]))
             for row, query in queries
         )
         db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")

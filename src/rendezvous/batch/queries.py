@@ -19,7 +19,8 @@ Locate = Callable[..., Answer]
 
 class RowQuery(NamedTuple):
     text: str = ""
-    start: Point | None = None
+    start: Point | str | None = None
+    """Text is a short plus code, which the map completes."""
     problem: str | None = None
     """Why the row cannot be located."""
 
@@ -37,7 +38,7 @@ def query_of(row: object, columns: Columns) -> RowQuery:
     return RowQuery(text, start)
 
 
-def _text_and_start(row: object, columns: Columns) -> tuple[Any, Point | None]:
+def _text_and_start(row: object, columns: Columns) -> tuple[Any, Point | str | None]:
     if isinstance(row, list | tuple) and len(row) == 2:
         return row[0], None if columns.no_start else start_from_cell(row[1], columns.start_crs)
     if isinstance(row, str) or is_blank(row):

@@ -15,7 +15,7 @@ import shapely
 from rendezvous.errors import InputError
 from rendezvous.extras import needs_extra
 from rendezvous.geo import Point
-from rendezvous.points import parse_point
+from rendezvous.points import parse_before_map, parse_point
 from rendezvous.tables import as_text, find_column, is_blank, parse_number
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def to_wgs84(crs: str) -> Transformer:
     raise InputError(f"{crs[:80]!r} is not a coordinate system for maps: give a code such as EPSG:3067")
 
 
-def start_from_cell(value: Any, crs: str | None) -> Point | None:
+def start_from_cell(value: Any, crs: str | None) -> Point | str | None:
     """Read a point in one cell: latitude first, or easting first if projected, or a point geometry."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
@@ -61,7 +61,8 @@ def start_from_cell(value: Any, crs: str | None) -> Point | None:
             return start_from_cells(value[lat], value[lon], crs)
     if not isinstance(value, list | tuple):
         if not _is_projected(crs):
-            return _from_degrees(parse_point(value), crs)
+            point = parse_before_map(value)
+            return point if isinstance(point, str) else _from_degrees(point, crs)
         text = as_text(value).strip("()[] ")
         value = next((parts for gap in (";", ", ", None, ",") if len(parts := text.split(gap)) == 2), [text])
     if all(map(is_blank, value)):

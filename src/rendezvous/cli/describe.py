@@ -21,7 +21,7 @@ from rendezvous.cli.options import (
 from rendezvous.cli.terminal import note, say, say_json
 from rendezvous.errors import InputError
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.points import parse_point
+from rendezvous.points import parse_before_map
 
 
 def describe(
@@ -56,7 +56,7 @@ def describe(
         raise InputError("give the point to describe as --at LAT,LON, or ask for --rows N")
     if output:
         raise InputError("--output is for --rows: a description goes to standard output")
-    point, origin = parse_point(at), None if start is None else parse_point(start)
+    point, origin = parse_before_map(at), None if start is None else parse_before_map(start)
     description = open_locator(map_path, model).describe(point, origin)
     if form is TextOrJson.JSON:
         say_json(description.to_dict())

@@ -14,7 +14,7 @@ from rendezvous.cli.terminal import note, say_json
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.locator import check_text
-from rendezvous.points import parse_point
+from rendezvous.points import parse_before_map, parse_point
 
 NOT_FOUND = 1
 
@@ -47,17 +47,18 @@ def locate(
 ) -> None:
     """Find the place that a description means. Exits 1 if there is none."""
     check_text(text)
-    origin = None if start is None else parse_point(start)
+    origin = None if start is None else parse_before_map(start)
     if plot is not None:
         # Now, so that a missing extra is named before a map is downloaded or built.
         from rendezvous.plot import write_plot
     if fetch:
-        map_path = _fetched(origin)
+        map_path = _fetched(None if origin is None else parse_point(origin))
     elif map_path is None:
         raise InputError(
             "no map: give --map FILE, set RENDEZVOUS_MAP, or add --fetch to download the area around --start"
         )
     locator = open_locator(map_path, model)
+    origin = None if origin is None else locator.read_point(origin)
     answer = locator.locate(text, start=origin, radius_m=radius_m, top=top)
     if plot is not None:
         write_plot(plot, locator.map, text, origin, answer)

@@ -13,7 +13,7 @@ from rendezvous.points.found import Found, checked, quoted
 from rendezvous.points.geometries import find_geometries
 from rendezvous.points.grids import find_grid_references
 from rendezvous.points.links import find_links
-from rendezvous.points.plus_codes import find_plus_codes, without_locality
+from rendezvous.points.plus_codes import find_plus_codes, short_code_locality, without_locality
 
 # A GeoJSON feature brings its properties, and a link its trackers.
 _LONGEST_START = 20_000
@@ -55,6 +55,11 @@ def parse_point(value: str | Iterable[Any], *, near: Point | None = None) -> Poi
                     raise found.point
                 return found.point
     raise InputError(f"{quoted(value)} is not a point: give latitude then longitude, such as 40.77,-73.97")
+
+
+def parse_before_map(value: str | Iterable[Any]) -> Point | str:
+    """The same where no map is open yet. A short plus code stays text, for `Locator.read_point`."""
+    return value if isinstance(value, str) and short_code_locality(value) is not None else parse_point(value)
 
 
 def parse_bounds(value: str | Iterable[Any]) -> Bounds:

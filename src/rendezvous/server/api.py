@@ -12,7 +12,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, PlainValidator
 from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
 from rendezvous.geo import Point
-from rendezvous.points import parse_point
+from rendezvous.points import parse_before_map
 from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
 
@@ -25,16 +25,16 @@ class LatLon(BaseModel):
     lon: float
 
 
-def _read_point(value: Any) -> Point:
-    return parse_point([value.get("lat"), value.get("lon")] if isinstance(value, dict) else value)
+def _read_point(value: Any) -> Point | str:
+    return parse_before_map([value.get("lat"), value.get("lon")] if isinstance(value, dict) else value)
 
 
-def _read_start(value: Any) -> Point | None:
+def _read_start(value: Any) -> Point | str | None:
     return None if value is None or (isinstance(value, str) and not value.strip()) else _read_point(value)
 
 
 _Written = tuple[float, float] | LatLon | str
-Start = Annotated[Point | None, PlainValidator(_read_start, json_schema_input_type=_Written | None)]
+Start = Annotated[Point | str | None, PlainValidator(_read_start, json_schema_input_type=_Written | None)]
 
 
 class _Request(BaseModel):
@@ -57,7 +57,7 @@ class LocateRequest(_Request):
 
 class DescribeRequest(_Request):
     at: Annotated[
-        Point,
+        Point | str,
         PlainValidator(_read_point, json_schema_input_type=_Written),
         Field(validation_alias=AliasChoices("at", "point")),
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from rendezvous.answer import Alternative, Answer
@@ -27,16 +28,34 @@ class MapSet:
         near = [name for name, locator in self.locators.items() if locator.map.covers(point)]
         return min(near, key=lambda name: not self._bounds(name).contains(point), default=None)
 
+    def complete(self, point: Point | str, map_name: str | None = None) -> Point:
+        """A point as it is, or the one spot of these maps that a short plus code names."""
+        if not isinstance(point, str):
+            return point
+        names = self._choose("", None, map_name)
+        if len(names) == 1:
+            return self.locators[names[0]].read_point(point)
+        spots = set()
+        for name in names:
+            with suppress(InputError):
+                spots.add(self.locators[name].read_point(point))
+        if len(spots) != 1:
+            raise InputError(
+                f"the short plus code fits {'several maps' if spots else 'no map'}: give the full code"
+            )
+        return spots.pop()
+
     def locate(
         self,
         text: str,
-        start: Point | None = None,
+        start: Point | str | None = None,
         *,
         radius_m: float | None = None,
         top: int,
         map_name: str | None = None,
     ) -> tuple[str, Answer]:
         """The answer, and the name of the map that gave it."""
+        start = None if start is None else self.complete(start, map_name)
         answers = {
             name: self.locators[name].locate(text, start=start, radius_m=radius_m, top=top)
             for name in self._choose(text, start, map_name)
@@ -44,9 +63,10 @@ class MapSet:
         return _best(answers, top)
 
     def describe(
-        self, point: Point, start: Point | None = None, *, map_name: str | None = None
+        self, point: Point | str, start: Point | str | None = None, *, map_name: str | None = None
     ) -> tuple[str, Description]:
         """The description, and the name of the map that gave it."""
+        point = self.complete(point, map_name)
         (name,) = self._choose("", point, map_name, role="point")
         return name, self.locators[name].describe(point, start)
 

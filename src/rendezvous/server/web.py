@@ -14,7 +14,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from rendezvous.locator import Locator
-from rendezvous.points import parse_point
+from rendezvous.points import parse_before_map
 from rendezvous.server.coverage import Coverage
 from rendezvous.server.drawing import draw_tile
 from rendezvous.server.examples import find_examples
@@ -61,7 +61,7 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
 
     @router.post("/web/start")
     def read_start(start: Annotated[str, Body(embed=True)]) -> dict[str, Any]:
-        point = parse_point(start)
+        point = map_set.complete(parse_before_map(start))
         return point._asdict() | {"map": map_set.covering(point)}
 
     @router.get("/web/maps")
