@@ -13,7 +13,7 @@ from servers import serving
 from rendezvous.locator import DEMO_MAP
 
 EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
-ABSENT = ["distributed", "geopandas", "matplotlib", "pandas", "PIL", "pyarrow", "pyproj", "torch"]
+ABSENT = ["distributed", "geopandas", "matplotlib", "pandas", "PIL", "pyarrow", "pyproj", "scipy", "torch"]
 HIDE = f"""
 import sys
 
@@ -46,7 +46,11 @@ def python(*arguments):
         ["batch calls.csv -o a.xlsx --workers 2", "batch a.xlsx -o b.json", "batch b.json -o c.geojson"],
         ["describe --at 60.1690,24.9430", "describe --rows 2"],
         ["evaluate goals.jsonl --against center --save answers.csv"],
-        ["map build village.osm -o village.rvmap --places landmarks.csv"],
+        [
+            "map build village.osm -o village.rvmap --places landmarks.csv",
+            "map graph village.rvmap -o a.graphml",
+        ],
+        ["paper table1 goals.jsonl", "paper table3 goals.jsonl"],
     ],
     ids=lambda commands: commands[0].split()[0],
 )

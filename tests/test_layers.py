@@ -132,9 +132,10 @@ def test_no_class_name_is_defined_twice():
     assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}
 
 
-def test_only_training_and_the_papers_models_import_torch():
+@pytest.mark.parametrize("library", ["scipy", "torch"])
+def test_only_training_and_the_papers_models_import(library):
     users = {
-        module for module, others in IMPORTS.items() if any(o.partition(".")[0] == "torch" for o in others)
+        module for module, others in IMPORTS.items() if any(o.partition(".")[0] == library for o in others)
     }
     assert {module.rpartition(".")[0] for module in users} == {
         "rendezvous.training",

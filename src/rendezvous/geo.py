@@ -122,7 +122,7 @@ def compass_word(bearing: float) -> str:
 
 
 def as_xy(positions: ArrayLike) -> Array:
-    """Positions as rows of (east, north), the form that shapely and scipy take."""
+    """Positions as rows of (east, north), the form that shapely takes."""
     at = np.asarray(positions)
     return np.stack([at.real, at.imag], axis=-1)
 

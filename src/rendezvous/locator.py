@@ -119,7 +119,7 @@ class Locator:
 
     @cached_property
     def _describer(self) -> Describer:
-        # The templates and SciPy would slow the start of every other command.
+        # The templates and shapely would slow the start of every other command.
         from rendezvous.describe.describer import Describer
 
         return Describer(self._map)

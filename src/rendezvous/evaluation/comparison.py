@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from scipy.stats import binomtest, wilcoxon
 
 from rendezvous.errors import InputError
 from rendezvous.evaluation.metrics import HIT_M, NEAR_M
 from rendezvous.evaluation.run import Evaluation
+from rendezvous.evaluation.significance import sign_test, signed_rank_test
 from rendezvous.geo import Array
 
 # Errors this close are one answer, rounded differently on its way through a file.
@@ -31,7 +31,7 @@ def compare(first: Evaluation, second: Evaluation) -> dict[str, Any]:
             "difference": float(gaps_m.mean()),
             "wins": int(np.sum(unequal < 0)),
             "losses": int(np.sum(unequal > 0)),
-            "p_value": float(wilcoxon(unequal).pvalue) if len(unequal) else 1.0,
+            "p_value": signed_rank_test(unequal),
         },
     }
 
@@ -42,5 +42,5 @@ def _mcnemar(hits: Array) -> dict[str, Any]:
         "difference": 100 * (wins - losses) / len(hits),
         "wins": wins,
         "losses": losses,
-        "p_value": float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0,
+        "p_value": sign_test(wins, losses),
     }

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.spatial import cKDTree
 
+from rendezvous._kernels import Nearest
 from rendezvous.geo import Array, Plane, as_positions, as_xy, unit
 from rendezvous.maps import address_tags
 from rendezvous.maps import tags as osm_tags
@@ -140,8 +140,10 @@ def _relate_to_streets(sites: Array, at: Array, streets: Streets, corners: Array
 
 def _nearest_on_own_street(at: Array, street: Array, points: Array, streets: Array) -> tuple[Array, Array]:
     """Each position's nearest point on its street, or else its nearest of all; and which of the two it is."""
-    distance, near = cKDTree(as_xy(points)).query(as_xy(at), k=np.arange(min(8, len(points))) + 1)
-    is_own = (streets[near] == street[:, None, None]).any(axis=2) & (distance < FAR_M)
+    near = Nearest(points).to(at, min(8, len(points)))
+    is_own = (streets[near] == street[:, None, None]).any(axis=2) & (
+        np.abs(points[near] - at[:, None]) < FAR_M
+    )
     return near[np.arange(len(at)), is_own.argmax(axis=1)], is_own.any(axis=1)
 
 
@@ -150,12 +152,12 @@ def _relate_to_blocks(sites: Array, at: Array, blocks: Array, plane: Plane) -> N
     if not len(blocks):
         return
     centres = as_positions(shapely.get_coordinates(shapely.centroid(blocks)))
-    block = cKDTree(as_xy(centres)).query(as_xy(at))[1]
+    block = Nearest(centres).to(at).ravel()
     owner, inside = shapely.STRtree(shapely.points(as_xy(at))).query(blocks, predicate="contains")
     block[inside] = owner
 
     xy, ring = shapely.get_coordinates(blocks, return_index=True)
-    grid = unit(sites["grid"][cKDTree(as_xy(at)).query(as_xy(centres))[1]])
+    grid = unit(sites["grid"][Nearest(at).to(centres).ravel()])
     turned = as_xy(as_positions(xy) * grid[ring].conj())
     firsts = np.flatnonzero(np.diff(ring, prepend=-1))
     size = as_positions(np.maximum.reduceat(turned, firsts) - np.minimum.reduceat(turned, firsts))

@@ -8,9 +8,9 @@ from itertools import combinations
 
 import numpy as np
 import shapely
-from scipy.spatial import cKDTree
 
-from rendezvous.geo import Array, Plane, as_positions, as_xy, unit
+from rendezvous._kernels import Nearest
+from rendezvous.geo import Array, Plane, as_positions, unit
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.roles import Role
 from rendezvous.maps.segments import Segments, nearest_on_segment, to_plane
@@ -55,7 +55,7 @@ class Streets:
         self._has_spots = at_ground & (is_street | ~is_road)
         self._is_street = is_street & at_ground
         self._fronts = self.segments.select((self._is_street & is_road)[self.segments.line])
-        self._front_tree = cKDTree(as_xy(self._fronts.middle))
+        self._front_tree = Nearest(self._fronts.middle)
 
     @property
     def has_roads(self) -> bool:
@@ -97,8 +97,7 @@ class Streets:
         return np.asarray((np.abs(mean) * np.exp(0.25j * np.angle(mean)))[of_position])
 
     def _nearest_fronts(self, at: Array, count: int) -> Array:
-        ranks = np.arange(min(count, len(self._fronts.line))) + 1
-        return np.asarray(self._front_tree.query(as_xy(at), k=ranks)[1])
+        return self._front_tree.to(at, min(count, len(self._fronts.line)))
 
     def intersections(self) -> tuple[Array, Array]:
         """Where two named streets share a node: the positions, and the pair of streets at each."""

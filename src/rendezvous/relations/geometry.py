@@ -8,8 +8,8 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import shapely
-from scipy.spatial import cKDTree
 
+from rendezvous._kernels import Nearest
 from rendezvous.geo import Array, as_xy
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
@@ -44,9 +44,13 @@ def toward(offset: complex) -> complex:
     return offset / max(abs(offset), 1e-6)
 
 
-def _by_street(at: Array, streets: Array) -> Array:
-    """Positions with a third axis, along which different streets lie far apart."""
-    return np.column_stack([as_xy(at), 1000.0 * streets])
+def _has_foot(at: Array, streets: Array, feet: Array, foot_streets: Array) -> Array:
+    """Whether each position is near one of the feet on its own street, which must have some."""
+    found = np.zeros(len(at), dtype=bool)
+    for street in np.unique(streets):
+        rows, own = np.flatnonzero(streets == street), feet[foot_streets == street]
+        found[rows] = np.abs(own[Nearest(own).to(at[rows]).ravel()] - at[rows]) < FRONTED_M
+    return found
 
 
 def _edges_along(area: MapArea, edges: Array, ways: list[Way]) -> list[int]:
@@ -96,10 +100,10 @@ class Index:
     def __init__(self, area: MapArea, rows: Iterable[int]) -> None:
         edges = area.edges_of(np.fromiter(rows, dtype=int))
         self._rows: list[int] = area.edges["site"][edges].tolist()
-        self._tree = cKDTree(as_xy(area.edge_at[edges]))
+        self._tree = Nearest(area.edge_at[edges])
 
     def near(self, at: complex, radius_m: float) -> list[int]:
-        found = self._tree.query_ball_point((at.real, at.imag), radius_m, return_sorted=True)
+        found = self._tree.inside(at, radius_m).tolist()
         return list(dict.fromkeys(map(self._rows.__getitem__, found)))
 
 
@@ -116,7 +120,7 @@ class Geometry:
         sites = area.sites
         self._records = sites[[field.name for field in fields(Site)[2:]]]
         self._sites: dict[int, Site] = {}
-        self._standing = cKDTree(as_xy(area.at[area.standing]))
+        self._standing = Nearest(area.at[area.standing])
 
         rows = area.standing[sites["kind"][area.standing] == PLACE] if rows is None else rows
         self.places = {row: map_file.place(int(sites["id"][row])) for row in rows.tolist()}
@@ -141,14 +145,13 @@ class Geometry:
         fronted = sites["street"][fronting]
         self.roads = frozenset(fronted.tolist())
         self.through_roads = frozenset(fronted[sites["street_importance"][fronting] > ALLEY].tolist())
-        feet = cKDTree(_by_street(area.at[fronting] + sites["to_street"][fronting], fronted))
+        feet = area.at[fronting] + sites["to_street"][fronting]
         is_road = np.isin(area.edges["site"], fronted)
-        on_roads = _by_street(area.edge_at[is_road], area.edges["site"][is_road])
-        is_road[is_road] = np.isfinite(feet.query(on_roads, distance_upper_bound=FRONTED_M)[0])
+        is_road[is_road] = _has_foot(area.edge_at[is_road], area.edges["site"][is_road], feet, fronted)
         is_road[_edges_along(area, np.flatnonzero(is_road), list(tunnels))] = False
         self._is_road, self._road_street = is_road, area.edges["site"][is_road]
         self._road_at, self._road_half = area.edge_at[is_road], area.edges["half"][is_road]
-        self._road_tree = cKDTree(as_xy(self._road_at))
+        self._road_tree = Nearest(self._road_at)
 
     def site(self, row: int) -> Site:
         if row not in self._sites:
@@ -156,10 +159,10 @@ class Geometry:
         return self._sites[row]
 
     def nearest_site(self, at: complex) -> Site:
-        return self.site(int(self.area.standing[self._standing.query((at.real, at.imag))[1]]))
+        return self.sites_nearest(at, 1)[0]
 
     def sites_nearest(self, at: complex, count: int) -> list[Site]:
-        found = self._standing.query((at.real, at.imag), range(1, min(count, self._standing.n) + 1))[1]
+        found = self._standing.to(np.array([at]), min(count, len(self.area.standing))).ravel()
         return [self.site(row) for row in self.area.standing[found].tolist()]
 
     def places_by_nearness(self, at: complex) -> list[int]:
@@ -206,10 +209,7 @@ class Geometry:
     def crossings(self, at: complex, direction: complex, least_m: float, most_m: float) -> list[float]:
         """The distances, within a range, at which roads cross the line through `at` in a unit direction."""
         middle = at + direction * (least_m + most_m) / 2
-        near = np.array(
-            self._road_tree.query_ball_point((middle.real, middle.imag), (most_m - least_m) / 2 + 15),
-            dtype=int,
-        )
+        near = self._road_tree.inside(middle, (most_m - least_m) / 2 + 15)
         centre = (self._road_at[near] - at) * direction.conjugate()
         half = self._road_half[near] * direction.conjugate()
         crosses = (np.abs(centre.imag) < np.abs(half.imag) + 5) & (np.abs(half.imag) > np.abs(half.real))
@@ -222,7 +222,7 @@ class Geometry:
     def roads_between(self, at: complex, other: complex) -> list[int]:
         """The streets that a straight line between two positions crosses, once for each crossing."""
         middle, reach = (at + other) / 2, (other - at) / 2
-        near = self._road_tree.query_ball_point((middle.real, middle.imag), abs(reach) + 15)
+        near = self._road_tree.inside(middle, abs(reach) + 15)
         centre, half = self._road_at[near] - middle, self._road_half[near]
         # Two segments cross where each has its ends on opposite sides of the other.
         spread = np.abs((half * reach.conjugate()).imag)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import shapely
-from scipy.spatial import cKDTree
 
-from rendezvous.geo import Plane, Point, as_xy
+from rendezvous._kernels import Nearest
+from rendezvous.geo import Plane, Point
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.tile_index import PLACE, STREET
 from rendezvous.maps.tiles import tile_bounds
@@ -58,8 +58,8 @@ class Coverage:
     def busiest_point(self) -> Point:
         """Where places are thickest, judged from an even sample of the tiles."""
         sample = self._tiles[:: -(-len(self._tiles) // SAMPLED_TILES)].tolist()
-        sheets = (self._map.tile_index(tile).sites for tile in sample)
-        standing = (sites[sites["is_home"] & (sites["kind"] != STREET)] for sites in sheets)
+        tiles = (self._map.tile_index(tile).sites for tile in sample)
+        standing = (sites[sites["is_home"] & (sites["kind"] != STREET)] for sites in tiles)
         sites = max(standing, key=lambda sites: (np.sum(sites["kind"] == PLACE), len(sites)))
         if not len(sites):
             return self._map.info.bounds.centre
@@ -68,7 +68,8 @@ class Coverage:
         plane = Plane(Point(sites["lat"][0], sites["lon"][0]))
         at = plane.project(sites["lat"], sites["lon"])
         probes = at[:: len(at) // 200 + 1]
-        crowds = cKDTree(as_xy(at)).query_ball_point(as_xy(probes), BUSY_RADIUS_M)
+        tree = Nearest(at)
+        crowds = (tree.inside(probe, BUSY_RADIUS_M) for probe in probes)
         return plane.point(at[max(crowds, key=len)].mean())
 
     def _outline(self) -> shapely.Geometry:

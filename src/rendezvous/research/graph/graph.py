@@ -9,8 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
 
 from rendezvous.errors import MapError
 from rendezvous.geo import METRES_PER_DEGREE, Array, Bounds, Plane, Point, as_xy, unit
@@ -18,6 +16,7 @@ from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.records import MapPlace, Way
 from rendezvous.maps.segments import nearest_on_segment
 from rendezvous.maps.tags import ADDRESS
+from rendezvous.research.graph.paths import SegmentNetwork
 
 MOST_LINKS = 4
 LINK_M = 150
@@ -70,13 +69,9 @@ class MapGraph:
 
         ends = self.node_at[self.segments]
         lengths_m = np.abs(ends[:, 1] - ends[:, 0])
-        # The last row is left empty for the start of a walk.
-        size = len(self.node_ids) + 1
-        both_ways = np.concatenate([self.segments, self.segments[:, ::-1]]).astype(np.int32)
-        self._network = csr_array((np.tile(lengths_m, 2), tuple(both_ways.T)), shape=(size, size))
-        self._part = connected_components(self._network, directed=False)[1]
+        self._network = SegmentNetwork(self.node_at, self.segments)
 
-        part = self._part[self.segments[:, 0]]
+        part = self._network.part[self.segments[:, 0]]
         part_m = np.bincount(part, lengths_m)
         street = _street_numbers(self.ways)[self.segment_way]
         is_joined = part_m[part] >= min(LEAST_NETWORK_M, part_m.max(initial=0))
@@ -114,7 +109,7 @@ class MapGraph:
         link_m = np.abs(links.foot - at[links.source])
         out, back = (np.flatnonzero(links.source == end) for end in (0, 1))
         nodes = self.segments[links.segment]
-        parts = self._part[nodes[:, 0]]
+        parts = self._network.part[nodes[:, 0]]
         if not np.isin(parts[out], parts[back]).any():
             return None
 
@@ -125,34 +120,19 @@ class MapGraph:
             if links.segment[leave] == links.segment[arrive]
         ]
         node_m = link_m[:, None] + np.abs(self.node_at[nodes] - links.foot[:, None])
-        # Most walks are not much longer than the straight line, and a limit keeps the search near them.
-        for limit_m in (1.5 * abs(at[1] - at[0]) + 2 * LINK_M, np.inf):
-            reach_m, before = self._spread(nodes[out].ravel(), node_m[out].ravel(), limit_m)
-            total_m = reach_m[nodes[back]] + node_m[back]
-            if total_m.min() <= limit_m:
-                break
-        arrive, side = np.unravel_index(total_m.argmin(), total_m.shape)
-        passed = [nodes[back[arrive], side]]
-        while before[passed[-1]] < len(self.node_ids):
-            passed.append(before[passed[-1]])
-        leave = np.where(nodes[out] == passed[-1], node_m[out], np.inf).min(axis=1).argmin()
-        routes.append(np.r_[links.foot[out[leave]], self.node_at[passed[::-1]], links.foot[back[arrive]]])
+        starts, ends = (
+            zip(nodes[end].ravel().tolist(), node_m[end].ravel().tolist(), strict=True) for end in (out, back)
+        )
+        passed = self._network.shortest_path(starts, ends, complex(at[1]))
+        first, last = (
+            links.foot[end[np.where(nodes[end] == node, node_m[end], np.inf).min(axis=1).argmin()]]
+            for end, node in ((out, passed[0]), (back, passed[-1]))
+        )
+        routes.append(np.r_[first, self.node_at[passed], last])
 
         lengths_m = [float(np.abs(np.diff(np.r_[at[0], route, at[1]])).sum()) for route in routes]
         lats, lons = np.round(self.plane.unproject(routes[np.argmin(lengths_m)]), 7).tolist()
         return Walk((Point(*start), *dict.fromkeys(map(Point, lats, lons)), Point(*goal)), min(lengths_m))
-
-    def _spread(self, nodes: Array, first_m: Array, limit_m: float) -> tuple[Array, Array]:
-        """Each node's distance, and the node before it, from a start that is `first_m` from `nodes`."""
-        network = self._network
-        rows = network.indptr.copy()
-        rows[-1] += len(nodes)
-        columns = np.concatenate([network.indices, nodes], dtype=rows.dtype)
-        with_start = csr_array((np.concatenate([network.data, first_m]), columns, rows), shape=network.shape)
-        reach_m, before = dijkstra(
-            with_start, indices=len(self.node_ids), return_predecessors=True, limit=limit_m
-        )
-        return reach_m, before
 
     def _links(self, at: Array) -> Links:
         """Link each position to those of its four nearest streets that it reaches without crossing one."""

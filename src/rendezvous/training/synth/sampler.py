@@ -11,7 +11,7 @@ from random import Random
 from typing import Literal, TypeVar
 
 import numpy as np
-from scipy.spatial import cKDTree
+import shapely
 
 from rendezvous.describe.wording import Wording
 from rendezvous.geo import Array, as_xy
@@ -115,7 +115,9 @@ class Pools:
         at, street = geometry.area.at, geometry.area.sites["street"]
         for members in self.naming.members:
             rows = members[geometry.extent_m[members] < WIDEST_GOAL_M]
-            near = rows[cKDTree(as_xy(at[rows])).query_pairs(TWIN_M[1], output_type="ndarray")]
+            points = shapely.points(as_xy(at[rows]))
+            both_ways = shapely.STRtree(points).query(points, "dwithin", TWIN_M[1]).T
+            near = rows[both_ways[both_ways[:, 0] < both_ways[:, 1]]]
             first, second = near.T
             is_pair = np.abs(at[first] - at[second]) > TWIN_M[0]
             pairs.append(

@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from scipy.stats import f_oneway, false_discovery_control
-
 from rendezvous.evaluation.datasets import Row
+from rendezvous.evaluation.significance import benjamini_hochberg, one_way_anova
 from rendezvous.geo import Point, distance_m
 from rendezvous.research.paper.analyses.city import City
 from rendezvous.research.paper.analyses.counting import mean, token_counts
@@ -45,8 +44,8 @@ def anova_by_goal_type(
         features["system_error"] = [_mean_error_m(row, [point or row.start]) for row, point in answered]
     tests = {name: _test(types, values, least_rows) for name, values in features.items()}
     made = [test for test in tests.values() if test["p"] is not None]
-    for test, corrected in zip(made, false_discovery_control([test["p"] for test in made]), strict=True):
-        test["p_corrected"] = float(corrected)
+    for test, corrected in zip(made, benjamini_hochberg([test["p"] for test in made]), strict=True):
+        test["p_corrected"] = corrected
     return {"count": len(rows), "without_type": types.count(None), "tests": tests}
 
 
@@ -62,5 +61,5 @@ def _test(types: Sequence[str | None], values: Values, least_rows: int) -> dict[
     groups = [group for group in by_type.values() if len(group) >= least_rows]
     # F compares the spread between types with that within them, so it needs some of the latter.
     can_test = len(groups) > 1 and any(len(set(group)) > 1 for group in groups)
-    f, p = map(float, f_oneway(*groups)) if can_test else (None, None)
+    f, p = one_way_anova(groups) if can_test else (None, None)
     return {"rows": sum(map(len, groups)), "types": len(groups), "f": f, "p": p, "p_corrected": None}

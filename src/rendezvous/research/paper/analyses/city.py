@@ -7,8 +7,8 @@ from functools import cache, cached_property
 
 import numpy as np
 import shapely
-from scipy.spatial import cKDTree
 
+from rendezvous._kernels import Nearest
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.geo import Array, Bounds, Plane, Point, as_xy, unit
@@ -76,18 +76,18 @@ class City:
     def streets_at(self, at: complex) -> dict[int, complex]:
         """The named streets that a position is on, each with the offset from it to the position."""
         edges, tree = self._roads
-        near = tree.query_ball_point((at.real, at.imag), STREET_REACH_M, return_sorted=True)
+        near = tree.inside(at, STREET_REACH_M)
         streets, offsets = self._from_edges(edges[near], at)
         is_on = np.abs(offsets) <= np.abs(offsets).min(initial=np.inf) + ALSO_ON_M
         return dict(zip(streets[is_on].tolist(), offsets[is_on].tolist(), strict=True))
 
     @cached_property
-    def _roads(self) -> tuple[Array, cKDTree]:
+    def _roads(self) -> tuple[Array, Nearest]:
         # Only a road is ever a site's nearest street, which tells roads from named paths and tunnels.
         sites = self.area.sites
         fronted = sites["street"][~np.isin(sites["kind"], (INTERSECTION, STREET))]
         edges = np.flatnonzero(np.isin(self.area.edges["site"], fronted))
-        return edges, cKDTree(as_xy(self.area.edge_at[edges]))
+        return edges, Nearest(self.area.edge_at[edges])
 
     def has_corner_within(self, at: complex, radius_m: float) -> bool:
         return INTERSECTION in self.area.sites["kind"][self.area.sites_near(at, radius_m)]
