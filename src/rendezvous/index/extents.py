@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
@@ -33,9 +33,14 @@ def nowhere(positions: Array) -> Array:
 
 
 def union(extents: Sequence[Extent]) -> Extent:
-    if len(extents) == 1:
-        return extents[0]
-    return lambda positions: reduce(np.maximum, [extent(positions) for extent in extents])
+    def holds(positions: Array) -> Array:
+        best = extents[0](positions)
+        for extent in extents[1:]:
+            if len(doubted := np.flatnonzero(best < 1)):
+                best[doubted] = np.maximum(best[doubted], extent(positions[doubted]))
+        return best
+
+    return holds
 
 
 def disc(centre: complex, radius_m: float) -> Extent:

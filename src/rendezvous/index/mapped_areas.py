@@ -29,13 +29,13 @@ DISTRICT_MARGIN, WIDEST_MARGIN_M = 0.4, 800
 REACH_M = {"postcode": 3000, "district": 1000, "town": 3000, "state": math.inf, "country": math.inf}
 SLACK = 0.5
 # A district that is only a node reaches this share of the way to its third nearest peer, within limits.
-PEER_SHARE, NODE_RADIUS_M, LARGE_NODE_RADIUS_M = 0.8, (400, 1200), (700, 1800)
+PEER_SHARE, NODE_RADIUS_M, LARGE_NODE_RADIUS_M = 0.65, (400, 1200), (700, 1800)
 LARGE_DISTRICTS = ("place=borough", "place=suburb", "place=quarter")
 # Fewer tags than this do not say how far an area reaches.
 TELLING_TAGS = 5
-# Few addresses give a district, so that stray ones have no neighbours to outvote them. A district needs
-# one more tag for each so many addresses on the map, up to a limit.
-ADDRESSES_PER_DISTRICT_TAG, MOST_DISTRICT_TAGS = 100, 8
+# Where few addresses give a district, a state or a country, stray ones have no neighbours to outvote them.
+# So these need one more tag for each so many addresses on the map, up to a limit.
+ADDRESSES_PER_TAG, MOST_TAGS_NEEDED = 20, 8
 ON_MAP_M = 500
 
 
@@ -172,11 +172,12 @@ class MappedAreas:
         return NamedArea(label, kind, "here", True, 0, centre, max(radius_m, MARGIN_M[kind]), extent)
 
     def _read_tags(self, kind: AreaKind) -> LocalityTags:
-        if kind == "district":
-            least = min(2 + len(self.area.addresses) // ADDRESSES_PER_DISTRICT_TAG, MOST_DISTRICT_TAGS)
-            return LocalityTags(self.area, kind, fold, least)
-        key = "city" if kind == "town" else kind
-        return LocalityTags(self.area, key, plain_code if kind == "postcode" else fold)
+        if kind == "postcode":
+            return LocalityTags(self.area, kind, plain_code)
+        if kind == "town":
+            return LocalityTags(self.area, "city", fold)
+        least = min(2 + len(self.area.addresses) // ADDRESSES_PER_TAG, MOST_TAGS_NEEDED)
+        return LocalityTags(self.area, kind, fold, least)
 
     def _read_outline(self, number: int) -> Outline:
         boundary = self.area.boundaries[number]

@@ -67,8 +67,8 @@ class NamedAreas:
             return replace(_elsewhere(rows), presence="unknown", extent=everywhere) if rows else None
         near = [row for row in listed if world().kind(row) != "town" or self._nearby.reaches(row)]
         # What one town is called counts for more than a name that its neighbour once had.
-        has_sure_town = any(listed[row] and world().kind(row) == "town" for row in near)
-        near = [row for row in near if listed[row] or not has_sure_town]
+        if any(listed[row] and world().kind(row) == "town" for row in near):
+            near = [row for row in near if listed[row] and not self._nearby.is_municipality(row)]
         parts = [part for kind in KINDS for part in self._parts(kind, folded, near)]
         if here := [part for part in parts if part.presence == "here"]:
             return united(here)

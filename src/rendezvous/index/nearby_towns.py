@@ -22,8 +22,13 @@ COUNTY_SHARE = 0.25
 DISTRICT_DEPTH, DISTRICT_RATIO = 0.6, 5
 # A district is denser than a town, unless it is itself of a city's size.
 DISTRICT_SHRINK, BOROUGH = 0.7, 500_000
+MUNICIPALITY_TOWNS = 2
 # Borders run somewhere between towns.
 BORDER_M, BORDER_SLACK = 1000, 1.0
+
+
+def town_radius_m(population: Array) -> Array:
+    return np.asarray(np.maximum(np.sqrt(population / (math.pi * DENSITY)), LEAST_RADIUS_M))
 
 
 class ListedTown(NamedTuple):
@@ -41,7 +46,7 @@ class NearbyTowns:
         self._rows, lats, lons = world().towns_around(*plane.origin, REACH_DEG)
         self._index_of = {row: index for index, row in enumerate(self._rows.tolist())}
         self._at, self._population = plane.project(lats, lons), world().population(self._rows)
-        self._radius_m = np.maximum(np.sqrt(self._population / (math.pi * DENSITY)), LEAST_RADIUS_M)
+        self._radius_m = town_radius_m(self._population)
         self._states = world().states(self._rows)
         self._countries = world().countries(self._states)
         self._away_m = sites.distances_m(self._at) if len(self._rows) else np.empty(0)
@@ -79,6 +84,11 @@ class NearbyTowns:
         return bool(
             is_own.any() and (self._is_centre_on_map[is_own].any() or is_own[self._nearest].mean() > 0.5)
         )
+
+    @staticmethod
+    def is_municipality(state: int) -> bool:
+        """Whether a state is so small that it is no more than its town, as in the smallest countries."""
+        return 0 < world().town_count(state) <= MUNICIPALITY_TOWNS
 
     def region(self, row: int) -> Extent | None:
         """Where a state or a country may be, going by its towns. None if it has none in reach."""

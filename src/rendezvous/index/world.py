@@ -61,6 +61,9 @@ class World:
     def states(self, towns: Array | int) -> Array:
         return np.asarray(self._state_of_town[towns - self._first_town])
 
+    def town_count(self, state: int) -> int:
+        return int(np.count_nonzero(self._state_of_town == state))
+
     def countries(self, states: Array | int) -> Array:
         return np.asarray(self._country_of_state[states - self._first_state])
 
