@@ -202,7 +202,7 @@ class Wording:
         return [Piece(GRAMMAR.say("common.coordinate", self.random, **slots), "coordinate")]
 
     def slots(self, clue: Clue) -> dict[str, str | Text]:
-        """What the templates of a clue may use; data/clues.toml lists it."""
+        """What the templates of a clue may use; clues.toml lists it."""
         detail = clue.detail
         slots: dict[str, str | Text] = {}
         for name, landmark in zip(("mark", "other"), clue.landmarks, strict=False):

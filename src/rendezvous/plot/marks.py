@@ -11,8 +11,8 @@ from matplotlib.path import Path
 
 from rendezvous.geo import Bounds, Point, as_xy, distance_m
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.plot.basemap import Basemap
 from rendezvous.plot.canvas import Canvas, Viewport
-from rendezvous.plot.ground import Ground
 from rendezvous.plot.story import GREY, INK, RED, Story
 
 # The close view takes in the landmarks and alternatives within this distance of the answer.
@@ -52,8 +52,8 @@ def _corners(bounds: Bounds) -> list[Point]:
 
 def draw_story(canvas: Canvas, map_file: MapFile, story: Story, closer: Sequence[Viewport] = ()) -> None:
     """Draw one view. Landmarks that a view in `closer` shows are left to it."""
-    view, ground = canvas.view, Ground(canvas, map_file)
-    ground.paint()
+    view, basemap = canvas.view, Basemap(canvas, map_file)
+    basemap.paint()
     for inner in closer:
         low, high = map(view.position, _corners(inner.bounds))
         frame = shapely.box(low.real, low.imag, high.real, high.imag).exterior
@@ -64,10 +64,10 @@ def draw_story(canvas: Canvas, map_file: MapFile, story: Story, closer: Sequence
     streets = {clue.evidence.matched: clue for clue in reversed(clues) if clue.evidence.kind == "street"}
     for name, clue in streets.items():
         canvas.stroke(
-            ground.street(name), clue.colour, max(ground.road_width_px(0.3), 3), alpha=0.4, zorder=4
+            basemap.street(name), clue.colour, max(basemap.road_width_px(0.3), 3), alpha=0.4, zorder=4
         )
     for clue in clues:
-        shapes = ground.outline(clue.evidence.osm_id if clue.evidence.kind != "street" else None)
+        shapes = basemap.outline(clue.evidence.osm_id if clue.evidence.kind != "street" else None)
         canvas.fill(shapes, clue.colour, alpha=0.2, zorder=4)
         canvas.stroke(shapes[shapely.get_dimensions(shapes) == 1], clue.colour, 3, alpha=0.5, zorder=4)
         if view.shows(clue.point):
@@ -81,10 +81,10 @@ def draw_story(canvas: Canvas, map_file: MapFile, story: Story, closer: Sequence
     for text, (at, colour) in labels.items():
         canvas.label(at, text, colour)
     for name, clue in streets.items():
-        is_named = ground.name_line(ground.street(name), name or "", clue.colour, weight="bold")
+        is_named = basemap.name_line(basemap.street(name), name or "", clue.colour, weight="bold")
         if not is_named and clue.mark in badges:
             canvas.label(badges[clue.mark], name or "", clue.colour)
-    ground.name_streets(skip=list(streets))
+    basemap.name_streets(skip=list(streets))
 
 
 def _draw_ends(canvas: Canvas, story: Story) -> dict[str, tuple[complex, str]]:

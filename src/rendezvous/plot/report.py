@@ -12,9 +12,9 @@ from rendezvous.answer import Answer
 from rendezvous.errors import InputError
 from rendezvous.geo import Array, Point, distance_m
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.plot.basemap import Basemap
 from rendezvous.plot.canvas import Viewport
 from rendezvous.plot.figures import add_canvas, as_svg, new_figure, own_style, story_svgs
-from rendezvous.plot.ground import Ground
 from rendezvous.plot.marks import views_of
 from rendezvous.plot.page import as_page, story_html
 from rendezvous.plot.saving import PAGE_ENDINGS, check_ending, save
@@ -113,8 +113,8 @@ def _overview(
     view = Viewport.of([*goals, *(scored[row] for row in worst)], WIDTH_PX, 760)
     figure = new_figure(view.width_px, view.height_px)
     canvas = add_canvas(figure, view)
-    ground = Ground(canvas, map_file)
-    ground.paint()
+    basemap = Basemap(canvas, map_file)
+    basemap.paint()
     sample = np.unique(np.linspace(0, len(goals) - 1, MOST_GOALS).round().astype(int))
     is_hit = errors_m[sample] <= HIT_M
     size_px = 6 if len(sample) > 100 else 11
@@ -126,5 +126,5 @@ def _overview(
         canvas.tie([(view.position(goals[row]), view.position(scored[row]))], INK, linewidths=1.2)
         canvas.marker(view.position(scored[row]), "o", 7, INK, zorder=7)
         canvas.badge(view.position(goals[row]), str(rank), RED)
-    ground.name_streets(skip=[])
+    basemap.name_streets(skip=[])
     return as_svg(figure, "A map of every goal, with the worst misses numbered")

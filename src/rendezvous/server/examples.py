@@ -46,21 +46,21 @@ def find_examples(locator: Locator, centre: Point) -> list[dict[str, Any]]:
     """For each wording, the first description near `centre` that the locator follows back to its goal."""
     if tile_at(centre) not in locator.map.tiles():
         return []
-    writer = _Writer(locator, centre)
+    maker = _ExampleMaker(locator, centre)
     examples = []
-    for drafts in (*(writer.beside_landmarks(*wording) for wording in WORDINGS), writer.corners()):
+    for drafts in (*(maker.beside_landmarks(*wording) for wording in WORDINGS), maker.corners()):
         for text, goal in islice(drafts, TRIES):
-            start = writer.start_for(goal)
+            start = maker.start_for(goal)
             answer = locator.locate(text, start=start)
             if answer.status != "located" or answer.lat is None or answer.lon is None:
                 continue
-            if distance_m((answer.lat, answer.lon), writer.area.plane.point(goal)) <= WITHIN_M:
+            if distance_m((answer.lat, answer.lon), maker.area.plane.point(goal)) <= WITHIN_M:
                 examples.append({"text": text, "start": start._asdict()})
                 break
     return examples
 
 
-class _Writer:
+class _ExampleMaker:
     def __init__(self, locator: Locator, centre: Point) -> None:
         self.area = area = MapArea.from_map(locator.map, [tile_at(centre)])
         from_centre = np.abs(area.at[area.standing] - area.plane.position(centre))

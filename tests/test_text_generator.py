@@ -74,13 +74,13 @@ def demo():
 
 
 @pytest.fixture(scope="module")
-def writer(demo):
+def generator(demo):
     return TextGenerator(*demo)
 
 
-def write(writer, kind, count):
+def write(generator, kind, count):
     rng = np.random.default_rng(0)
-    return [writer.write(rng, kind) for _ in range(count)]
+    return [generator.write(rng, kind) for _ in range(count)]
 
 
 def tidy(drawn, kind, count):
@@ -222,9 +222,9 @@ def test_invented_texts_have_no_goal_and_no_name_of_the_map(drawn):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_every_kind_gives_finished_text_and_a_consistent_answer(writer, demo, kind):
+def test_every_kind_gives_finished_text_and_a_consistent_answer(generator, demo, kind):
     sites = demo[1].sites
-    for written in write(writer, kind, 15):
+    for written in write(generator, kind, 15):
         assert written.kind == kind
         assert written.text == written.text.strip() != ""
         assert not re.search(r"[{}<>|]|  ", written.text)
@@ -239,36 +239,36 @@ def test_every_kind_gives_finished_text_and_a_consistent_answer(writer, demo, ki
             assert written.start is not None
 
 
-def test_the_default_mix(writer):
-    mix = write(writer, None, 400)
+def test_the_default_mix(generator):
+    mix = write(generator, None, 400)
     assert sum(KINDS.values()) == pytest.approx(1)
     assert 0.23 < np.mean([written.kind in ("survey", "twins") for written in mix]) < 0.37
     assert 0.04 < np.mean([written.goal is None for written in mix]) < 0.12
     assert len({written.text for written in mix}) > 390
 
 
-def test_a_seed_gives_the_same_texts_whatever_the_hash_order(writer):
+def test_a_seed_gives_the_same_texts_whatever_the_hash_order(generator):
     script = f"""
 import numpy as np
 from rendezvous.training.synth.generator import TextGenerator
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 map_file, rng = MapFile({str(DEMO_MAP)!r}), np.random.default_rng(0)
-writer = TextGenerator(map_file, MapArea.from_map(map_file))
-print(ascii([writer.write(rng) for _ in range(80)]))
+generator = TextGenerator(map_file, MapArea.from_map(map_file))
+print(ascii([generator.write(rng) for _ in range(80)]))
 """
     other = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": "7"})
-    assert other.decode().strip() == ascii(write(writer, None, 80))
+    assert other.decode().strip() == ascii(write(generator, None, 80))
 
 
 def test_a_map_of_one_street_falls_back_or_says_what_it_lacks(tmp_path):
     _, map_file, area = open_town(tmp_path, "+--------------------+", {})
-    writer = TextGenerator(map_file, area)
-    assert all(written.text for written in write(writer, None, 5))
+    generator = TextGenerator(map_file, area)
+    assert all(written.text for written in write(generator, None, 5))
     with pytest.raises(MapError, match="no case of 'address'"):
-        write(writer, "address", 1)
+        write(generator, "address", 1)
     with pytest.raises(InputError, match="no kind of description"):
-        write(writer, "haiku", 1)
+        write(generator, "haiku", 1)
 
 
 @given(st.integers(1, 9999))

@@ -52,7 +52,7 @@ def _layer_of(place: MapPlace) -> str:
     return "water" if place.is_water else "green" if place.is_green else "other"
 
 
-class Ground:
+class Basemap:
     def __init__(self, canvas: Canvas, map_file: MapFile) -> None:
         self._canvas, view = canvas, canvas.view
         self._is_close = view.metres_per_px <= DETAIL_M_PER_PX
