@@ -85,7 +85,7 @@ def query(request):
 
 
 def asked_box(request):
-    (box,) = set(re.findall(r"\(([-\d.,]+)\)", query(request)))
+    (box,) = set(re.findall(r"(?<!is_in)\(([-\d.,]+)\)", query(request)))
     south, west, north, east = map(float, box.split(","))
     return Bounds(west, south, east, north)
 
@@ -100,6 +100,22 @@ def test_a_box_is_downloaded_and_built(server, fetch):
     assert asked_box(request) == Bounds(151.2, -33.88, 151.22, -33.86)
     assert request.headers["User-Agent"].startswith("Rendezvous/")
     assert "date" not in query(request)
+
+
+def test_the_query_asks_for_street_relations_and_the_boundaries_around_the_box(server, fetch):
+    assert run(*fetch, "--bbox", BOX).status == 0
+    asked = query(server.requests[0])
+    assert "associatedStreet" in asked
+    assert "is_in(-33.87000,151.21000)->.around;" in asked
+    for kind in ("administrative", "postal_code"):
+        assert len(re.findall(rf"{kind}[^;]*\((?:pivot.around|-33.88[^;]*)\);", asked)) == 2
+
+
+def test_a_server_without_areas_is_asked_again_without_them(server, fetch):
+    remark = "<remark>runtime error: open64: 2 No such file or directory /osm3s_areas</remark>"
+    server.replies = [(200, f'<osm version="0.6">{remark}</osm>', {})]
+    assert run(*fetch, "--bbox", BOX).status == 0
+    assert ["is_in" in query(request) for request in server.requests] == [True, False]
 
 
 def test_around_takes_a_radius(server, fetch):

@@ -130,8 +130,8 @@ def test_a_way_keeps_a_point_for_each_node_when_two_are_in_one_spot(tmp_path):
 
 
 def test_a_file_too_large_for_memory_gives_the_same_map(tmp_path, town_map, monkeypatch):
-    monkeypatch.setattr("rendezvous.maps.osm.NODES_IN_MEMORY_BYTES", 0)
-    monkeypatch.setattr("rendezvous.maps.rows.BATCH", 2)
+    monkeypatch.setattr("rendezvous.maps.importer.osm.NODES_IN_MEMORY_BYTES", 0)
+    monkeypatch.setattr("rendezvous.maps.importer.rows.BATCH", 2)
     build_map(draw(tmp_path / "town.osm.pbf"), tmp_path / "town.rvmap")
     assert contents(tmp_path / "town.rvmap") == contents(town_map)
 

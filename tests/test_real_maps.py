@@ -12,8 +12,8 @@ import rendezvous
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.build import build_map
 from rendezvous.maps.cache import open_map
+from rendezvous.maps.importer.osm import OsmReader
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.osm import OsmReader
 from rendezvous.maps.tile_index import PLACE
 
 # The least number of places and of blocks, and the least share of places that lie in a block.

@@ -13,12 +13,14 @@ from pathlib import Path
 from rendezvous.errors import InputError, MapError
 from rendezvous.files import atomic_write
 from rendezvous.geo import Bounds, Point
+from rendezvous.maps.importer.osm import OsmReader
+from rendezvous.maps.importer.rows import MapRow, write_rows
+from rendezvous.maps.importer.shores import shores
 from rendezvous.maps.map_index import write_index
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.osm import OsmReader
 from rendezvous.maps.records import MapInfo, MapPlace
-from rendezvous.maps.rows import MapRow, write_rows
 from rendezvous.maps.schema import DRAFTING, IMPORTER_VERSION, STORED_TABLES, STORED_TILES
+from rendezvous.maps.tags import WATER, kinds
 from rendezvous.maps.tiles import tiles_in
 from rendezvous.progress import Progress
 
@@ -112,7 +114,11 @@ def _store(
 ) -> Counter[str]:
     counts: Counter[str] = Counter()
     report("Reading", 0, None)
-    for added in write_rows(db, rows, bounds):
+    too_large: list[MapRow] = []
+    for added in write_rows(db, rows, bounds, too_large):
         counts += added
         report("Reading", counts.total(), None)
+    if waters := [row for row in too_large if not WATER.isdisjoint(kinds(row.tags))]:
+        tiles = [tile for (tile,) in db.execute(STORED_TILES)]
+        counts += sum(write_rows(db, shores(waters, tiles), bounds, []), Counter())
     return counts

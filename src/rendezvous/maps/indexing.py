@@ -219,6 +219,10 @@ def _with_text(sites: Array, edges: Array, streets: Streets, places: Places, sha
             names.setdefault((row, fold(name)), sort)
         for kind in osm_tags.kinds(tags):
             kinds[kind].append(row)
+        if osm_tags.is_private(tags):
+            kinds[osm_tags.PRIVATE].append(row)
+        if address_tags.is_interpolated(tags):
+            kinds[osm_tags.INTERPOLATED].append(row)
         for locality in address_tags.localities(tags):
             localities[locality].append(row)
     return TileIndex(

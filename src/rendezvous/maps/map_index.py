@@ -9,14 +9,17 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import shapely
 
 from rendezvous.geo import Array, Bounds, wrap_lon
+from rendezvous.maps.address_tags import house_numbers, is_interpolated, street_of
 from rendezvous.maps.boundary_index import BoundaryIndexer
 from rendezvous.maps.indexing import HALO_M, Places, index_tile
+from rendezvous.maps.lifecycle import standing
 from rendezvous.maps.outlines import box_outline, unbroken
 from rendezvous.maps.records import MapPlace
 from rendezvous.maps.roles import Role, role_of
@@ -41,14 +44,17 @@ def write_index(
     counts: Counter[str] = Counter()
     streets: set[int] = set()
     corners = []
-    indexer, areas = BoundaryIndexer(), dict[int, MapPlace]()
+    indexer, areas = BoundaryIndexer(), dict[object, MapPlace]()
+    left_out: set[int] = set()
     for done, tile in enumerate(tiles):
         report("Indexing", done, len(tiles))
-        places = _places_in(read, tile)
+        places = _places_in(read, tile, left_out)
         index, blocks = index_tile(tile, places, *_ways_in(read, tile_bounds(tile).padded(HALO_M)))
         _write_tile(db, tile, index, blocks)
         indexer.add_tile(tile, index)
-        areas |= {row[0]: MapPlace(*row[1:]) for row in zip(*places, strict=True) if "place" in row[2]}
+        areas |= {
+            row[1] or row[0]: MapPlace(*row[1:]) for row in zip(*places, strict=True) if "place" in row[2]
+        }
 
         kind = index.sites["kind"]
         streets.update(index.sites["id"][kind == STREET].tolist())
@@ -62,7 +68,9 @@ def write_index(
         if len(here):
             corners += [(here["lat"].min(), here["lon"].min()), (here["lat"].max(), here["lon"].max())]
     counts["streets"] = len(streets)
-    counts["named_areas"] = indexer.write(db, [*areas.values(), *_boundaries(read)])
+    counts["places"] = read("SELECT count(*) FROM places", [])[0][0] - len(left_out)
+    areas |= {boundary.osm_id: boundary for boundary in _boundaries(read)}
+    counts["named_areas"] = indexer.write(db, areas.values())
     found = {
         "index_version": INDEX_VERSION,
         "bounds": _extent(np.array(corners or [tile_bounds(tile).centre for tile in tiles])),
@@ -88,10 +96,23 @@ def _boundaries(read: Read) -> list[MapPlace]:
     return [MapPlace(osm_id, json.loads(tags), shapely.from_wkb(wkb)) for osm_id, tags, wkb in rows]
 
 
-def _places_in(read: Read, tile: int) -> Places:
+def _places_in(read: Read, tile: int, left_out: set[int]) -> Places:
+    """A tile's places as they stand. The ids of those that are gone or redundant are added to `left_out`."""
     sql = "SELECT id, osm_id, tags, wkb FROM places_by_tile JOIN places USING (id) WHERE tile = ?"
-    ids, osm_ids, tags, wkb = np.array(read(sql, [tile]), dtype=object).reshape(-1, 4).T
-    return Places(ids, osm_ids, json.loads(f"[{','.join(tags)}]"), shapely.from_wkb(wkb))
+    ids, osm_ids, texts, wkb = np.array(read(sql, [tile]), dtype=object).reshape(-1, 4).T
+    tags = [standing(stored) or {} for stored in json.loads(f"[{','.join(texts)}]")]
+    is_kept = np.array([bool(own) for own in tags], dtype=bool)
+    if made := [at for at, own in enumerate(tags) if is_interpolated(own)]:
+        mapped = {address for own in tags if not is_interpolated(own) for address in _addresses(own)}
+        is_kept[made] = [mapped.isdisjoint(_addresses(tags[at])) for at in made]
+    left_out.update(ids[~is_kept].tolist())
+    return Places(
+        ids[is_kept], osm_ids[is_kept], list(compress(tags, is_kept)), shapely.from_wkb(wkb[is_kept])
+    )
+
+
+def _addresses(tags: dict[str, str]) -> list[tuple[str, str]]:
+    return [(number, street_of(tags)) for number in house_numbers(tags)]
 
 
 def _ways_in(read: Read, bounds: Bounds) -> tuple[list[Role], Array]:

@@ -15,6 +15,7 @@ import numpy as np
 from rendezvous.geo import Bounds, Plane, Point
 from rendezvous.maps.boundaries import Boundary, area_key, boundary_from_row
 from rendezvous.maps.database import MapDatabase
+from rendezvous.maps.lifecycle import standing
 from rendezvous.maps.records import MapInfo, MapPlace, Way
 from rendezvous.maps.reindexing import current_index
 from rendezvous.maps.schema import from_tiles, select_in
@@ -39,13 +40,18 @@ def _geometry(wkb: bytes) -> Any:
         raise ValueError(error) from error
 
 
-def place_from_row(row: Sequence[Any]) -> MapPlace:
-    return MapPlace(row[1], json.loads(row[2]), _geometry(row[3]))
+def _places(rows: Iterable[Sequence[Any]]) -> list[MapPlace]:
+    return [
+        MapPlace(row[1], tags, _geometry(row[3])) for row in rows if (tags := standing(json.loads(row[2])))
+    ]
 
 
-def way_from_row(row: Sequence[Any]) -> Way:
-    nodes = tuple(np.frombuffer(row[4], "<i8").tolist())
-    return Way(row[1], json.loads(row[2]), nodes, _geometry(row[3]))
+def _ways(rows: Iterable[Sequence[Any]]) -> list[Way]:
+    return [
+        Way(row[1], tags, tuple(np.frombuffer(row[4], "<i8").tolist()), _geometry(row[3]))
+        for row in rows
+        if (tags := standing(json.loads(row[2]))) and "highway" in tags
+    ]
 
 
 class MapFile:
@@ -93,12 +99,12 @@ class MapFile:
     def places(self, bounds: Bounds | None = None) -> list[MapPlace]:
         """The places in the tiles that cover `bounds`, or all of them."""
         with self._decoding():
-            return [place_from_row(row) for row in self._stored.query(select_in("places", bounds))]
+            return _places(self._stored.query(select_in("places", bounds)))
 
     def ways(self, bounds: Bounds | None = None) -> list[Way]:
         """The roads and paths in the tiles that cover `bounds`, or all of them."""
         with self._decoding():
-            return [way_from_row(row) for row in self._stored.query(select_in("ways", bounds))]
+            return _ways(self._stored.query(select_in("ways", bounds)))
 
     def blocks(self, bounds: Bounds | None = None) -> list[shapely.Polygon]:
         """The blocks centred in the tiles that cover `bounds`, or all of them."""
@@ -109,7 +115,7 @@ class MapFile:
     def place(self, place_id: int) -> MapPlace:
         """The place that a site's `id` stands for."""
         with self._decoding():
-            return place_from_row(self._stored.query("SELECT * FROM places WHERE id = ?", [place_id])[0])
+            return _places(self._stored.query("SELECT * FROM places WHERE id = ?", [place_id]))[0]
 
     def tiles(self, bounds: Bounds | None = None) -> list[int]:
         """The tiles with anything in them that cover `bounds`, or all of them."""

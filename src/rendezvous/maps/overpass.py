@@ -36,6 +36,16 @@ LONGEST_WAIT_S = 120
 # Overpass keeps no history from before OpenStreetMap changed its licence.
 FIRST_DAY = date(2012, 9, 13)
 
+_RELATIONS = (
+    'relation["type"~"^(multipolygon|associatedStreet|street)$"]',
+    'relation["type"="boundary"]["leisure"]',
+)
+_BOUNDARIES = (
+    'relation["boundary"="administrative"]["admin_level"~"^([5-9]|1[0-2])$"]',
+    'relation["boundary"~"^(postal_code|national_park|protected_area)$"]',
+)
+# A server that was set up without areas says that it cannot open one of these files.
+_NO_AREAS = re.compile(r"_areas|area_blocks|areas\.bin")
 _BUSY = (429, 504)
 _USE_A_FILE = (
     "download an extract (.osm.pbf) from download.geofabrik.de or extract.bbbike.org and give it to --map "
@@ -71,10 +81,22 @@ def fetch_map(
         raise MapError(f"cannot write {target}: name a file in a folder that exists and may be written to")
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) / "download.osm"
-        # The public server has two slots for an address, which may be a whole office's.
-        with FileLock(cache_dir() / "overpass.lock"):
-            _download(url, _query(bounds, day), source, progress or (lambda *_: None))
-        as_of = _check_answer(url, source)
+
+        def ask(with_areas: bool) -> str | None:
+            # The public server has two slots for an address, which may be a whole office's.
+            with FileLock(cache_dir() / "overpass.lock"):
+                _download(
+                    url, _query(bounds, day, with_areas=with_areas), source, progress or (lambda *_: None)
+                )
+            return _check_answer(url, source)
+
+        try:
+            # Overpass keeps no history of its areas.
+            as_of = ask(day is None)
+        except MapError as error:
+            if not _NO_AREAS.search(str(error)):
+                raise
+            as_of = ask(False)
         return build_map(
             source,
             target,
@@ -114,14 +136,18 @@ def _check_request(bounds: Bounds, day: date | None) -> None:
         raise InputError(f"there is no map of {day}: give a date from {FIRST_DAY} to today")
 
 
-def _query(bounds: Bounds, day: date | None) -> str:
+def _query(bounds: Bounds, day: date | None, *, with_areas: bool = True) -> str:
     # Overpass reads a west beyond the east as a box across the antimeridian.
     box = f"({bounds.south:.5f},{bounds.west:.5f},{bounds.north:.5f},{bounds.east:.5f})"
     when = f'[date:"{day.isoformat()}T00:00:00Z"]' if day else ""
-    # Routes and borders are left out, or their members would come too, from far outside the box.
-    wanted = ("node", "way", 'relation["type"="multipolygon"]', 'relation["type"="boundary"]["leisure"]')
-    objects = "".join(f"{kind}{box};" for kind in wanted)
-    return f"[out:xml][timeout:{QUERY_TIMEOUT_S}]{when};({objects});(._;>;);out body;"
+    # Routes and the borders of states are left out, or their members would come too, from far away.
+    objects = "".join(f"{kind}{box};" for kind in ("node", "way", *_RELATIONS, *_BOUNDARIES))
+    around = ""
+    if with_areas:
+        # A box finds a boundary only by its edge, and so misses the town that it lies within.
+        around = "is_in({:.5f},{:.5f})->.around;".format(*bounds.centre)
+        objects += "".join(f"{kind}(pivot.around);" for kind in _BOUNDARIES)
+    return f"[out:xml][timeout:{QUERY_TIMEOUT_S}]{when};{around}({objects});(._;>;);out body;"
 
 
 def _download(url: httpx.URL, query: str, path: Path, report: Progress) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from rendezvous.geo import Bounds, Point
 from rendezvous.maps import tags as osm_tags
+from rendezvous.maps.schema import ADDED_BY_IMPORTER
 
 if TYPE_CHECKING:
     from shapely import LineString
@@ -30,6 +31,12 @@ class MapInfo:
     """Of the index in the file. One that is not this release's is rebuilt when the map is opened."""
     importer_version: int
 
+    @property
+    def lacks(self) -> list[str]:
+        """What a new build from the map's source would add."""
+        added = ADDED_BY_IMPORTER.items()
+        return [thing for version, things in added if version > self.importer_version for thing in things]
+
 
 @dataclass(frozen=True)
 class MapPlace:
@@ -41,7 +48,7 @@ class MapPlace:
 
     @property
     def name(self) -> str | None:
-        return self.tags.get("name")
+        return osm_tags.main_name(self.tags)
 
     @property
     def category(self) -> str:
@@ -81,7 +88,7 @@ class Way:
 
     @property
     def name(self) -> str | None:
-        return self.tags.get("name") or (self.tags.get("ref") if self.is_road else None)
+        return osm_tags.main_name(self.tags) or (self.tags.get("ref") if self.is_road else None)
 
     @property
     def is_road(self) -> bool:
@@ -100,10 +107,13 @@ class Way:
         return any(self.tags.get(key) in ("sidewalk", "crossing") for key in ("footway", "cycleway", "path"))
 
     @property
+    def is_outdoors(self) -> bool:
+        return self.tags.get("indoor", "no") == "no" and not self.tags.get("layer", "").startswith("-")
+
+    @property
     def is_lane(self) -> bool:
         """Whether it is a footway or steps in the open air."""
-        outdoors = self.tags.get("indoor", "no") == "no" and not self.tags.get("layer", "").startswith("-")
-        return outdoors and self.tags.get("highway") in ("footway", "steps")
+        return self.is_outdoors and self.tags.get("highway") in ("footway", "steps")
 
     @property
     def is_tunnel(self) -> bool:

@@ -11,9 +11,16 @@ APPLICATION_ID = int.from_bytes(b"RVMP")
 # Of the stored tables. A file of a later format is refused.
 FORMAT_VERSION = 2
 # Of all that is derived from the stored tables. An index of any other version is rebuilt from them.
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 # Of what is taken from an OSM file. Only a new build from that file adds what an earlier importer left out.
-IMPORTER_VERSION = 1
+IMPORTER_VERSION = 2
+ADDED_BY_IMPORTER = {
+    2: (
+        "town and postcode boundaries",
+        "interpolated addresses and those of street relations",
+        "reserves, squares and large lakes that were left out",
+    ),
+}
 
 # These keep every OSM tag, so the index can be worked out again from the file alone.
 # Format 1 has no `boundaries`.

@@ -30,6 +30,10 @@ class Streets:
     """A street is all the ways of one name. Streets are numbered as in `names`; -1 is none."""
 
     def __init__(self, ways: Sequence[Role], lines: Array, plane: Plane) -> None:
+        # An area is a street only where no line has its name: otherwise it is that street's pavement.
+        linear = {way.name for way in ways if not way.is_area}
+        kept = [index for index, way in enumerate(ways) if not (way.is_area and way.name in linear)]
+        ways, lines = [ways[index] for index in kept], lines[kept]
         self.ways = ways
         self.names = sorted({way.name for way in ways if way.name})
         number = {name: index for index, name in enumerate(self.names)}
@@ -52,7 +56,8 @@ class Streets:
         is_lane = np.array([way.is_lane for way in self.ways], dtype=bool) & is_open & ~is_bridge
         is_lane &= ~np.isin(self.of_way, self.of_way[is_road])
         self.bounds_blocks = is_street & (is_road | is_lane) & ((is_open & ~is_bridge) | is_brief)
-        self._has_spots = at_ground & (is_street | ~is_road)
+        is_area = np.array([way.is_area for way in self.ways], dtype=bool)
+        self._has_spots = at_ground & (is_street | ~is_road) & ~is_area
         self._is_street = is_street & at_ground
         self._fronts = self.segments.select((self._is_street & is_road)[self.segments.line])
         self._front_tree = Nearest(self._fronts.middle)

@@ -18,11 +18,14 @@ _DETAILS: dict[str, list[str]] = RULES["details"]
 _KEY_RANK = {key: rank for rank, key in enumerate([*PLACE_KEYS, *PLACE_VALUES])}
 _DETAIL_RANK = {key: rank for rank, key in enumerate(_DETAILS["keys"])}
 _IGNORED = frozenset(_DETAILS["ignored"])
-_NAME_KEY = re.compile(r"(bridge:|tunnel:)?([a-z]+_)?name(_\d+)?(:[a-z]{2,3}([-_]\w+)?)?")
+_NAME_KEY = re.compile(r"(bridge:|tunnel:)?([a-z]+_)?name(_\d+)?(:left|:right)?(:[a-z]{2,3}([-_]\w+)?)?")
+_MAIN_NAME_KEYS = [*_DETAILS["name_keys"], *(f"name:{code}" for code in _DETAILS["name_languages"])]
+_MAIN_NAME_RANK = {key: rank for rank, key in enumerate(_MAIN_NAME_KEYS)}
 _BRAND_KEYS = ("brand", "operator", "network")
 
 # With one of these keys, more kinds of object are places.
-NAMING_KEYS = ("name", "addr:housenumber", "addr:housename")
+NAMING_KEYS = frozenset({*_MAIN_NAME_RANK, "addr:housenumber", "addr:housename"})
+RESERVES = frozenset(_DETAILS["reserves"])
 PLAIN_BUILDINGS = frozenset({"no", *_DETAILS["plain_buildings"]})
 WATER = frozenset(_DETAILS["water"])
 GREEN = frozenset(_DETAILS["green"])
@@ -30,6 +33,8 @@ LINES = frozenset(_DETAILS["lines"])
 ROADS: dict[str, float] = RULES["ways"]["roads"]
 PATHS = frozenset(RULES["ways"]["paths"])
 ADDRESS, ANY_PLACE = "addr=housenumber", "place=yes"
+# Kinds that only the index has: not open to the public, and a house that is worked out and not mapped.
+PRIVATE, INTERPOLATED = "access=private", "addr=interpolated"
 OWN_NAME, OTHER_NAME, BRAND = range(3)
 
 
@@ -37,7 +42,7 @@ def _keys_among(tags: Tags, rank: Mapping[str, int]) -> list[str]:
     return sorted(filter(rank.__contains__, tags), key=rank.__getitem__)
 
 
-def _main_kinds(tags: Tags) -> list[str]:
+def main_kinds(tags: Tags) -> list[str]:
     found = []
     for key in _keys_among(tags, _KEY_RANK):
         value = tags[key]
@@ -49,31 +54,42 @@ def _main_kinds(tags: Tags) -> list[str]:
 
 def category(tags: Tags) -> str | None:
     """The main tag of a place, such as "amenity=cafe", or None if the tags make no place."""
-    if found := _main_kinds(tags):
+    if found := main_kinds(tags):
         return found[0]
     if tags.get("building", "no") not in PLAIN_BUILDINGS:
         return f"building={tags['building']}"
-    if not tags.keys().isdisjoint(NAMING_KEYS):
+    if not NAMING_KEYS.isdisjoint(tags):
         for key in _DETAILS["named_keys"]:
             if key in tags:
                 return f"{key}={tags[key]}"
+        if tags.get("boundary") in RESERVES:
+            return f"boundary={tags['boundary']}"
     return ADDRESS if "addr:housenumber" in tags else None
+
+
+def main_name(tags: Tags) -> str | None:
+    """What an object is called, which is its `name` if it has one."""
+    return tags.get("name") or next((tags[key] for key in _keys_among(tags, _MAIN_NAME_RANK)), None)
+
+
+def is_private(tags: Tags) -> bool:
+    return tags.get("foot", tags.get("access")) in ("private", "no")
 
 
 def label(tags: Tags) -> str:
     """A place's name, or else its kind or its address in words."""
-    if name := tags.get("name") or tags.get("brand") or tags.get("addr:housename"):
+    if name := main_name(tags) or tags.get("brand") or tags.get("addr:housename"):
         return name
     key, value = (category(tags) or ANY_PLACE).split("=", 1)
     if key in ("addr", "building", "entrance") and "addr:housenumber" in tags:
-        return f"{tags['addr:housenumber']} {tags.get('addr:street', '')}".strip()
+        return f"{tags['addr:housenumber']} {tags.get('addr:street') or tags.get('addr:place', '')}".strip()
     words = key if value == "yes" else f"{value} {key}" if key in ("shop", "office") else value
     return words.replace("_", " ")
 
 
 def kinds(tags: Tags) -> list[str]:
     """Every "key=value" that says what a place is, its category first."""
-    found = _main_kinds(tags) or [category(tags) or ANY_PLACE]
+    found = main_kinds(tags) or [category(tags) or ANY_PLACE]
     found += [f"{key}={tags[key]}" for key in _keys_among(tags, _DETAIL_RANK)]
     if tags.get("atm") == "yes":
         found.append("atm=yes")
@@ -87,14 +103,14 @@ def _single_kinds(kind: str) -> tuple[str, ...]:
 
 
 @cache
-def _is_name_key(key: str) -> bool:
+def is_name_key(key: str) -> bool:
     return key == "addr:housename" or _NAME_KEY.fullmatch(key) is not None
 
 
 def names(tags: Tags) -> dict[str, int]:
     """Every name of an object, with whether it is its OWN_NAME, an OTHER_NAME or a BRAND."""
-    found = {tags["name"]: OWN_NAME} if "name" in tags else {}
-    for key in filter(_is_name_key, tags):
+    found = {own: OWN_NAME} if (own := main_name(tags)) else {}
+    for key in filter(is_name_key, tags):
         for name in tags[key].split(";"):
             found.setdefault(name.strip(), OTHER_NAME)
     for key in _BRAND_KEYS:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -16,6 +16,17 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0971-\u0dff"
 _LETTERS = rf"(?:[^\W\d_{_UNSPACED}]+|[{_MARKS}])+"
 _WORD = re.compile(rf"{_LETTERS}(?:['’`´](?i:s|t|m|d|re|ve|ll)\b)?|[{_UNSPACED}]|\d+(?i:st|nd|rd|th)\b|\d+|&")
 _NOT_PLAIN = re.compile(r"[^a-z0-9]")
+# Soft hyphens, joiners, zero-width spaces, marks of direction, variation selectors and the byte order mark.
+_INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufe00-\ufe0f\ufeff]"
+)
+# One character for another, so that spans hold: apostrophes that Unicode counts as letters, the raised
+# letters of ordinals, and full-width ASCII.
+_LOOKALIKES = (
+    str.maketrans("\u02b9\u02bc\u02bd\u02c8", "''''")
+    | str.maketrans("ˢᵗⁿᵈʳʰ", "stndrh")
+    | {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
+)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -23,17 +34,25 @@ def _fold(word: str) -> str:
     return "and" if word == "&" else _NOT_PLAIN.sub("", anyascii(word).lower())
 
 
+def _plain(text: str) -> str:
+    return text if text.isascii() else _INVISIBLE.sub("", text).translate(_LOOKALIKES)
+
+
 def find_words(text: str) -> Iterator[tuple[int, int, str]]:
     """Each word's start, end and folded form: "Café" gives "cafe", "Joe's" gives "joes"."""
-    for match in _WORD.finditer(text):
+    plain = _plain(text)
+    origin: Sequence[int] = range(len(text))
+    if len(plain) < len(text):
+        origin = [index for index, char in enumerate(text) if not _INVISIBLE.match(char)]
+    for match in _WORD.finditer(plain):
         if word := _fold(match.group()):
-            yield match.start(), match.end(), word
+            yield origin[match.start()], origin[match.end() - 1] + 1, word
 
 
 @lru_cache(maxsize=1 << 12)
 def fold(text: str) -> str:
     """The folded words of `text`, joined by spaces."""
-    return " ".join(filter(None, map(_fold, _WORD.findall(text))))
+    return " ".join(filter(None, map(_fold, _WORD.findall(_plain(text)))))
 
 
 def index_entries(folded: str) -> list[str]:

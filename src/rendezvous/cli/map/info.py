@@ -12,6 +12,7 @@ from rendezvous.cli.options import FormatOption, TextOrJson, progress_bar, requi
 from rendezvous.cli.terminal import say, say_fields, say_json
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.records import MapInfo
+from rendezvous.maps.schema import INDEX_VERSION
 
 
 def info(
@@ -25,7 +26,7 @@ def info(
     with progress_bar() as progress:
         found = open_map(path, progress=progress).info
     if form is TextOrJson.JSON:
-        say_json(asdict(found))
+        say_json(asdict(found) | {"lacks": found.lacks})
     else:
         say_info(path, found)
 
@@ -42,4 +43,10 @@ def say_info(path: Path, found: MapInfo) -> None:
             **{name.replace("_", " "): f"{count:,}" for name, count in found.counts.items()},
         }
     )
+    if found.index_version != INDEX_VERSION:
+        say(
+            "Its index is from another release, and was rebuilt. `rendezvous map upgrade` stores the new one."
+        )
+    if found.lacks:
+        say(f"A rebuild from OpenStreetMap data would add: {'; '.join(found.lacks)}.")
     say(found.attribution)

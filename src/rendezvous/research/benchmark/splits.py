@@ -10,7 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from rendezvous.errors import InputError
-from rendezvous.maps.osm import SUFFIXES
+from rendezvous.maps.importer.osm import SUFFIXES
 
 _DATA = tomllib.loads((files(__package__) / "data" / "benchmark.toml").read_text(encoding="utf-8"))
 CREDIT: str = _DATA["credit"]

@@ -1,4 +1,4 @@
-"""Places and ways read from an OpenStreetMap file."""
+"""Places, ways and boundaries read from an OpenStreetMap file."""
 
 from __future__ import annotations
 
@@ -19,17 +19,24 @@ from osmium.filter import EmptyTagFilter, InvertFilter, KeyFilter, TagFilter
 from rendezvous.errors import MapError
 from rendezvous.geo import Point, distance_m
 from rendezvous.maps import tags as osm_tags
-from rendezvous.maps.osm_order import in_order, original_id
+from rendezvous.maps.address_tags import INTERPOLATION, boundary_kind
+from rendezvous.maps.importer.address_schemes import AddressSchemes
+from rendezvous.maps.importer.osm_order import in_order, original_id
+from rendezvous.maps.importer.osm_xml import plain_xml
+from rendezvous.maps.importer.rows import LARGEST_PLACE_DEG, MapRow, span_deg
+from rendezvous.maps.lifecycle import standing
 from rendezvous.maps.records import Way
-from rendezvous.maps.rows import MapRow
 
 SUFFIXES = (".osm.pbf", ".pbf", ".osm", ".osm.gz", ".osm.bz2")
 # A shorter bridge or tunnel is a culvert or an underpass, which nobody uses as a landmark.
 _LANDMARK_SPAN_M = 40
+# A larger reserve that is only a boundary is a region to be in, like a district, and no landmark.
+_LANDMARK_RESERVE_DEG = 0.1
 # Files stripped of their history give every object a time from before OpenStreetMap began.
 _NO_DATE = datetime(2004, 1, 1, tzinfo=UTC)
 # From a larger file, the positions of nodes go to disk. They take 16 bytes each.
 NODES_IN_MEMORY_BYTES = 100_000_000
+_TYPES = {"n": "node", "w": "way", "r": "relation"}
 _WKB_LINE_HEADER, _WKB_POINT = 9, 16
 
 
@@ -61,47 +68,77 @@ class OsmReader:
 
     def __iter__(self) -> Iterator[MapRow]:
         try:
-            header = osmium.FileProcessor(self._file).header
-            self._header_date = header.get("osmosis_replication_timestamp")[:10]
             # Osmium never closes its file of nodes, and Windows cannot delete an open file.
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                objects = osmium.FileProcessor(in_order(self._file, Path(folder)))
+                plain = plain_xml(self.path, Path(folder))
+                file = osmium.io.File(str(plain)) if plain else self._file
+                self._header_date = osmium.FileProcessor(file).header.get("osmosis_replication_timestamp")[
+                    :10
+                ]
+                file = in_order(file, Path(folder))
+                schemes, objects = AddressSchemes(file), osmium.FileProcessor(file)
                 if self.path.stat().st_size > NODES_IN_MEMORY_BYTES:
                     objects.with_locations(f"sparse_file_array,{Path(folder) / 'nodes'}")
                 wanted = _wanted()
                 for item in objects.with_areas(wanted).with_filter(EmptyTagFilter()).with_filter(wanted):
-                    yield from self._read(item)
+                    yield from (row for row in self._read(item, schemes) if standing(row.tags))
         except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
             cause = " ".join(str(error).split())
             raise MapError(f"{self.path} is truncated or is not an OpenStreetMap file ({cause})") from error
         self.skipped["broken_areas"] += len(self._unassembled)
 
-    def _read(self, item: Any) -> Iterator[MapRow]:
+    def _read(self, item: Any, schemes: AddressSchemes) -> Iterator[MapRow]:
         if not self._header_date:
             self._last_edit = max(self._last_edit, item.timestamp)
         # Reading on past the last tag raises a C++ exception, which costs more than all the tags.
         tags = dict(islice(item.tags, len(item.tags)))
-        kind = item.type_str()
-        if kind == "n":
-            if osm_tags.category(tags) and item.location.valid():
-                wkb = bytes.fromhex(self._wkb.create_point(item.location))
-                yield MapRow(f"node/{original_id(item.id)}", tags, wkb)
+        is_assembled = item.is_area()
+        kind = ("w" if item.from_way() else "r") if is_assembled else item.type_str()
+        number = item.orig_id() if is_assembled else item.id
+        osm_id = f"{_TYPES[kind]}/{original_id(number)}"
+        schemes.complete(kind, number, tags)
+        if kind == "r" and _is_highway(tags):
+            tags.setdefault("area", "yes")
+        if is_assembled:
+            yield from self._read_area(item, osm_id, tags)
+        elif kind == "n":
+            table = "places" if osm_tags.category(tags) else "boundaries" if boundary_kind(tags) else None
+            if table and item.location.valid():
+                yield MapRow(osm_id, tags, bytes.fromhex(self._wkb.create_point(item.location)), table)
         elif kind == "w":
-            yield from self._read_way(item, tags)
-        elif kind == "r":
-            if tags.get("type") in ("multipolygon", "boundary") and _is_area(tags):
-                self._note_area(f"relation/{original_id(item.id)}")
-        elif _is_area(tags) and item.num_rings()[0]:
-            osm_id = f"{'way' if item.from_way() else 'relation'}/{original_id(item.orig_id())}"
+            if INTERPOLATION in tags:
+                yield from (MapRow(osm_id, *house) for house in schemes.interpolated(item, tags))
+            yield from self._read_way(item, osm_id, tags)
+        elif tags.get("type") in ("multipolygon", "boundary") and _is_area(tags):
             self._note_area(osm_id)
-            yield MapRow(osm_id, tags, bytes.fromhex(self._wkb.create_multipolygon(item)))
+
+    def _read_area(self, area: Any, osm_id: str, tags: dict[str, str]) -> Iterator[MapRow]:
+        is_place, is_boundary = _is_area(tags), boundary_kind(tags) is not None
+        if not (is_place or is_boundary) or not area.num_rings()[0]:
+            return
+        wkb = bytes.fromhex(self._wkb.create_multipolygon(area))
+        if is_place:
+            self._note_area(osm_id)
+        if tags.get("boundary") in osm_tags.RESERVES:
+            is_bare = osm_tags.category(tags) == f"boundary={tags['boundary']}"
+            is_boundary &= span_deg(shapely.from_wkb([wkb]))[0] > (
+                _LANDMARK_RESERVE_DEG if is_bare else LARGEST_PLACE_DEG
+            )
+            is_place &= not is_boundary
+        if is_place:
+            yield MapRow(osm_id, tags, wkb)
+        if is_boundary:
+            yield MapRow(osm_id, tags, wkb, "boundaries")
+        if _is_highway(tags) and not area.from_way():
+            for ring in area.outer_rings():
+                line = shapely.linestrings([(node.lon, node.lat) for node in ring])
+                yield MapRow(osm_id, tags, line.wkb, "ways", np.array([n.ref for n in ring], "<i8").tobytes())
 
     def _note_area(self, osm_id: str) -> None:
         # An area and its source object arrive in either order. One that is seen only once is broken.
         self._unassembled ^= {osm_id}
 
-    def _read_way(self, way: Any, tags: dict[str, str]) -> Iterator[MapRow]:
-        osm_id = f"way/{original_id(way.id)}"
+    def _read_way(self, way: Any, osm_id: str, tags: dict[str, str]) -> Iterator[MapRow]:
         is_highway = _is_highway(tags)
         is_area = _is_area(tags) and _is_ring(way)
         if is_area:
@@ -120,8 +157,8 @@ class OsmReader:
             yield MapRow(osm_id, tags, longest)
             return
         for nodes, wkb in runs:
-            yield MapRow(osm_id, tags, wkb, np.array(nodes, "<i8").tobytes())
-        if structure := _structure(osm_id, tags, longest):
+            yield MapRow(osm_id, tags, wkb, "ways", np.array(nodes, "<i8").tobytes())
+        if standing(tags) and (structure := _structure(osm_id, tags, longest)):
             yield MapRow(osm_id, structure, longest)
 
     def _located_runs(self, way: Any) -> list[tuple[list[int], bytes]]:
@@ -147,9 +184,11 @@ def _wanted() -> osmium.BaseFilter:
     plain = TagFilter(*(("building", value) for value in osm_tags.PLAIN_BUILDINGS))
     # An InvertFilter passes what fails any of its filters. So this passes what one of the three stops.
     return InvertFilter(
-        InvertFilter(KeyFilter(*osm_tags.NAMING_KEYS, *osm_tags.PLACE_KEYS)),
+        InvertFilter(KeyFilter(*osm_tags.NAMING_KEYS, *osm_tags.PLACE_KEYS, INTERPOLATION)),
         InvertFilter(KeyFilter("building"), InvertFilter(plain)),
-        InvertFilter(TagFilter(*listed, *(("highway", value) for value in highways))),
+        InvertFilter(
+            TagFilter(("boundary", "postal_code"), *listed, *(("highway", value) for value in highways))
+        ),
     )
 
 
@@ -177,7 +216,11 @@ def _is_line_place(tags: dict[str, str]) -> bool:
     category = osm_tags.category(tags)
     if category is None or tags.get("tunnel", "no") != "no":
         return False
-    return "service" not in tags if category == "railway=rail" else not category.startswith("railway=")
+    return (
+        "service" not in tags
+        if category == "railway=rail"
+        else not category.startswith(("railway=", "boundary="))
+    )
 
 
 def _structure(osm_id: str, tags: dict[str, str], wkb: bytes) -> dict[str, str] | None:

@@ -1,0 +1,1 @@
+"""From an OpenStreetMap file to the stored tables of a map."""
