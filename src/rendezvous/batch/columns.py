@@ -3,45 +3,59 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.resources import files
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
-from rendezvous.batch.starts import to_wgs84
+from rendezvous.batch.address_columns import OTHER, TextColumn, joined_text
+from rendezvous.batch.output import ANSWER_FIELDS, PLAIN_COLUMNS
+from rendezvous.batch.starts import is_time, is_wgs84, to_wgs84
 from rendezvous.errors import InputError
-from rendezvous.tables import find_column
-from rendezvous.tables.names import listed
+from rendezvous.tables import find_column, is_missing
+from rendezvous.tables.names import fold, listed, spellings
 
 _USUAL = tomllib.loads((files("rendezvous.batch") / "data" / "columns.toml").read_text(encoding="utf-8"))
 # In a table that holds these, `lat` and `lon` are earlier answers, not starts.
 _EARLIER_ANSWER = {"status", "confidence", "radius_m"}
+SAMPLE_ROWS = 1000
 
 
 class Layout(NamedTuple):
     """The columns in use. The start is in `point`, or in `lat` and `lon`, or nowhere."""
 
-    text: str | None
+    text: tuple[TextColumn, ...]
     point: str | None = None
     lat: str | None = None
     lon: str | None = None
 
+    @property
+    def starts(self) -> list[str]:
+        return [name for name in (self.point, self.lat, self.lon) if name is not None]
+
+    def text_of(self, row: Mapping[str, Any]) -> Any:
+        return row[self.text[0].name] if len(self.text) == 1 else joined_text(row, self.text, _USUAL["joins"])
+
     def in_words(self) -> str:
-        starts = " and ".join(repr(name) for name in self[1:] if name)
-        return f"descriptions from {self.text!r}, " + (f"starts from {starts}" if starts else "no starts")
+        texts = " + ".join(repr(column.name) for column in self.text)
+        starts = " and ".join(map(repr, self.starts))
+        return f"descriptions from {texts}, " + (f"starts from {starts}" if starts else "no starts")
 
 
 @dataclass(frozen=True)
 class Columns:
     """What the user has said about the columns. The rest is found by the usual names."""
 
-    text_column: str | None = None
+    text_columns: tuple[str, ...] = ()
     start_column: str | None = None
     lat_column: str | None = None
     lon_column: str | None = None
     start_crs: str | None = None
     no_start: bool = False
+    times: tuple[str, ...] = ()
+    """Columns that are named like a start, but say when and not where."""
 
     def __post_init__(self) -> None:
         if (self.lat_column is None) != (self.lon_column is None):
@@ -55,15 +69,29 @@ class Columns:
 
     @property
     def text_names(self) -> list[str]:
-        return [self.text_column] if self.text_column else list(_USUAL["text"])
+        parts = _USUAL["parts"]
+        return list(self.text_columns) or [*_USUAL["text"], *parts["address"], *parts["street"]]
+
+    def fitted(self, columns: Collection[str], rows: Iterable[Mapping[str, Any]]) -> Columns:
+        """The same choice, passing over a "Start" column whose first cells are mostly times."""
+        name = layout_of(tuple(columns), self).point
+        if name is None or self.start_column:
+            return self
+        cells = [row.get(name) for row in islice(rows, SAMPLE_ROWS)]
+        verdicts = [is_time(cell) for cell in cells if not is_missing(cell)]
+        return replace(self, times=(*self.times, name)) if 2 * sum(verdicts) > len(verdicts) else self
+
+    def in_system(self, crs: str | None) -> Columns:
+        """The same choice for starts that bring their own coordinate system. One that the user gave wins."""
+        return self if self.start_crs or not crs or is_wgs84(crs) else replace(self, start_crs=crs)
 
     def check(self, columns: Collection[str]) -> Layout:
         """The layout of a whole table, which must have every column that it needs."""
         layout = layout_of(tuple(columns), self)
-        for name in (self.text_column, self.start_column, self.lat_column, self.lon_column):
+        for name in (*self.text_columns, self.start_column, self.lat_column, self.lon_column):
             if name and not find_column(columns, [name]):
                 raise InputError(f"there is no column {name!r} among {listed(columns)}")
-        if layout.text is None:
+        if not layout.text:
             raise InputError(f"no column of descriptions among {listed(columns)}: name it with --text-column")
         if (layout.lat is None) != (layout.lon is None):
             raise InputError(
@@ -79,11 +107,11 @@ class Columns:
 def layout_of(columns: tuple[str, ...], choice: Columns) -> Layout:
     """The columns to use among those of one row."""
     if _EARLIER_ANSWER.issubset(columns) and "lat" in columns:
-        inputs = {
-            name.removeprefix("input_"): name for name in columns if name not in ("lat", "lon", "message")
-        }
+        answers = {*ANSWER_FIELDS, *PLAIN_COLUMNS}
+        inputs = {name.removeprefix("input_"): name for name in columns if name not in answers}
     else:
         inputs = {name: name for name in columns}
+    inputs = {usual: name for usual, name in inputs.items() if name not in choice.times}
 
     def find(named: str | None, usual: Collection[str] = ()) -> str | None:
         try:
@@ -91,15 +119,52 @@ def layout_of(columns: tuple[str, ...], choice: Columns) -> Layout:
         except InputError as error:
             raise InputError(f"{error}: rename one, or name one exactly (see --help)") from error
 
-    text = find(choice.text_column, choice.text_names)
+    if choice.text_columns:
+        text = _with_roles([found for name in choice.text_columns if (found := find(name))])
+    else:
+        text = _usual_text(columns, lambda usual: find(None, usual))
     if choice.no_start or choice.start_column or choice.lat_column:
         return Layout(text, find(choice.start_column), find(choice.lat_column), find(choice.lon_column))
     for points, lats, lons, is_plain in _start_names(projected=choice.start_crs is not None):
         layout = Layout(text, find(None, points), find(None, lats), find(None, lons))
         # A lone latitude is half a start, but a lone x may be anything.
-        if any(layout[1:]) if is_plain else layout.lat and layout.lon:
+        if layout.starts if is_plain else layout.lat and layout.lon:
             return layout
     return Layout(text)
+
+
+def _with_roles(names: Sequence[str]) -> tuple[TextColumn, ...]:
+    """Columns that the user chose. Those named like parts of an address are joined as such."""
+    roles: dict[str, str] = {}
+    for name in names:
+        fits = (role for role, usual in _USUAL["parts"].items() if _goes_by(name, usual))
+        roles.setdefault(name, next((role for role in fits if role not in roles.values()), OTHER))
+    if not {"address", "street"} & set(roles.values()):
+        roles = dict.fromkeys(roles, OTHER)
+    return tuple(TextColumn(*each) for each in roles.items())
+
+
+def _usual_text(columns: Sequence[str], find: Callable[[list[str]], str | None]) -> tuple[TextColumn, ...]:
+    """A column of descriptions, or else all the parts of an address."""
+    text = find(_USUAL["text"])
+    if text and not _goes_by(text, _USUAL["short_text"]):
+        return (TextColumn(text),)
+    parts = {role: name for role, usual in _USUAL["parts"].items() if (name := find(usual))}
+    for role, vague in _USUAL["parts_beside_street"].items():
+        if role in parts and _goes_by(parts[role], vague):
+            street = parts.get("street")
+            if not street or abs(columns.index(street) - columns.index(parts[role])) > 1:
+                del parts[role]
+    if text and text != parts.get("address"):
+        # With no other line of an address, a "Location" is the one that a number or a cross street goes with.
+        parts = {OTHER if {"address", "street"} & parts.keys() else "address": text} | parts
+    if not {"address", "street"} & parts.keys():
+        return ()
+    return tuple(TextColumn(name, role) for role, name in parts.items())
+
+
+def _goes_by(column: str, names: Iterable[str]) -> bool:
+    return not spellings(column.removeprefix("input_")).isdisjoint(map(fold, names))
 
 
 def _start_names(*, projected: bool) -> Iterator[tuple[list[str], list[str], list[str], bool]]:

@@ -10,7 +10,7 @@ import pandas as pd
 import shapely
 
 from rendezvous.answer import Answer
-from rendezvous.batch.columns import Columns
+from rendezvous.batch.columns import SAMPLE_ROWS, Columns
 from rendezvous.batch.output import PLAIN_COLUMNS, kept_names, plain
 from rendezvous.tables.names import distinct
 
@@ -22,20 +22,24 @@ def _names(frame: Any) -> list[str]:
 def frame_rows(frame: Any, columns: Columns) -> tuple[Iterator[dict[str, Any]], Columns]:
     """The cells that matter in each row, and how to read them. A geometry column brings its own CRS."""
     table = frame.set_axis(_names(frame), axis="columns")
-    layout = columns.check(list(table.columns))
-    if not any(layout[1:]) and not columns.no_start:
+    names = list(table.columns)
+    cells = table.head(SAMPLE_ROWS).to_numpy(object, na_value=None)
+    columns = columns.fitted(names, (dict(zip(names, row, strict=True)) for row in cells))
+    layout = columns.check(names)
+    if not layout.starts and not columns.no_start:
         layout = layout._replace(point=getattr(frame, "active_geometry_name", None))
     crs = getattr(table[layout.point].array, "crs", None) if layout.point else None
     columns = replace(
-        columns,
-        text_column=layout.text,
+        columns.in_system(crs and crs.to_json()),
         start_column=layout.point,
         lat_column=layout.lat,
         lon_column=layout.lon,
-        start_crs=columns.start_crs or (crs and crs.to_wkt()),
     )
-    used = {name: table[name].to_numpy(object, na_value=None) for name in layout if name is not None}
-    return (dict(zip(used, cells, strict=True)) for cells in zip(*used.values(), strict=True)), columns
+    wanted = [*layout.starts, *(column.name for column in layout.text)]
+    used = {name: table[name].to_numpy(object, na_value=None) for name in wanted}
+    # The other names stay, since they bear on which columns hold the description.
+    blank = dict.fromkeys(names)
+    return (blank | dict(zip(used, row, strict=True)) for row in zip(*used.values(), strict=True)), columns
 
 
 def with_answers(frame: Any, answers: Sequence[Answer]) -> Any:

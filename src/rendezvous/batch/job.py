@@ -57,7 +57,10 @@ class Job:
         try:
             # An empty JSON file has no columns to check.
             if self.table.columns or self.table.row_count:
-                self._notes.append(columns.check(self.table.columns).in_words())
+                columns = columns.fitted(self.table.columns, (row.values for row in self.table))
+                layout = columns.check(self.table.columns)
+                self._columns = columns.in_system(self.table.systems.get(layout.point or ""))
+                self._notes.append(layout.in_words())
         except InputError as error:
             raise InputError(f"{source}: {error}") from error
 

@@ -47,13 +47,14 @@ def _text_and_start(row: object, columns: Columns) -> tuple[Any, Point | str | N
         raise InputError(
             f"{reprlib.repr(row)} is not a description, a (description, start) pair or a mapping"
         )
-    layout = layout_of(tuple(name for name in row if isinstance(name, str)), columns)
-    if layout.text is None:
+    names = tuple(name for name in row if isinstance(name, str))
+    layout = layout_of(names, columns.fitted(names, [row]))
+    if not layout.text:
         raise InputError(f"the row has no {columns.text_names[0]!r}")
-    text, point, y, x = (None if name is None else row[name] for name in layout)
     if layout.point is not None:
-        return text, start_from_cell(point, columns.start_crs)
-    return text, start_from_cells(y, x, columns.start_crs)
+        return layout.text_of(row), start_from_cell(row[layout.point], columns.start_crs)
+    y, x = (None if name is None else row[name] for name in (layout.lat, layout.lon))
+    return layout.text_of(row), start_from_cells(y, x, columns.start_crs)
 
 
 def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: int) -> Answer:

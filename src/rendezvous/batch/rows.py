@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 from rendezvous.answer import Answer
@@ -19,7 +19,7 @@ def locate_many(
     *,
     radius_m: float | None = None,
     top: int = 3,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
     start_column: str | None = None,
     lat_column: str | None = None,
     lon_column: str | None = None,
@@ -36,7 +36,8 @@ def locate_many(
     if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
         raise InputError(f"locate_many takes a list of rows or a DataFrame, not one {type(rows).__name__}")
     crs = None if start_crs is None else str(start_crs)
-    choice = Columns(text_column, start_column, lat_column, lon_column, crs, no_start)
+    texts = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
+    choice = Columns(tuple(filter(None, texts)), start_column, lat_column, lon_column, crs, no_start)
 
     def answer_all(records: Iterable[Any], columns: Columns) -> list[Answer]:
         answers, total = [], len(rows) if isinstance(rows, Sized) else None

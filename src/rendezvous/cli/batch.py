@@ -33,11 +33,13 @@ def _reading(*flags: str, metavar: str | None = "NAME", text: str) -> Any:
 
 def batch(
     source: Annotated[
-        Path, typer.Argument(metavar="IN", help="A .csv, .tsv, .xlsx, .json, .jsonl or .parquet file.")
+        Path, typer.Argument(metavar="IN", help="A .csv, .tsv, .txt, .xlsx, .json, .jsonl or .parquet file.")
     ],
     target: Annotated[
         Path,
-        typer.Option("--output", "-o", metavar="OUT", help="A file in one of those formats, or .geojson."),
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="A file in one of those formats but .txt, or .geojson."
+        ),
     ],
     map_path: MapOption = None,
     workers: Annotated[
@@ -53,7 +55,9 @@ def batch(
     ] = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="The most alternatives for a row.")] = 3,
     model: ModelOption = None,
-    text_column: Annotated[str | None, _reading(text="The column of descriptions.")] = None,
+    text_column: Annotated[
+        list[str] | None, _reading(text="The column of descriptions. Repeat it to join several.")
+    ] = None,
     start_column: Annotated[str | None, _reading(text='A column of starts as "lat, lon".')] = None,
     lat_column: Annotated[
         str | None, _reading("--lat-column", "--y-column", text="The start's latitude or northing.")
@@ -76,7 +80,9 @@ def batch(
 
     required_map(map_path)
     check_limits(radius_m, top)
-    columns = Columns(text_column, start_column, lat_column, lon_column, start_crs, no_start)
+    columns = Columns(
+        tuple(filter(None, text_column or ())), start_column, lat_column, lon_column, start_crs, no_start
+    )
     try:
         with _pool(workers, scheduler) as pool:
             with progress_bar() as progress:

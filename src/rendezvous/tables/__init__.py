@@ -3,7 +3,7 @@
 from rendezvous.tables.files import check_writable, read_table, write_table
 from rendezvous.tables.names import find_column
 from rendezvous.tables.table import Table, TableRow
-from rendezvous.tables.values import as_text, is_blank, parse_number
+from rendezvous.tables.values import as_text, is_blank, is_missing, parse_number
 
 __all__ = [
     "Table",
@@ -12,6 +12,7 @@ __all__ = [
     "check_writable",
     "find_column",
     "is_blank",
+    "is_missing",
     "parse_number",
     "read_table",
     "write_table",

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rendezvous.errors import InputError
-from rendezvous.tables.grid import Line, find_header, grid_source
+from rendezvous.tables.grid import grid_source
+from rendezvous.tables.header import Line, find_header
 from rendezvous.tables.table import MAX_ROW_CHARS, Record, Request, Source, Types, read_lines
 from rendezvous.tables.values import as_text
 
@@ -33,7 +34,7 @@ def read(request: Request) -> Source:
     }
     if len(headers) < len(_SEPARATORS):
         raise InputError(f"{request.path} is empty")
-    separator = max(headers, key=lambda each: (headers[each].expected, len(headers[each].line.cells)))
+    separator = max(headers, key=lambda each: (bool(headers[each].keys), len(headers[each].line.cells)))
     header = headers[separator]
     later_names = header.line.cells[1:]
     spaced = bool(later_names) and all(name.startswith(" ") for name in later_names)

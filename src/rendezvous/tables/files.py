@@ -19,6 +19,8 @@ class _Format(NamedTuple):
     writer: str = "write"
     readable: bool = True
     max_rows: int | None = None
+    writable: bool = True
+    encoding: str | None = None
 
     def function(self, name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = getattr(import_module(f"rendezvous.tables.{self.module}"), name)
@@ -28,6 +30,8 @@ class _Format(NamedTuple):
 _FORMATS = {
     ".csv": _Format("delimited"),
     ".tsv": _Format("delimited"),
+    # Excel's "Unicode Text".
+    ".txt": _Format("delimited", writable=False, encoding="UTF-16"),
     ".xlsx": _Format("workbook", max_rows=1_048_575),
     ".json": _Format("jsontext", "write_array"),
     ".jsonl": _Format("jsontext", "write_lines"),
@@ -38,7 +42,7 @@ _FORMATS = {
 
 
 def _format_of(path: Path, *, reading: bool) -> _Format:
-    endings = [ending for ending, each in _FORMATS.items() if each.readable or not reading]
+    endings = [ending for ending, each in _FORMATS.items() if (each.readable if reading else each.writable)]
     if path.suffix.lower() not in endings:
         raise InputError(
             f"cannot {'read' if reading else 'write'} {path}: a table's name ends in "
@@ -66,7 +70,7 @@ def read_table(
     if sheet is not None and form.module != "workbook":
         raise InputError(f"{path} has no sheets: --sheet is for xlsx workbooks")
     try:
-        return _survey(path, form.function("read")(Request(path, sheet, encoding, expect)))
+        return _survey(path, form.function("read")(Request(path, sheet, encoding or form.encoding, expect)))
     except OSError as error:
         raise InputError(f"cannot read {path} ({error.strerror})") from error
 
@@ -89,7 +93,7 @@ def _survey(path: Path, source: Source) -> Table:
         for name, found in kinds.items()
         if found or name not in source.unnamed
     }
-    return Table(path, types, row_count, source.notes, source.rows)
+    return Table(path, types, row_count, source.notes, source.sheets, source.systems, source.rows)
 
 
 def check_writable(path: Path, row_count: int = 0) -> None:

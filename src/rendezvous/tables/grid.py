@@ -1,56 +1,14 @@
-"""From a grid of cells, as in CSV or a sheet, to a header and named rows."""
+"""From a grid of cells, as in CSV or a sheet, to named rows."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat
-from statistics import multimode
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from itertools import chain, repeat
 
-from rendezvous.tables.names import distinct, fold, spellings
+from rendezvous.tables.header import Header, Line, is_number
+from rendezvous.tables.names import distinct
 from rendezvous.tables.table import Source, TableRow
 from rendezvous.tables.values import as_text, is_blank
-
-# The header is looked for among this many rows that are not empty.
-_HEAD_ROWS = 50
-_NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*\s*")
-
-
-class Line(NamedTuple):
-    number: int
-    cells: Sequence[Any]
-
-    @property
-    def width(self) -> int:
-        """The number of cells up to the last that holds something."""
-        return next((i for i in range(len(self.cells), 0, -1) if not is_blank(self.cells[i - 1])), 0)
-
-
-class Header(NamedTuple):
-    expected: bool
-    """Whether it has one of the expected names."""
-    width: int
-    line: Line
-    rows_above: int
-
-
-def find_header(lines: Iterable[Line], expect: Collection[str]) -> Header | None:
-    """The line of column names, below any title or notes. None if every line is empty."""
-    head = list(islice((line for line in lines if line.width), _HEAD_ROWS))
-    if not head:
-        return None
-    wanted, usual_width = {fold(name) for name in expect}, max(multimode(line.width for line in head))
-
-    def likeness(line: Line) -> tuple[bool, bool, int]:
-        texts = [as_text(cell) for cell in line.cells if not is_blank(cell)]
-        if any(spellings(text) & wanted for text in texts):
-            # A note such as "Description: calls" is narrower than the header, and data mostly has numbers.
-            return True, not any(map(_NUMBER.fullmatch, texts)), line.width
-        return False, False, min(line.width, usual_width)
-
-    line = max(head, key=likeness)
-    return Header(likeness(line)[0], line.width, line, head.index(line))
 
 
 def grid_source(
@@ -74,11 +32,11 @@ def grid_source(
             where, names, problem = f"{unit} {line.number}", header_names, None
             if width > len(given):
                 names = names_for(width)
-                if split_text:
-                    problem = (
-                        f"{where} has {width} cells but the header has {len(given)}: "
-                        "put quotes around text that holds the separator"
-                    )
+            if split_text and (width > len(given) or _is_shifted(line, header)):
+                problem = (
+                    f"{where} has {len(line.cells)} cells but the header has "
+                    f"{len(given)}: put quotes around text that holds the separator"
+                )
             cells = zip(names, chain(line.cells, repeat("" if split_text else None)), strict=False)
             values = {name: cell for name, cell in cells if name in named or not is_blank(cell)}
             yield TableRow(where, values, problem)
@@ -86,3 +44,16 @@ def grid_source(
     if header.rows_above:
         notes += (f"the header is on {unit} {header.line.number}, and what is above it is left out",)
     return Source(rows, header_names, set(header_names) - named, notes=notes)
+
+
+def _is_shifted(line: Line, header: Header) -> bool:
+    """Whether text spilt into the next column and pushed out a blank. A separator may also just end a row."""
+    if len(line.cells) <= len(header.line.cells):
+        return False
+    is_unusual = len(line.cells) > header.usual_length
+    texts = line.texts
+    return any(
+        (rest.startswith(" ") and not texts[key].startswith(" ")) or (is_unusual and not is_number(rest))
+        for key in header.keys
+        if key in texts and (rest := texts.get(key + 1))
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
@@ -32,19 +33,62 @@ _ARROW_TYPES = {
 }
 
 
+class _Nanoseconds(str):
+    """A time that is too fine for Python's types: its text, and the count that Parquet stores."""
+
+    stored: int
+
+
 def read(request: Request) -> Source:
     with _opened(request.path) as file:
         schema = file.schema_arrow
+        systems = _coordinate_systems(schema)
     names = distinct(schema.names)
 
     def rows() -> Iterator[TableRow]:
         with _opened(request.path) as file:
             batches = file.iter_batches(_READ_ROWS, use_threads=False)
-            records = (record for batch in batches for record in batch.rename_columns(names).to_pylist())
+            cells = (row for batch in batches for row in zip(*map(_values, batch.columns), strict=True))
+            records = (dict(zip(names, row, strict=True)) for row in cells)
             for number, record in enumerate(records, 1):
                 yield TableRow(f"row {number}", record)
 
-    return Source(rows, names, types=dict(zip(names, schema.types, strict=True)))
+    return Source(rows, names, types=dict(zip(names, schema.types, strict=True)), systems=systems)
+
+
+def _coordinate_systems(schema: Any) -> dict[str, str]:
+    """GeoParquet names them in the file's metadata, and GeoArrow in each column's."""
+    try:
+        columns = {
+            field.name: json.loads(field.metadata[b"ARROW:extension:metadata"] or "{}")
+            for field in schema
+            if (field.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"geoarrow.")
+            and b"ARROW:extension:metadata" in field.metadata
+        }
+        columns |= json.loads((schema.metadata or {}).get(b"geo", "{}")).get("columns", {})
+        return {name: as_text(about["crs"]) for name, about in columns.items() if about.get("crs")}
+    except (AttributeError, TypeError) as error:
+        raise ValueError("its geo metadata is damaged") from error
+
+
+def _values(column: Any) -> list[Any]:
+    kind = column.type
+    if getattr(kind, "unit", None) != "ns":
+        return list(column.to_pylist())
+    if pa.types.is_timestamp(kind):
+        coarse = pa.timestamp("us", kind.tz)
+    else:
+        coarse = pa.time64("us") if pa.types.is_time(kind) else pa.duration("us")
+    values = list(column.cast(coarse, safe=False).to_pylist())
+    texts = column.cast(pa.string())
+    for index, stored in enumerate(column.cast(pa.int64()).to_pylist()):
+        if stored and stored % 1000:
+            text = texts[index].as_py()
+            values[index] = _Nanoseconds(
+                f"{text} ns" if pa.types.is_duration(kind) else text.replace(" ", "T")
+            )
+            values[index].stored = stored
+    return values
 
 
 @contextmanager
@@ -78,4 +122,6 @@ def write(path: Path, types: Types, records: Iterable[Record]) -> None:
 def _array(values: list[Any], kind: Any) -> Any:
     if kind == pa.string():
         values = [None if value is None else as_text(value) for value in values]
+    elif getattr(kind, "unit", None) == "ns":
+        values = [value.stored if isinstance(value, _Nanoseconds) else value for value in values]
     return pa.array(values, kind)

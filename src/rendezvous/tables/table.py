@@ -48,6 +48,8 @@ class Source:
     """The names made up for blank cells of the header. Such a column exists only if it has a value."""
     types: Types = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    systems: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,10 @@ class Table:
     row_count: int
     notes: tuple[str, ...]
     """What the reader chose or passed over, such as a sheet or a title, in words for the user."""
+    sheets: tuple[str, ...]
+    """The sheets of a workbook that have an expected column. Only one of them is in this table."""
+    systems: Mapping[str, str]
+    """The coordinate system of each column of geometries that names one."""
     _rows: Callable[[], Iterator[TableRow]]
 
     @property
@@ -81,8 +87,8 @@ def open_text(request: Request) -> Iterator[TextIO]:
             yield file
     except UnicodeError as error:
         raise InputError(
-            f"{request.path} is not {request.encoding or 'UTF-8'} text: save it as UTF-8 or, if it is the "
-            "file of descriptions, name its encoding with --encoding, such as cp1252 or utf-16"
+            f"{request.path} is not {request.encoding or 'UTF-8'} text: save it as CSV UTF-8 or, if it is "
+            "the file of descriptions, name its encoding with --encoding, such as cp1252, utf-8 or utf-16"
         ) from error
 
 

@@ -12,6 +12,8 @@ from typing import Any
 
 # A double holds every whole number up to this exactly.
 _EXACT_INT = 2**53
+# How databases, R, pandas and spreadsheets export a null.
+_NULLS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "\\n", "-"})
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}(?:\1\d{3})*(?!\1)([,.]\d+)?")
 
 
@@ -24,6 +26,11 @@ def is_blank(value: object) -> bool:
     if isinstance(value, str):
         return not value.strip()
     return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def is_missing(value: object) -> bool:
+    """Whether a cell is blank, or a word such as NULL or NA that stands for a blank."""
+    return is_blank(value) or (isinstance(value, str) and value.strip().lower() in _NULLS)
 
 
 def parse_number(value: object) -> float | None:

@@ -7,10 +7,12 @@ import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
 
 import openpyxl
@@ -19,8 +21,10 @@ from openpyxl.styles.numbers import is_datetime
 from openpyxl.utils import get_column_letter
 
 from rendezvous.errors import InputError
-from rendezvous.tables.grid import Line, find_header, grid_source
+from rendezvous.tables.grid import grid_source
+from rendezvous.tables.header import Header, Line, find_header
 from rendezvous.tables.names import find_column, listed
+from rendezvous.tables.sheet_shape import SheetShape, filled_down, shape_of
 from rendezvous.tables.table import Record, Request, Source, Types
 from rendezvous.tables.values import as_text
 
@@ -32,7 +36,17 @@ _MAX_NUMBER = 10**15
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
 # What openpyxl lets through from a damaged file. An XML parser's error is a SyntaxError.
-_DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, TypeError, ValueError, OSError)
+_DAMAGE = (
+    BadZipFile,
+    ExpatError,
+    zlib.error,
+    EOFError,
+    SyntaxError,
+    LookupError,
+    TypeError,
+    ValueError,
+    OSError,
+)
 
 
 def read(request: Request) -> Source:
@@ -42,22 +56,41 @@ def read(request: Request) -> Source:
         candidates = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
         if request.sheet is not None:
             candidates = [_sheet_named(request.sheet, titles, path)]
+        shapes = {title: _shape(book[title]) for title in candidates}
         headers = {
             title: header
             for title in candidates
-            if (header := find_header(_sheet_lines(path, book[title]), request.expect))
+            if (header := find_header(_sheet_lines(path, book[title], shapes[title]), request.expect))
         }
     if not headers:
         raise InputError(f"{path} is empty" + (f" in sheet {candidates[0]!r}" if request.sheet else ""))
-    title = max(headers, key=lambda each: (headers[each].expected, headers[each].width > 1))
+    title = max(headers, key=lambda each: (bool(headers[each].keys), headers[each].line.width > 1))
+    others = [each for each in headers if each != title]
+    notes = (f"reading the sheet {title!r}, not {listed(others)} (see --sheet)",) if others else ()
+    source = _sheet_source(path, title, shapes[title], headers[title], notes)
+    return replace(source, sheets=tuple(each for each in headers if headers[each].keys))
+
+
+def _sheet_source(
+    path: Path, title: str, shape: SheetShape, header: Header, notes: tuple[str, ...]
+) -> Source:
+    merges = [merge for merge in shape.merges if merge.last_row >= header.line.number]
 
     def lines() -> Iterator[Line]:
         with _opened(path, results=False) as book:
-            yield from _sheet_lines(path, book[title])
+            yield from filled_down(_sheet_lines(path, book[title], shape), merges)
 
-    others = [each for each in headers if each != title]
-    notes = (f"reading the sheet {title!r}, not {listed(others)} (see --sheet)",) if others else ()
-    return grid_source(lines, headers[title], split_text=False, notes=notes)
+    if merges and merges[0].first_row < header.line.number:
+        # A name that is merged down from the row above is stored there.
+        filled = next(line for line in lines() if line.number == header.line.number)
+        cells = [own or above for own, above in zip_longest(header.line.cells, filled.cells)]
+        header = header._replace(line=Line(filled.number, cells))
+    return grid_source(lines, header, split_text=False, notes=notes)
+
+
+def _shape(sheet: Any) -> SheetShape:
+    with sheet._get_source() as xml:
+        return shape_of(xml)
 
 
 def _sheet_named(name: str, titles: list[str], path: Path) -> str:
@@ -85,22 +118,22 @@ def _opened(path: Path, *, results: bool) -> Iterator[Any]:
         raise InputError(f"{path} is damaged, has a password, or is not an xlsx workbook") from error
 
 
-def _rows_of(sheet: Any) -> Iterator[Any]:
+def _rows_of(sheet: Any, shape: SheetShape) -> Iterator[Any]:
     # Some programs state a size that is too small, which would cut the table short.
     sheet.reset_dimensions()
-    yield from sheet.iter_rows()
+    yield from sheet.iter_rows(max_col=shape.last_column)
 
 
-def _sheet_lines(path: Path, sheet: Any) -> Iterator[Line]:
+def _sheet_lines(path: Path, sheet: Any, shape: SheetShape) -> Iterator[Line]:
     """The rows of a sheet. A formula gives its saved result or, if it was never worked out, its own text."""
 
     def result_rows() -> Iterator[Any]:
         with _opened(path, results=True) as book:
-            yield from _rows_of(book[sheet.title])
+            yield from _rows_of(book[sheet.title], shape)
 
     # openpyxl gives either formulas or results, so a second reading starts at the first formula.
     results, reached = result_rows(), 0
-    for number, cells in enumerate(_rows_of(sheet), 1):
+    for number, cells in enumerate(_rows_of(sheet, shape), 1):
         if any(cell.data_type == "f" for cell in cells):
             saved, reached = next(islice(results, number - reached - 1, None)), number
             cells = [
