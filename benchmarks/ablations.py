@@ -13,12 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from rendezvous.evaluation.datasets import read_rows
+from rendezvous.geo import as_positions
 from rendezvous.locator import DEMO_MAP
 from rendezvous.maps.cache import open_map
+from rendezvous.resolve.choice import choose, softmax
 from rendezvous.resolve.encoding import FEATURES
-from rendezvous.training.calibrating import outcomes
 from rendezvous.training.collator import Collator, vocabulary_of
-from rendezvous.training.corpus import ShardSpec, encode_lot
+from rendezvous.training.corpus import ShardSpec, encode_shard
 from rendezvous.training.fitting import fit, judge
 from rendezvous.training.pipeline import Corpus, encode_corpus, set_up_worker
 from rendezvous.training.recipe import Recipe, Schedule
@@ -59,7 +60,7 @@ ABLATIONS = {
 }
 
 
-class BlindFeeder(Collator):
+class BlindCollator(Collator):
     def __init__(self, vocabulary, ablation):
         super().__init__(vocabulary)
         self.ablation = ablation
@@ -76,11 +77,17 @@ class BlindFeeder(Collator):
         return batch
 
 
+def error_m(example, logits):
+    at = as_positions(example.arrays()["from_goal"])
+    (choice,) = choose(at, softmax(logits)[:-2], example.words, 1)
+    return abs(at[choice.candidate])
+
+
 def table_row(name, tests, logits_of):
     cells = []
     for folders, count in tests.values():
         examples = [example for folder in folders for example in Shard(folder).examples]
-        errors_m = outcomes(examples, logits_of(examples))[1]
+        errors_m = np.array(list(map(error_m, examples, logits_of(examples))))
         cells.append(100 * np.sum(errors_m <= [example.tolerance_m for example in examples]) / count)
     return " | ".join([f"| {name}", *(f"{cell:.1f}" for cell in cells)]) + " |"
 
@@ -100,7 +107,7 @@ def run(name, shards, tests):
         [shard for shard in shards if not any(part in shard.name for part in ablation.shards)]
     )
     schedule = Schedule(epochs=RECIPE.schedule.epochs * len(corpus.training) / len(kept.training))
-    collator = BlindFeeder(vocabulary_of(kept.training), ablation)
+    collator = BlindCollator(vocabulary_of(kept.training), ablation)
     checkpoint = shards[0].parent / f"{name}.pt"
     network = fit(
         kept.training,
@@ -128,8 +135,10 @@ def main():
     rows = read_rows(options.shared / "data/rvs/manhattan_train.json")
     with ProcessPoolExecutor(options.workers, multiprocessing.get_context("spawn"), set_up_worker) as pool:
         others = [city("monaco"), open_map(DEMO_MAP)]
-        shards = encode_corpus(rows, city("manhattan"), others, RECIPE, options.work, pool, lambda *_: None)
-        folder, tests, jobs = shards[0].parent, {}, []
+        folder, specs = encode_corpus(
+            rows, city("manhattan"), others, RECIPE, RECIPE.seed, options.work, pool, lambda *_: None
+        )
+        shards, tests, jobs = [folder / spec.name for spec in specs], {}, []
         for column, (data, maps, has_start) in COLUMNS.items():
             rows = [row for row in read_rows(options.shared / data) if row.goal]
             for name in maps:
@@ -137,7 +146,7 @@ def main():
                 cases = [Case(r.text, r.start if has_start else None, r.goal, r.within_m or 100) for r in own]
                 jobs.append(
                     pool.submit(
-                        encode_lot,
+                        encode_shard,
                         ShardSpec(f"{column} {name}", city(name).path, "intact", (0,), cases),
                         folder,
                     )

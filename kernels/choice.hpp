@@ -13,6 +13,13 @@ constexpr float SPOT_M = 15;
 // A candidate is passed over with a NEGLIGIBLE probability, and a later choice with a FAINT one.
 constexpr float NEGLIGIBLE = 1e-5f, FAINT = 1e-3f;
 
+inline void softmax(std::span<float> logits) {
+    float sum = 0;
+    for (const float top = std::ranges::max(logits); float& value : logits)
+        sum += value = std::exp(std::max(value - top, -40.f));
+    for (float& value : logits) value /= sum;
+}
+
 // The best candidate, then the next distinct ones, each with the probability within RIGHT_M of it that no
 // earlier one claims.
 inline std::vector<std::pair<int, float>> choose(std::span<const Vec> at, std::span<const float> probability,

@@ -9,10 +9,8 @@
 // It must not throw.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define VECTORISED __attribute__((target_clones("avx512f", "fma", "default"), flatten))
-#define WIDE_REGISTERS __builtin_cpu_supports("avx512f")
 #else
 #define VECTORISED
-#define WIDE_REGISTERS false
 #endif
 
 // Begin to fetch something that will soon be read.

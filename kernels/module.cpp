@@ -6,8 +6,8 @@
 #include <pybind11/stl.h>
 
 #include "choice.hpp"
+#include "encoding.hpp"
 #include "name_runs.hpp"
-#include "network.hpp"
 #include "ranking.hpp"
 
 namespace py = pybind11;
@@ -24,12 +24,6 @@ template <class T>
 static std::span<const T> one_each(const Array<T>& values, const py::array& candidates) {
     if (values.size() != candidates.size()) throw std::invalid_argument("each candidate needs one value");
     return span_of(values);
-}
-
-// All but the last axis count as rows.
-static Rows rows_of(const Array<float>& array) {
-    const int width = array.ndim() ? int(array.shape(array.ndim() - 1)) : 1;
-    return {array.data(), width ? int(array.size() / width) : 0, width};
 }
 
 template <class T>
@@ -117,33 +111,6 @@ static py::tuple encoded(const SpatialIndex& ground, std::vector<MentionFields> 
     return py::make_tuple(owners, sightings, is_mentioned, pairs, own);
 }
 
-static Network network_of(const std::map<std::string, Array<float>>& arrays, int token_width,
-                          int phrase_width) {
-    Weights weights;
-    for (const auto& [name, array] : arrays) weights.arrays[name] = rows_of(array);
-    return Network(weights, token_width, phrase_width);
-}
-
-static Judge judge_of(const Network& network, std::vector<int> words, const Array<float>& tokens,
-                      std::vector<std::pair<int, int>> spans, const Array<float>& phrases,
-                      const Array<float>& stated) {
-    const Text text{std::move(words), rows_of(tokens), std::move(spans), rows_of(phrases), rows_of(stated)};
-    py::gil_scoped_release others_may_run;
-    return network.read(text);
-}
-
-static py::tuple scored(const Judge& judge, std::vector<int> owners, const Array<float>& pairs,
-                        const Array<float>& own) {
-    const Geometry geometry{std::move(owners), rows_of(pairs), rows_of(own)};
-    const Scores scores = [&] {
-        py::gil_scoped_release others_may_run;
-        return judge.network->score(judge, geometry);
-    }();
-    const int count = geometry.own.count;
-    return py::make_tuple(array_of(scores.logits), array_of(scores.terms, count),
-                          array_of(scores.referents, count));
-}
-
 PYBIND11_MODULE(_kernels, module) {
     PYBIND11_NUMPY_DTYPE(Site, block, at, grid, street_direction, to_street, to_corner, to_street_end,
                          to_block_centre, block_size, size_m, prominence, fill, stretch, street_importance,
@@ -218,9 +185,4 @@ PYBIND11_MODULE(_kernels, module) {
              [](const SpatialIndex& self, const Array<int>& rows) { return self.grid_of(span_of(rows)); })
         .def("rank", ranked)
         .def("encode", encoded);
-
-    py::class_<Network>(module, "Network")
-        .def(py::init(&network_of))
-        .def("read", judge_of, py::keep_alive<0, 1>());
-    py::class_<Judge>(module, "Judge").def("score", scored);
 }

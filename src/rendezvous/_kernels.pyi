@@ -113,21 +113,3 @@ class SpatialIndex:
         /,
     ) -> tuple[list[int], Array, list[bool], Array, Array]:
         """The fields of an `Encoding` of the first `count` candidates, from its owners on."""
-
-@final
-class Network:
-    def __init__(self, weights: Mapping[str, Array], token_width: int, phrase_width: int, /) -> None: ...
-    def read(
-        self,
-        words: Sequence[int],
-        tokens: Array,
-        spans: Sequence[tuple[int, int]],
-        phrases: Array,
-        stated: Array,
-        /,
-    ) -> Judge: ...
-
-@final
-class Judge:
-    def score(self, owners: Sequence[int], pairs: Array, own: Array, /) -> tuple[Array, Array, Array]:
-        """The logits, the phrases' terms and the referents' scores."""

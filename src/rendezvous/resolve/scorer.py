@@ -1,32 +1,28 @@
-"""The learned scorer at run time, and its model file: a zip of NumPy arrays and their description."""
+"""The learned scorer at run time: a model file's networks, given the columns that it names."""
 
 from __future__ import annotations
 
-import hashlib
-import io
-import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 
-from rendezvous._kernels import Judge, Network
 from rendezvous.errors import ModelError
 from rendezvous.geo import Array
 from rendezvous.resolve.choice import Calibration, is_settled, is_short, softmax
 from rendezvous.resolve.encoding import FEATURES, Encoder, Encoding
+from rendezvous.resolve.model_file import FEATURE_TABLES, GRAPHS, UNKNOWN, ModelFile, not_a_model, word_ids
+from rendezvous.resolve.onnx_graphs import GraphError, RunnableGraph
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.shortlist import Candidates
 
-FORMAT_VERSION = 1
 SHIPPED_MODEL = Path(__file__).parents[1] / "data" / "scorer.rvmodel"
-LARGEST_MODEL_BYTES = 500_000_000
-PADDING, UNKNOWN = 0, 1
-"""The ids of no word and of a word outside the vocabulary, whose own words come after them."""
+OUTPUTS = ("logits", "terms", "referent_scores")
+
+Arrays = Mapping[str, Array]
 
 
 @dataclass(frozen=True)
@@ -44,86 +40,91 @@ class Scores:
     referent_scores: Array
 
 
-def word_ids(vocabulary: Sequence[str]) -> dict[str, int]:
-    return {word: number for number, word in enumerate(vocabulary, UNKNOWN + 1)}
-
-
-def model_bytes(
-    members: Sequence[Mapping[str, Array]], vocabulary: Sequence[str], calibration: Calibration, **notes: Any
-) -> bytes:
-    """The model file for some networks' weights. `notes` are kept in it for people to read."""
-    about = {
-        "format_version": FORMAT_VERSION,
-        "members": len(members),
-        "vocabulary": vocabulary,
-        "features": FEATURES,
-        "calibration": asdict(calibration),
-        **notes,
-    }
-    arrays = {f"{n}/{name}": array for n, weights in enumerate(members) for name, array in weights.items()}
-    buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays)
-    return buffer.getvalue()
-
-
 class Scorer:
     """An open model file. It may be shared between threads."""
 
     def __init__(self, path: str | PathLike[str] = SHIPPED_MODEL) -> None:
-        path = Path(path)
-        try:
-            if path.stat().st_size > LARGEST_MODEL_BYTES:
-                raise ModelError(f"{path} is too large to be a Rendezvous model")
-            data = path.read_bytes()
-        except OSError as error:
-            raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
-        self.sha256 = hashlib.sha256(data).hexdigest()
-        try:
-            stored = np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False)
-            about = json.loads(stored["about"].tobytes())
-            if about["format_version"] > FORMAT_VERSION:
+        self._path = Path(path)
+        self._model = model = ModelFile.read(self._path)
+        self.sha256, self._ids = model.sha256, word_ids(model.vocabulary)
+        for table in FEATURE_TABLES:
+            if lacking := [name for name in model.features[table] if name not in FEATURES[table]]:
                 raise ModelError(
-                    f"{path} is from a newer release (model format {about['format_version']}; this "
-                    f"release reads up to {FORMAT_VERSION}): upgrade rendezvous-geo"
+                    f"{path} needs a feature that this release does not have: {lacking[0]!r}, of the {table}"
                 )
-            if about["features"] != FEATURES:
-                raise ModelError(f"{path} was trained with other features than this release has")
-            self.calibration = Calibration(**about["calibration"])
-            self._ids = word_ids(about["vocabulary"])
-            self._members = [
-                _network(stored, f"{member}/", len(self._ids)) for member in range(max(about["members"], 1))
-            ]
-        except (BadZipFile, ValueError, LookupError, TypeError) as error:
-            raise ModelError(f"{path} is truncated or is not a Rendezvous model") from error
+        ours, theirs = _columns(FEATURES), _columns(model.features)
+        self._picks = {
+            name: np.array([ours[name].index(column) for column in columns], int)
+            for name, columns in theirs.items()
+            if columns != ours[name]
+        }
+        try:
+            self.calibration = Calibration(**model.calibration)
+            self._first = self._member(model.members[0])
+        except (ValueError, LookupError, TypeError) as error:
+            raise not_a_model(self._path) from error
+
+    def __reduce__(self) -> tuple[type[Scorer], tuple[Path]]:
+        return type(self), (self._path,)
 
     def score(self, query: Query, candidates: Candidates) -> Scores:
-        encoder = Encoder(query, candidates)
-        text = encoder.wording
-        words = [self._ids.get(word, UNKNOWN) for word in text.words]
-        inputs = words, text.tokens, text.spans, text.phrases, text.stated
-        first = self._members[0].read(*inputs)
-        if not is_short(text.words):
-            scores = _scores([first], encoder, candidates.at[: candidates.favourites])
+        try:
+            return self._score(Encoder(query, candidates), candidates)
+        except GraphError as error:
+            raise not_a_model(self._path) from error
+
+    def _score(self, encoder: Encoder, candidates: Candidates) -> Scores:
+        wording = encoder.wording
+        text = {
+            "words": np.array([self._ids.get(word, UNKNOWN) for word in wording.words], np.int64),
+            "tokens": self._picked("tokens", wording.tokens),
+            "spans": np.array(wording.spans, np.int64),
+            "phrases": self._picked("phrases", wording.phrases),
+            "stated": wording.stated,
+        }
+        reader, scorer = self._first
+        judges = [(scorer, reader.run(text))]
+        if not is_short(wording.words):
+            scores = self._mean(judges, encoder, candidates.at[: candidates.favourites])
             if is_settled(scores.at, scores.probability):
                 return scores
-        others = [member.read(*inputs) for member in self._members[1:]]
-        return _scores([first, *others], encoder, candidates.at)
+        judges += [(scorer, reader.run(text)) for reader, scorer in self._others]
+        return self._mean(judges, encoder, candidates.at)
+
+    def _mean(self, judges: Sequence[tuple[RunnableGraph, Arrays]], encoder: Encoder, at: Array) -> Scores:
+        """The mean scores of the first candidates, which lie `at` these positions."""
+        encoding = encoder.encode(len(at))
+        geometry = {
+            "owners": np.array(encoding.owners, np.int64),
+            "pairs": self._picked("pairs", encoding.pairs),
+            "own": self._picked("own", encoding.own),
+        }
+        first, *rest = (graph.run({**settings, **geometry}) for graph, settings in judges)
+        if tuple(first) != OUTPUTS or first["logits"].shape != (len(at) + 2,):
+            raise not_a_model(self._path)
+        logits, terms, referent_scores = (
+            sum((other[name] for other in rest), own) / len(judges) if rest else own
+            for name, own in first.items()
+        )
+        probability = softmax(logits)
+        return Scores(encoding, at, probability[:-2], probability.item(-1), terms, referent_scores)
+
+    def _picked(self, name: str, features: Array) -> Array:
+        return features.take(self._picks[name], -1) if name in self._picks else features
+
+    def _member(self, weights: Arrays) -> list[RunnableGraph]:
+        return [RunnableGraph(self._model.graphs[name], weights) for name in GRAPHS]
+
+    @cached_property
+    def _others(self) -> list[list[RunnableGraph]]:
+        """Most long texts are settled without them."""
+        return [self._member(weights) for weights in self._model.members[1:]]
 
 
-def _scores(judges: Sequence[Judge], encoder: Encoder, at: Array) -> Scores:
-    """The judges' mean scores for the first candidates, which lie `at` these positions."""
-    encoding = encoder.encode(len(at))
-    outputs = [judge.score(encoding.owners, encoding.pairs, encoding.own) for judge in judges]
-    logits, terms, referent_scores = (
-        sum(rest, own) / len(judges) if rest else own for own, *rest in zip(*outputs, strict=True)
-    )
-    probability = softmax(logits)
-    return Scores(encoding, at, probability[:-2], probability.item(-1), terms, referent_scores)
-
-
-def _network(stored: Mapping[str, Array], prefix: str, word_count: int) -> Network:
-    weights = {name.removeprefix(prefix): stored[name] for name in stored if name.startswith(prefix)}
-    has_words = len(weights["reader.embedding.weight"]) == UNKNOWN + 1 + word_count
-    if not has_words or not all(np.isfinite(array).all() for array in weights.values()):
-        raise ValueError("the weights are unusable")
-    return Network(weights, len(FEATURES["tokens"]), len(FEATURES["phrases"]))
+def _columns(features: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """The names along the last axis of each input. A vector takes two columns, after the scalars."""
+    columns = {name: list(features[name]) for name in ("tokens", "phrases")}
+    for name, part in (("pairs", "pair"), ("own", "own")):
+        vectors = [f"{vector}.{axis}" for vector in features[f"{part}_vectors"] for axis in "xy"]
+        columns[name] = [*features[f"{part}_scalars"], *vectors]
+    return columns

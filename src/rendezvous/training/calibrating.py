@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 
-from rendezvous.geo import Array, as_positions
-from rendezvous.resolve.choice import (
-    RADIUS_RANGE_M,
-    RIGHT_M,
-    SIGNALS,
-    Calibration,
-    choose,
-    is_settled,
-    is_short,
-    signals,
-    softmax,
-)
-from rendezvous.resolve.encoding import FEATURES
-from rendezvous.resolve.shortlist import FAVOURITE_SITES
-from rendezvous.training.network import ABSENT
-from rendezvous.training.shards import Example
+from rendezvous.geo import Array
+from rendezvous.index.area_index import AreaIndex
+from rendezvous.resolve.choice import RADIUS_RANGE_M, RIGHT_M, SIGNALS, Calibration, choose, signals
+from rendezvous.resolve.query import Query
+from rendezvous.resolve.scorer import Scorer
+from rendezvous.resolve.shortlist import shortlist
+from rendezvous.training.corpus import ShardSpec, held_out_cases
+from rendezvous.training.shards import Case
 
+# The calibration that takes the scorer at its word.
+NEUTRAL = Calibration({"mass": 1}, {"constant": math.log(RIGHT_M), "spread_90": 1})
 RADIUS_SHARE = 0.9
 # A row counts for more than a generated text, because a person wrote it.
 GENERATED_WEIGHT = 0.3
@@ -31,61 +28,66 @@ GENERATED_WEIGHT = 0.3
 DAMAGED_WEIGHT = 0.5
 # A row's goal is taken to be wrong when, on the intact map, no candidate at all is this near it.
 MISLABELLED_M = 200
-# With few examples the weights stay near those that take the scorer at its word.
+# With few examples the weights stay near the neutral ones.
 PRIOR_STRENGTH = 3.0
 # A street that is missing from the map costs at least this much of the log odds.
 MISSING_STREET = -0.5
-_SITE_KINDS = [FEATURES["own_scalars"].index(f"is_{kind}") for kind in ("place", "intersection", "spot")]
 
 
-def weights_of(examples: Sequence[Example]) -> Array:
-    """How much each example counts: nothing, for a row whose goal is nowhere near what it describes."""
-    placed = {
-        example.row
-        for example in examples
-        if example.shard.state == "intact" and np.abs(_positions(example)).min() <= MISLABELLED_M
-    }
-    by_source = [GENERATED_WEIGHT if e.row is None else e.row in placed for e in examples]
-    return np.where([example.shard.state == "intact" for example in examples], 1, DAMAGED_WEIGHT) * by_source
+@dataclass(frozen=True)
+class Trial:
+    """How the answer to a held-out case turned out."""
+
+    case: Case
+    state: str
+    """Of the map."""
+    signals: Sequence[float]
+    error_m: float
+    nearest_m: float
+    """The error of the best candidate that there was. Both are infinite for a text with no goal."""
+
+    @property
+    def source(self) -> str:
+        return "generated" if self.case.row is None else "rows"
 
 
-def _positions(example: Example) -> Array:
-    """Its candidates' positions, with the goal at the origin."""
-    return as_positions(example.arrays()["from_goal"])
+def trials_of(spec: ShardSpec, folder: Path, model: Path) -> list[Trial]:
+    """Locate a spec's held-out cases as a user would. Those that get no answer are left out."""
+    scorer, (index, cases) = Scorer(model), held_out_cases(spec, folder)
+    return [trial for case in cases if (trial := _trial(case, spec.state, index, scorer))]
 
 
-def joint_logits(examples: Sequence[Example], by_member: Sequence[Array]) -> Array:
-    """Each example's logits as `Scorer` gives them: its favourites' if they settle it, else the mean."""
-    joint = np.mean(by_member, axis=0)
-    for row, (example, first) in enumerate(zip(examples, by_member[0].copy(), strict=True)):
-        # The reckoned points come first.
-        reckoned = example.arrays()["own"][:, _SITE_KINDS].any(axis=1).argmax()
-        first[reckoned + FAVOURITE_SITES : -2] = ABSENT
-        if not is_short(example.words) and is_settled(_positions(example), softmax(first)[:-2]):
-            joint[row] = first
-    return np.asarray(joint)
+def _trial(case: Case, state: str, index: AreaIndex, scorer: Scorer) -> Trial | None:
+    query = Query.from_text(index, case.text, case.start)
+    if not query.points_somewhere:
+        return None
+    candidates = shortlist(query)
+    scores = scorer.score(query, candidates)
+    wording = scores.encoding.wording
+    (choice,) = choose(scores.at, scores.probability, wording.words, 1)
+    found = signals(scores.at, scores.probability, choice, wording.phrases)
+    errors_m = np.abs(candidates.at - (index.area.plane.position(case.goal) if case.goal else math.inf))
+    return Trial(case, state, found, errors_m.item(choice.candidate), float(errors_m.min()))
 
 
-def outcomes(examples: Sequence[Example], logits: Array) -> tuple[Array, Array]:
-    """The signals of each example's answer, and its error in metres."""
-    found, errors = [], []
-    for example, row in zip(examples, logits, strict=True):
-        at, probability = _positions(example), softmax(row)[:-2]
-        (choice,) = choose(at, probability, example.words, 1)
-        found.append(signals(at, probability, choice, example.arrays()["phrases"]))
-        errors.append(abs(at[choice.candidate]) if example.has_goal else RADIUS_RANGE_M[1])
-    return np.array(found), np.array(errors)
+def _weights(trials: Sequence[Trial]) -> Array:
+    """How much each trial counts: nothing, for a row whose goal is nowhere near what it describes."""
+    placed = {t.case.row for t in trials if t.state == "intact" and t.nearest_m <= MISLABELLED_M}
+    by_source = [GENERATED_WEIGHT if t.case.row is None else t.case.row in placed for t in trials]
+    return np.where([trial.state == "intact" for trial in trials], 1, DAMAGED_WEIGHT) * by_source
 
 
-def calibrate(found: Array, errors_m: Array, weights: Array) -> Calibration:
+def calibrate(trials: Sequence[Trial]) -> Calibration:
     """Logistic regression for the confidence, and quantile regression for the radius."""
+    found, errors_m = np.array([t.signals for t in trials]), np.array([t.error_m for t in trials])
+    weights = _weights(trials)
     sign = np.where(errors_m <= RIGHT_M, 1, -1)
     log_error = np.log(np.clip(errors_m, 1, RADIUS_RANGE_M[1]))
 
-    def start(**values: float) -> Array:
-        return np.array([values.get(name, 0) for name in SIGNALS])
-
-    trusting, spread = start(mass=1), start(constant=np.log(RIGHT_M), spread_90=1)
+    trusting, spread = (
+        np.array([neutral.get(name, 0) for name in SIGNALS], float)
+        for neutral in (NEUTRAL.confidence_weights, NEUTRAL.radius_weights)
+    )
 
     def surprise(w: Array) -> float:
         return float(

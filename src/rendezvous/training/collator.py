@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from rendezvous.geo import Array
-from rendezvous.resolve.scorer import PADDING, UNKNOWN, word_ids
+from rendezvous.resolve.model_file import PADDING, UNKNOWN, word_ids
 from rendezvous.resolve.shortlist import SIZE
 from rendezvous.training.network import Network
 from rendezvous.training.recipe import Shape
@@ -23,10 +23,10 @@ NEAREST, SURE, SAMPLED = 2, 26, 18
 SORTED_BATCHES = 40
 
 
-def vocabulary_of(examples: Sequence[Example], least: int = 4) -> list[str]:
-    """The words in at least `least` different texts."""
+def vocabulary_of(examples: Sequence[Example], known: Sequence[str] = (), least: int = 4) -> list[str]:
+    """The `known` words, and those in at least `least` different texts."""
     counts = Counter(word for text in {tuple(example.words) for example in examples} for word in set(text))
-    return sorted(word for word, count in counts.items() if count >= least)
+    return sorted({*known, *(word for word, count in counts.items() if count >= least)})
 
 
 class Collator:

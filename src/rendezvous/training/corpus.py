@@ -18,7 +18,8 @@ from rendezvous.index.area_index import AreaIndex
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.training.map_noise import Damage, damaged
-from rendezvous.training.shards import Case, write_shard
+from rendezvous.training.recipe import Recipe
+from rendezvous.training.shards import Case, read_held_out, write_shard
 from rendezvous.training.synth.generator import TextGenerator
 
 HELD_OUT_SHARE, GENERATED_HELD_OUT_SHARE = 0.08, 0.04
@@ -41,21 +42,23 @@ class ShardSpec:
     count: int = 0
 
 
-def lots(
+def shard_specs(
     rows: Sequence[Row],
     rows_map: Path,
     generating_maps: Sequence[Path],
-    *,
-    variants: int,
-    generated: int,
-    seed: int,
+    recipe: Recipe,
+    split_seed: int,
 ) -> Iterator[ShardSpec]:
-    """Half of the generated texts are written on the rows' map, and half on the others in turn."""
+    """Half of the generated texts are written on the rows' map, and half on the others in turn.
+
+    `split_seed` chooses the rows that are held out.
+    """
+    seed, generated = recipe.seed, recipe.generated
     cases = [
-        Case(row.text, row.start, row.goal, 0, _is_held_out(row, seed), number)
+        Case(row.text, row.start, row.goal, 0, _is_held_out(row, split_seed), number)
         for number, row in enumerate(rows)
     ]
-    for number, state in enumerate(islice(cycle(ROW_STATES), variants)):
+    for number, state in enumerate(islice(cycle(ROW_STATES), recipe.variants)):
         varied = cases if number == 0 else _varied(cases, np.random.default_rng([seed, 0, number]))
         for part, first in enumerate(range(0, len(cases), SHARD_SIZE)):
             name = f"rows-{state}-{number}-{part}"
@@ -104,15 +107,28 @@ def _writer(path: Path) -> TextGenerator:
     return TextGenerator(*_open(path))
 
 
-def encode_lot(lot: ShardSpec, folder: Path) -> None:
-    """Write the lot's shard into `folder`, unless it is there."""
-    if (folder / lot.name).exists():
-        return
-    rng, area = np.random.default_rng(lot.seed), _open(lot.map_path)[1]
-    if lot.state != "intact":
-        area = damaged(area, Damage.drift(rng) if lot.state == "drift" else Damage.sparse(rng), rng)
-    written = [_writer(lot.map_path).write(rng) for _ in range(lot.count)]
-    generated = [
+def _index(spec: ShardSpec) -> AreaIndex:
+    """The spec's map in its state, which is the same every time."""
+    rng, area = np.random.default_rng([*spec.seed, 1]), _open(spec.map_path)[1]
+    if spec.state != "intact":
+        area = damaged(area, Damage.drift(rng) if spec.state == "drift" else Damage.sparse(rng), rng)
+    return AreaIndex(area)
+
+
+def _generated(spec: ShardSpec) -> list[Case]:
+    rng = np.random.default_rng([*spec.seed, 2])
+    written = [_writer(spec.map_path).write(rng) for _ in range(spec.count)]
+    return [
         Case(w.text, w.start, w.goal, w.tolerance_m, rng.random() < GENERATED_HELD_OUT_SHARE) for w in written
     ]
-    write_shard(folder / lot.name, AreaIndex(area), lot.state, [*lot.cases, *generated])
+
+
+def encode_shard(spec: ShardSpec, folder: Path) -> None:
+    """Write the spec's shard into `folder`, unless it is there."""
+    if not (folder / spec.name).exists():
+        write_shard(folder / spec.name, _index(spec), [*spec.cases, *_generated(spec)])
+
+
+def held_out_cases(spec: ShardSpec, folder: Path) -> tuple[AreaIndex, list[Case]]:
+    """The cases that were not trained on, and the map as their shard in `folder` saw it."""
+    return _index(spec), read_held_out(folder / spec.name)

@@ -83,13 +83,16 @@ def fit(
     seed: int,
     checkpoint: Path,
     report: Callable[[int], None],
+    start: Mapping[str, Tensor] | None = None,
 ) -> Network:
     """The running average of the weights, as it stood when it did best on `held_out`.
 
-    `report` is given the steps done.
+    `report` is given the steps done. `start` is the weights to begin with, in place of random ones.
     """
     torch.manual_seed(seed)
     network = collator.network(schedule.shape)
+    if start is not None:
+        network.load_state_dict(start)
     steps = step_count(training, schedule)
     memory = 1 - min(1, AVERAGED_EVERY / (AVERAGED_SHARE * steps))
     blend = get_ema_multi_avg_fn(memory)  # type: ignore[no-untyped-call, unused-ignore]

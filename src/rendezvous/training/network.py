@@ -2,32 +2,77 @@
 
 It never learns which way north is. The text attaches its direction words to mentions, and the geometry's
 vectors reach it only as their agreement with those, so a clue learned for one direction holds for all.
-kernels/reader.hpp and kernels/network.hpp compute the same at run time, and a test holds them to it.
-Sizes in comments: B texts, T tokens, P phrases, R referents (of all the texts), C candidates.
+
+This is also what runs when locating, as the graphs that exporting.py makes of `read` and `score`. There each
+operation costs more than its arithmetic, so the code prefers one product with a constant to several steps.
+Sizes in comments: B texts, T tokens, P phrases, R referents (of all the texts), C candidates. A lone text has
+no axis B, and no padding.
 """
 
 from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rendezvous._kernels import MEASURES
 from rendezvous.resolve.encoding import FEATURES
-from rendezvous.resolve.scorer import PADDING, UNKNOWN
+from rendezvous.resolve.model_file import PADDING, UNKNOWN
 from rendezvous.training.recipe import Shape
 
 INPUTS = ("words", "tokens", "spans", "phrases", "stated", "owners", "pairs", "own")
 ABSENT = -1e4
 FARTHEST_GAP = 14
 PAIR_SCALARS, OWN_SCALARS = len(FEATURES["pair_scalars"]), len(FEATURES["own_scalars"])
-PAIR_HEADINGS = len(FEATURES["pair_vectors"]) - MEASURES
-AGREEMENTS = 3 * (PAIR_HEADINGS + len(FEATURES["own_vectors"])) + 8
+# These vectors keep their length, to be compared with stated distances. The others are headings.
+MEASURES = ("pair kilometres", "pair blocks", "pair steps")
+# How a vector's (x, y) is multiplied by a direction's (east, north). Only "along" keeps its sign.
+PRODUCTS = {"along": [[1, 0], [0, 1]], "across": [[0, 1], [-1, 0]], "mirrored": [[1, 0], [0, -1]]}
+DISTANCE_AGREEMENTS = 8
+
+
+def _vectors(features: Mapping[str, Sequence[str]]) -> list[str]:
+    return [f"{part} {name}" for part in ("pair", "own") for name in features[f"{part}_vectors"]]
+
+
+def agreements(features: Mapping[str, Sequence[str]]) -> list[tuple[str, str]]:
+    """The agreements with a stated direction: each a product and a heading."""
+    return [(product, name) for product in PRODUCTS for name in _vectors(features) if name not in MEASURES]
+
+
+def _projections() -> Tensor:
+    """[5, projection, vector, 2]: what the parts of a direction and its unit, and 1, take of the vectors."""
+    vectors, headed = _vectors(FEATURES), agreements(FEATURES)
+    kilometres, blocks, steps = map(vectors.index, MEASURES)
+    table = torch.zeros(5, len(headed) + 6, len(vectors), 2)
+    for row, (product, name) in enumerate(headed):
+        table[:2, row, vectors.index(name)] = torch.tensor(PRODUCTS[product]).T
+    table[2:4, -6, blocks] = table[2:4, -5, steps] = torch.eye(2)
+    table[4, -4:-2, blocks], table[4, -2:, kilometres] = torch.eye(2), 1000 * torch.eye(2)
+    return table
+
+
+PROJECTIONS, HEADINGS = _projections(), len(agreements(FEATURES)) // len(PRODUCTS)
+ALONG_GRID = agreements(FEATURES).index(("along", "pair grid"))
+# What nearness in the text adds to each of a link's outputs, by its gap.
+NEARNESS = torch.outer(
+    1 - 0.2 * torch.arange(-FARTHEST_GAP, FARTHEST_GAP + 1).abs(), torch.tensor([0.0, 0, 1, 1])
+)
+LINK_GAINS = torch.tensor([1.0, 2, 2, 2])
+# Blocks along the stated direction, counted in two ways, and then blocks by both axes of the grid.
+BLOCK_COUNTS = torch.tensor([[1.0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 1]])
+
+
+def _columns(values: Tensor, table: str, *names: str) -> Tensor:
+    return values.index_select(-1, torch.tensor([FEATURES[table].index(name) for name in names]))
 
 
 def _rows(table: Tensor, index: Tensor) -> Tensor:
-    """`table` [B, T, D] at `index` [B, P]."""
-    return table.gather(1, index[..., None].expand(-1, -1, table.shape[2]))
+    """`table` [B, T, D] at `index` [B, P, N], as [B, P, N, D]."""
+    if table.dim() == 2:
+        return functional.embedding(index, table)
+    return table[torch.arange(len(table))[:, None, None], index]
 
 
 class Reader(nn.Module):
@@ -36,14 +81,10 @@ class Reader(nn.Module):
     def __init__(self, word_count: int, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        self.pauses = [FEATURES["tokens"].index(name) for name in ("after_stop", "after_comma")]
-        self.kinds = [FEATURES["phrases"].index(f"is_{kind}") for kind in ("direction", "metres", "blocks")]
         self.embedding = nn.Embedding(word_count, shape.word, padding_idx=PADDING)
         nn.init.normal_(self.embedding.weight[PADDING + 1 :], std=0.3)
         width = shape.word + len(FEATURES["tokens"])
-        self.lstm = nn.LSTM(
-            width, shape.memory, 2, batch_first=True, bidirectional=True, dropout=shape.dropout
-        )
+        self.lstm = nn.LSTM(width, shape.memory, 2, bidirectional=True, dropout=shape.dropout)
         self.dropout = nn.Dropout(shape.dropout)
         self.phrase = nn.Linear(4 * shape.memory + len(FEATURES["phrases"]), shape.phrase)
         self.attend = nn.Linear(2 * shape.memory, 1)
@@ -58,53 +99,71 @@ class Reader(nn.Module):
     def forward(
         self, words: Tensor, tokens: Tensor, spans: Tensor, phrases: Tensor, stated: Tensor
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The text's state [B, D]; the phrases' [B, P, D], directions [B, P, 2] and distances [B, P, 4]."""
-        is_word = words != PADDING
+        """The text's state [B, 1, D]; the phrases' states, directions [B, P, 2] and distances [B, P, 4]."""
+        is_batch = words.dim() == 2
+        states = self._states(words, tokens)
+        own = self.phrase(torch.cat([_rows(states, spans).flatten(spans.dim() - 1), phrases], -1)).relu()
+        # A bias would not change the softmax.
+        heeded = self.attend.weight @ states.mT
+        if is_batch:
+            heeded = heeded.masked_fill(words[:, None] == PADDING, ABSENT)
+        whole = self.whole(torch.cat([heeded.softmax(-1) @ states, phrases.sum(-2, True) / 4], -1)).relu()
+
+        is_direction = _columns(phrases, "phrases", "is_direction")
+        pauses = _columns(tokens, "tokens", "after_stop", "after_comma")
+        links, outputs = self._links(own, pauses, spans, is_direction)
+        heed, sign, aim, measure = outputs.mT.split([1, 1, 1, 1], -2)
+        if is_batch:
+            is_phrase = phrases.abs().sum(2, True) > 0
+            heed = heed.masked_fill(~is_phrase.mT[:, None], ABSENT)
+        heard = (heed.softmax(-1) @ links).squeeze(-2)
+
+        heading, amount = stated.split([2, 2], -1)
+        direction = torch.where(
+            is_direction > 0, heading, (aim.sigmoid() * sign.tanh()).squeeze(-2) @ heading
+        )
+        length = (_sum_of_squares(direction, -1) + 1e-4).sqrt()
+        units = _columns(phrases, "phrases", "is_metres", "is_blocks")
+        quantities = torch.cat([units, amount], -1) * units.sum(-1, True)
+        weight = measure.clamp(max=20).exp().squeeze(-2)
+        sureness, amount = (weight @ quantities / (1 + weight @ units.sum(-1, True))).split([2, 2], -1)
+        distance = torch.cat([sureness, amount / (sureness + 1e-4)], -1)
+
+        mixed = torch.cat([own, whole.expand_as(own), heard, length.clamp(max=1), sureness], -1)
+        own = own + self.mix(mixed).relu()
+        return whole, own * is_phrase if is_batch else own, direction / length.clamp(min=1), distance
+
+    def _states(self, words: Tensor, tokens: Tensor) -> Tensor:
         if self.training:
-            words = words.masked_fill(
-                is_word & (torch.rand_like(tokens[..., 0]) < self.shape.word_dropout), UNKNOWN
-            )
-        states = self.dropout(self.lstm(torch.cat([self.dropout(self.embedding(words)), tokens], 2))[0])
-        is_phrase = (phrases.abs().sum(2) > 0).float()
-        first, last = spans[..., 0], spans[..., 1]
-        own = functional.relu(self.phrase(torch.cat([_rows(states, first), _rows(states, last), phrases], 2)))
-        attention = self.attend(states).masked_fill(~is_word[..., None], ABSENT).softmax(1)
-        whole = functional.relu(self.whole(torch.cat([(attention * states).sum(1), phrases.sum(1) / 4], 1)))
+            is_dropped = torch.rand_like(tokens[..., 0]) < self.shape.word_dropout
+            words = words.masked_fill(is_dropped & (words != PADDING), UNKNOWN)
+        inputs = torch.cat([self.dropout(self.embedding(words)), tokens], -1)
+        if words.dim() == 1:
+            # It ends in a token of padding, as every text of a batch does.
+            states: Tensor = self.lstm(functional.pad(inputs, (0, 0, 0, 1)))[0][:-1]
+        else:
+            states = self.dropout(self.lstm(inputs.transpose(0, 1))[0].transpose(0, 1))
+        return states
 
-        # Links [B, P, P] from each phrase to each other.
-        after, before = first[:, None] - last[:, :, None], first[:, :, None] - last[:, None]
-        gap = (after.clamp(min=0) - before.clamp(min=0)).clamp(-FARTHEST_GAP, FARTHEST_GAP)
-        is_direction, is_metres, is_blocks = (phrases[..., column] for column in self.kinds)
-        counted = torch.cat(
-            [_rows(tokens[..., self.pauses].cumsum(1), first), is_direction.cumsum(1)[..., None]], 2
+    def _links(
+        self, own: Tensor, pauses: Tensor, spans: Tensor, is_direction: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """From each phrase to each other: the link's state [B, P, P, D], and its outputs [B, P, P, 4]."""
+        first, last = spans.split([1, 1], -1)
+        after = (first.mT - last).clamp(0, FARTHEST_GAP)
+        gap = after - after.mT + FARTHEST_GAP
+        counted = torch.cat([_rows(pauses.cumsum(-2), first), is_direction.cumsum(-2).unsqueeze(-2)], -1)
+        between = (counted.transpose(-3, -2) - counted).clamp(-2, 2)
+        sizes, signs = self.link_between.weight.T.split([3, 2])
+        between = torch.cat([between.abs(), between], -1) @ torch.cat(
+            [sizes, signs[:1], 0 * signs[:1], signs[1:]]
         )
-        between = counted[:, None] - counted[:, :, None]
-        between = torch.cat([between.abs().clamp(max=2), between[..., ::2].clamp(-2, 2)], 3)
-        source, target = self.link_ends(own).chunk(2, 2)
-        links = functional.relu(
-            source[:, :, None]
-            + target[:, None]
-            + self.link_gap(gap + FARTHEST_GAP)
-            + self.link_between(between)
-        )
-        heed, sign, aim, measure = self.link_out(links).unbind(3)
-        nearness = 1 - 0.2 * gap.abs().float()
-
-        heard = ((heed + ABSENT * (1 - is_phrase[:, None])).softmax(2)[..., None] * links).sum(2)
-        direction = (torch.sigmoid(2 * aim + nearness) * torch.tanh(2 * sign)) @ stated[..., :2]
-        direction = torch.where(is_direction[..., None] > 0, stated[..., :2], direction)
-        length = (direction.square().sum(2, keepdim=True) + 1e-4).sqrt()
-        direction = direction / length.clamp(min=1)
-        weight = (2 * measure + nearness).clamp(max=20).exp() * (is_metres + is_blocks)[:, None]
-        weight = weight / (1 + weight.sum(2, keepdim=True))
-        sureness = weight @ torch.stack([is_metres, is_blocks], 2)
-        distance = torch.cat([sureness, (weight @ stated[..., 2:]) / (sureness + 1e-4)], 2)
-
-        context = whole[:, None].expand_as(own)
-        own = own + functional.relu(
-            self.mix(torch.cat([own, context, heard, length.clamp(max=1), sureness], 2))
-        )
-        return whole, own * is_phrase[..., None], direction, distance
+        width = self.link_gap.weight.shape[1]
+        source, target = self.link_ends(own).unsqueeze(-2).split([width, width], -1)
+        by_gap = functional.embedding(gap, self.link_gap.weight + self.link_between.bias)
+        links = (source + target.transpose(-3, -2) + by_gap + between).relu()
+        bias = functional.embedding(gap, NEARNESS + LINK_GAINS * self.link_out.bias)
+        return links, links @ (self.link_out.weight.T * LINK_GAINS) + bias
 
 
 class Network(nn.Module):
@@ -116,7 +175,7 @@ class Network(nn.Module):
         self.reader = Reader(word_count, shape)
         hidden = shape.hidden
         self.fixed = nn.Linear(PAIR_SCALARS, hidden, bias=False)
-        self.agreed = nn.Linear(AGREEMENTS, hidden, bias=False)
+        self.agreed = nn.Linear(len(PRODUCTS) * HEADINGS + DISTANCE_AGREEMENTS, hidden, bias=False)
         self.second = nn.Linear(hidden, hidden, bias=False)
         self.setting = nn.Linear(shape.phrase, 3 * hidden + 2)
         self.own_first = nn.Linear(OWN_SCALARS + shape.pooled, hidden, bias=False)
@@ -124,67 +183,100 @@ class Network(nn.Module):
         self.expected = nn.Linear(shape.phrase, 2, bias=False)
         self.rule = nn.Parameter(torch.tensor(3.0))
 
-    def forward(
-        self,
-        words: Tensor,
-        tokens: Tensor,
-        spans: Tensor,
-        phrases: Tensor,
-        stated: Tensor,
-        owners: Tensor,
-        pairs: Tensor,
-        own: Tensor,
-    ) -> Tensor:
-        """`owners` [R] are rows of the flattened phrases. `pairs` is [R, C, F], and `own` [B, C, F]."""
-        whole, states, direction, distance = self.reader(words, tokens, spans, phrases, stated)
-        (text_count, phrase_count), count = spans.shape[:2], own.shape[1]
-        hidden, text_of = self.shape.hidden, owners // phrase_count
-        setting = self.setting(states.flatten(0, 1)[owners])
-        first_bias, second_bias, weights, rest = setting.split([hidden, hidden, hidden, 2], 1)
-        agreed = _agreements(
-            pairs[..., PAIR_SCALARS:].permute(2, 0, 1).contiguous(),
-            own[..., OWN_SCALARS:].permute(2, 0, 1)[:, text_of],
-            direction.flatten(0, 1)[owners],
-            distance.flatten(0, 1)[owners],
-        )
-        layer = self.fixed(pairs.flatten(0, 1)[:, :PAIR_SCALARS])
-        layer = torch.addmm(layer, agreed.flatten(1).T, self.agreed.weight.T)
-        layer = (layer.view(-1, count, hidden) + first_bias[:, None]).relu_()
-        layer = (self.second(layer) + second_bias[:, None]).relu_()
-        # The second agreement is the offset's in the grid's frame. Adding it fixes the links' signs.
-        scores = (
-            (weights[:, None] @ layer.transpose(1, 2))[:, 0] + rest[:, :1] + (1 + rest[:, 1:]) * agreed[1]
-        )
-        scores = scores.clamp(max=40) + ABSENT * (1 - pairs[..., 0])
+    def forward(self, *inputs: Tensor) -> Tensor:
+        """Takes INPUTS."""
+        *text, owners, pairs, own = inputs
+        return self.score(*self.read(*text), owners, pairs, own)[0]
+
+    def read(self, *text: Tensor) -> tuple[Tensor, Tensor]:
+        """The settings with which any candidates are scored: the phrases' [B, P, D], the text's [B, 1, D]."""
+        whole, states, direction, distance = self.reader(*text)
+        unit = direction / (_sum_of_squares(direction, -1) + 1e-2).sqrt()
+        expected = functional.pad(self.expected.weight, (0, 0, 2 * self.second.weight.shape[0], 0))
+        by_text = self.own_setting(whole) + states.sum(-2, True) @ expected.T
+        return torch.cat([self.setting(states), direction, unit, distance], -1), by_text
+
+    def score(
+        self, by_phrase: Tensor, by_text: Tensor, owners: Tensor, pairs: Tensor, own: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The logits [B, C + 2], each phrase's term in them [B, P, C], and the referents' scores [R, C].
+
+        `owners` [R] are rows of the flattened phrases. `pairs` is [R, C, F], and `own` [B, C, F].
+        """
+        is_batch, hidden, phrase_count = own.dim() == 3, self.second.weight.shape[0], by_phrase.shape[-2]
+        own_scalars, own_vectors = own.split([OWN_SCALARS, 2 * len(FEATURES["own_vectors"])], -1)
+        if is_batch:
+            text_of = owners // phrase_count
+            layer, scores = self._referents(by_phrase.flatten(0, 1)[owners], pairs, own_vectors.mT[text_of])
+        else:
+            layer, scores = self._referents(by_phrase[owners], pairs, own_vectors.mT[None][owners * 0])
 
         # Each phrase means one of its referents, or nothing.
         odds = scores.clamp(min=-40).exp()
-        total = torch.ones(text_count * phrase_count, count).index_add(0, owners, odds)
-        shares = (odds / total[owners])[..., None] * layer[..., : self.shape.pooled]
-        pooled = torch.zeros(text_count, count, self.shape.pooled).index_add(0, text_of, shares)
+        total = 1 + _sums(odds, owners, len(own) * phrase_count if is_batch else phrase_count)
+        pooled = (
+            layer[..., : self.own_first.weight.shape[1] - OWN_SCALARS] * (odds / total[owners])[..., None]
+        )
+        terms = total.log()
+        if is_batch:
+            pooled = _sums(pooled.flatten(1), text_of, len(own)).view(*own.shape[:2], -1)
+            terms = terms.view(len(own), phrase_count, -1)
+        else:
+            pooled = pooled.sum(0)
 
-        own_bias, own_weights, nulls = self.own_setting(whole).split([hidden, hidden, 2], 1)
-        summary = self.own_first(torch.cat([own[..., :OWN_SCALARS], pooled], 2))
-        own_score = (functional.relu(summary + own_bias[:, None]) @ own_weights[..., None])[..., 0]
-        rule_score = self.rule * own[..., FEATURES["own_scalars"].index("rule_score")]
-        terms = total.log().view(text_count, phrase_count, count)
-        logits = terms.sum(1) + own_score + rule_score + ABSENT * (1 - own[..., 0])
-        return torch.cat([logits, nulls + self.expected(states.sum(1))], 1)
+        own_bias, own_weights, nulls = by_text.split([hidden, hidden, 2], -1)
+        summary = (self.own_first(torch.cat([own_scalars, pooled], -1)) + own_bias).relu()
+        rule_score = self.rule * _columns(own, "own_scalars", "rule_score").mT
+        logits = own_weights @ summary.mT + terms.sum(-2, True) + rule_score
+        if is_batch:
+            logits = logits + ABSENT * (1 - _columns(own, "own_scalars", "present").mT)
+        return torch.cat([logits, nulls], -1).squeeze(-2), terms, scores
+
+    def _referents(self, settings: Tensor, pairs: Tensor, own_vectors: Tensor) -> tuple[Tensor, Tensor]:
+        """Each referent's last layer [R, C, D], and its score [R, C]."""
+        hidden = self.second.weight.shape[0]
+        first_bias, second_bias, weights, bias, gain, *said = settings[:, None].split(
+            [hidden, hidden, hidden, 1, 1, 4, 1, 1, 1, 1], 2
+        )
+        columns = pairs.mT
+        agreed = _agreements(torch.cat([columns[:, PAIR_SCALARS:], own_vectors], 1), *said)
+        # Zero weights for the vectors spare a copy of the scalars.
+        fixed = functional.pad(self.fixed.weight, (0, 2 * len(FEATURES["pair_vectors"])))
+        layer = self.agreed(agreed.mT.reshape(-1, self.agreed.in_features))
+        layer = torch.addmm(layer, pairs.reshape(-1, fixed.shape[1]), fixed.T)
+        layer = (layer.view(-1, pairs.shape[1], hidden) + first_bias).relu()
+        layer = (self.second(layer) + second_bias).relu()
+        # Adding the agreement of the offset in the grid's frame fixes the links' signs.
+        scores = weights @ layer.mT + bias + (1 + gain) * agreed[:, ALONG_GRID : ALONG_GRID + 1]
+        is_present = columns[:, FEATURES["pair_scalars"].index("present")]
+        return layer, scores.squeeze(1).clamp(max=40) + ABSENT * (1 - is_present)
 
 
-def _agreements(vectors: Tensor, own_vectors: Tensor, direction: Tensor, distance: Tensor) -> Tensor:
-    """[AGREEMENTS, R, C]: how the geometry agrees with what is said of each referent."""
-    headings = torch.cat([vectors[: 2 * PAIR_HEADINGS], own_vectors])
-    x, y, east, north = headings[::2], headings[1::2], direction[:, :1], direction[:, 1:]
-    eastward, northward = x * east, y * north
-    along, across = eastward + northward, (x * north - y * east).abs()
+def _sum_of_squares(values: Tensor, axis: int) -> Tensor:
+    return (values * values).sum(axis, True)
 
-    is_metres, is_blocks, log_metres, blocks = distance[..., None].unbind(1)
-    x, y = vectors[2 * PAIR_HEADINGS :: 2], vectors[2 * PAIR_HEADINGS + 1 :: 2]
-    excess = (1000 * (x[0].square() + y[0].square()).sqrt() + 1).log() - log_metres
-    length = (east.square() + north.square() + 1e-2).sqrt()
-    blocks_along = (x[1:] * (east / length) + y[1:] * (north / length)).abs() - blocks
-    blocks_off = torch.cat([blocks_along, x[1:2].abs() + y[1:2].abs() - blocks])
-    metres = torch.stack([torch.tanh(1.5 * excess), 1 / (1 + 50 * excess.square())]) * is_metres
-    counted = torch.cat([torch.tanh(blocks_off / (1 + blocks / 2)), 1 / (1 + 3 * blocks_off.square())])
-    return torch.cat([along, across, (eastward - northward).abs(), metres, counted * is_blocks])
+
+def _sums(rows: Tensor, groups: Tensor, count: int) -> Tensor:
+    """The sum of the `rows` in each of `count` groups."""
+    return (torch.arange(count)[:, None] == groups).float() @ rows
+
+
+def _agreements(
+    vectors: Tensor,
+    directions: Tensor,
+    is_metres: Tensor,
+    is_blocks: Tensor,
+    log_metres: Tensor,
+    blocks: Tensor,
+) -> Tensor:
+    """[R, agreement, C]: how the geometry's `vectors` [R, F, C] agree with what is said of each referent."""
+    projections = directions.squeeze(1) @ PROJECTIONS[:4].flatten(1) + PROJECTIONS[4].flatten()
+    projected = projections.view(-1, PROJECTIONS.shape[1], 2 * PROJECTIONS.shape[2]) @ vectors
+    along, sideways, counts, metres = projected.split([HEADINGS, 2 * HEADINGS, 4, 2], 1)
+    # The geometry is not learned, and its square root has no gradient at zero.
+    metres = metres.detach()
+    excess = (_sum_of_squares(metres, 1).sqrt() + 1).log() - log_metres
+    by_metres = torch.cat([(1.5 * excess).tanh(), (1 + 50 * excess * excess).reciprocal()], 1)
+    off = BLOCK_COUNTS @ counts.abs() - blocks
+    by_blocks = torch.cat([(off / (1 + blocks / 2)).tanh(), (1 + 3 * off * off).reciprocal()], 1)
+    return torch.cat([along, sideways.abs(), by_metres * is_metres, by_blocks * is_blocks], 1)

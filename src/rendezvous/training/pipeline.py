@@ -5,11 +5,12 @@ from __future__ import annotations
 import hashlib
 import multiprocessing
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, as_completed, wait
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.resources import files
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -18,20 +19,25 @@ from rendezvous import _kernels
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.files import atomic_write
+from rendezvous.geo import Array
 from rendezvous.index.windows import is_city
 from rendezvous.locator import check_text, start_on
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.processes import ProcessPool
 from rendezvous.progress import Progress
 from rendezvous.resolve.choice import RIGHT_M
-from rendezvous.resolve.scorer import model_bytes
-from rendezvous.training.calibrating import calibrate, joint_logits, outcomes, weights_of
+from rendezvous.resolve.encoding import FEATURES
+from rendezvous.resolve.model_file import ModelFile
+from rendezvous.training.calibrating import NEUTRAL, Trial, calibrate, trials_of
 from rendezvous.training.collator import Collator, vocabulary_of
-from rendezvous.training.corpus import encode_lot, lots
-from rendezvous.training.fitting import fit, judge, step_count
-from rendezvous.training.network import Network
+from rendezvous.training.corpus import ShardSpec, encode_shard, shard_specs
+from rendezvous.training.exporting import export_graphs
+from rendezvous.training.fitting import fit, step_count
 from rendezvous.training.recipe import Recipe
 from rendezvous.training.shards import Example, Shard
+from rendezvous.training.warm_start import shape_of, starting_weights
+
+T = TypeVar("T")
 
 CREDITS = (
     "The shipped weights are trained on the RVS data set (Paz-Argaman et al., Apache 2.0), which crowd "
@@ -55,14 +61,6 @@ class Corpus:
         return corpus
 
 
-@dataclass(frozen=True)
-class Trained:
-    networks: list[Network]
-    collator: Collator
-    held_out_accuracy: dict[tuple[str, str], float]
-    """The per cent of held-out examples within 100 m, by their source and the state of their map."""
-
-
 def train(
     rows: Sequence[Row],
     rows_map: MapFile,
@@ -72,48 +70,67 @@ def train(
     *,
     work: Path,
     workers: int,
+    earlier: ModelFile | None = None,
     progress: Progress = lambda *_: None,
-) -> Trained:
-    """Write the model file `target`. Finished work stays in `work`, for a like run to take up."""
+) -> dict[tuple[str, str], float]:
+    """Write the model file `target`. Finished work stays in `work`, for a like run to take up.
+
+    Training begins from the weights of `earlier`, if given, whose sizes replace the recipe's. The result is
+    the per cent of held-out examples within 100 m, by their source and the state of their map.
+    """
+    if earlier:
+        shape = shape_of(earlier, recipe.schedule.shape)
+        recipe = replace(recipe, schedule=replace(recipe.schedule, shape=shape))
+    split_seed = _split_seed(earlier) if earlier else recipe.seed
+    notes = {
+        "recipe": asdict(recipe),
+        "split_seed": split_seed,
+        "from_sha256": earlier and earlier.sha256,
+        "credits": CREDITS,
+    }
     with ProcessPool(workers, set_up_worker) as pool:
         try:
-            shards = encode_corpus(rows, rows_map, generating_maps, recipe, work, pool, progress)
+            folder, specs = encode_corpus(
+                rows, rows_map, generating_maps, recipe, split_seed, work, pool, progress
+            )
+            shards = [folder / spec.name for spec in specs]
             corpus = Corpus.from_shards(shards)
-            run = shards[0].parent / _digest(recipe, *_sources("training"))
+            vocabulary = vocabulary_of(corpus.training, earlier.vocabulary if earlier else ())
+            run = folder / _digest(notes, *_sources("training"))
             run.mkdir(exist_ok=True)
-            members = range(recipe.members)
-            futures = [pool.submit(_fit_member, shards, recipe, member, run) for member in members]
+            futures = [
+                pool.submit(_fit_member, shards, vocabulary, recipe, member, run, earlier)
+                for member in range(recipe.members)
+            ]
+            graphs = export_graphs(recipe.schedule.shape)
             _watch(futures, run, recipe.members * step_count(corpus.training, recipe.schedule), progress)
+            model = ModelFile(
+                [f.result() for f in futures], graphs, vocabulary, FEATURES, asdict(NEUTRAL), notes
+            )
+            uncalibrated = run / "uncalibrated.rvmodel"
+            uncalibrated.write_bytes(model.to_bytes())
+            by_spec = _each(pool, "Calibrating", progress, trials_of, specs, folder, uncalibrated)
         except BaseException:
             for child in multiprocessing.active_children():
                 child.terminate()
             raise
-    progress("Calibrating", 0, None)
-    return _finish(corpus, recipe, run, target)
-
-
-def _finish(corpus: Corpus, recipe: Recipe, run: Path, target: Path) -> Trained:
-    """Calibrate the fitted members, and write them."""
-    collator, held_out = Collator(vocabulary_of(corpus.training)), corpus.held_out
-    networks = [collator.network(recipe.schedule.shape) for _ in range(recipe.members)]
-    for member, network in enumerate(networks):
-        # The kernels hold weights as bfloat16, and it is their answers that must be calibrated.
-        best = torch.load(run / f"{member}.pt")["best"]
-        network.load_state_dict({name: array.bfloat16() for name, array in best.items()})
-    logits = joint_logits(held_out, [judge(network, collator, held_out)[0] for network in networks])
-    found, errors_m = outcomes(held_out, logits)
-    calibration = calibrate(found, errors_m, weights_of(held_out))
-    weights = [{name: array.numpy() for name, array in network.state_dict().items()} for network in networks]
+    trials = [trial for some in by_spec for trial in some]
     with atomic_write(target) as draft:
-        draft.write_bytes(
-            model_bytes(weights, collator.vocabulary, calibration, recipe=asdict(recipe), credits=CREDITS)
-        )
+        draft.write_bytes(replace(model, calibration=asdict(calibrate(trials))).to_bytes())
+    return _accuracy(trials)
 
+
+def _split_seed(model: ModelFile) -> int:
+    """A warm start holds out the rows that its model did: one that was trained on would flatter it."""
+    return int(model.notes.get("split_seed", model.notes.get("recipe", {}).get("seed", 0)))
+
+
+def _accuracy(trials: Sequence[Trial]) -> dict[tuple[str, str], float]:
     rights = defaultdict(list)
-    for example, error_m in zip(held_out, errors_m, strict=True):
-        if example.has_goal:
-            rights[example.source, example.shard.state].append(error_m <= RIGHT_M)
-    return Trained(networks, collator, {key: 100 * float(np.mean(rights[key])) for key in sorted(rights)})
+    for trial in trials:
+        if trial.case.goal:
+            rights[trial.source, trial.state].append(trial.error_m <= RIGHT_M)
+    return {key: 100 * float(np.mean(rights[key])) for key in sorted(rights)}
 
 
 def encode_corpus(
@@ -121,11 +138,12 @@ def encode_corpus(
     rows_map: MapFile,
     generating_maps: Sequence[MapFile],
     recipe: Recipe,
+    split_seed: int,
     work: Path,
     pool: Executor,
     progress: Progress,
-) -> list[Path]:
-    """The corpus's shards. Their folder is named for all that they depend on, the feature code included."""
+) -> tuple[Path, list[ShardSpec]]:
+    """The shards' folder, named for all that they depend on (the feature code too), and their specs."""
     maps = [rows_map, *generating_maps]
     _check(rows, maps)
     code = _sources(
@@ -134,20 +152,29 @@ def encode_corpus(
     code += _sources("training/corpus.py", "training/map_noise.py", "training/shards.py")
     code.append(Path(_kernels.__file__).read_bytes())
     folder = work / _digest(
-        rows, [map_file.sha256 for map_file in maps], recipe.seed, recipe.generated, *code
+        rows, [map_file.sha256 for map_file in maps], recipe.seed, split_seed, recipe.generated, *code
     )
     folder.mkdir(parents=True, exist_ok=True)
     paths = [map_file.path for map_file in generating_maps]
-    wanted = list(
-        lots(
-            rows, rows_map.path, paths, variants=recipe.variants, generated=recipe.generated, seed=recipe.seed
-        )
-    )
-    progress("Encoding", 0, len(wanted))
-    for done, future in enumerate(as_completed([pool.submit(encode_lot, lot, folder) for lot in wanted]), 1):
+    specs = list(shard_specs(rows, rows_map.path, paths, recipe, split_seed))
+    _each(pool, "Encoding", progress, encode_shard, specs, folder)
+    return folder, specs
+
+
+def _each(
+    pool: Executor,
+    stage: str,
+    progress: Progress,
+    job: Callable[..., T],
+    specs: Sequence[ShardSpec],
+    *rest: Any,
+) -> list[T]:
+    progress(stage, 0, len(specs))
+    futures = [pool.submit(job, spec, *rest) for spec in specs]
+    for done, future in enumerate(as_completed(futures), 1):
         future.result()
-        progress("Encoding", done, len(wanted))
-    return [folder / lot.name for lot in wanted]
+        progress(stage, done, len(specs))
+    return [future.result() for future in futures]
 
 
 def _check(rows: Sequence[Row], maps: Sequence[MapFile]) -> None:
@@ -182,26 +209,34 @@ def set_up_worker() -> None:
     torch.set_num_threads(1)
 
 
-def _fit_member(shards: Sequence[Path], recipe: Recipe, member: int, run: Path) -> None:
+def _fit_member(
+    shards: Sequence[Path],
+    vocabulary: Sequence[str],
+    recipe: Recipe,
+    member: int,
+    run: Path,
+    earlier: ModelFile | None,
+) -> dict[str, Array]:
     corpus = Corpus.from_shards(shards)
 
     def report(done: int) -> None:
         with (run / f"{member}.steps").open("ab") as tally:
             tally.truncate(done)
 
-    collator, seed = Collator(vocabulary_of(corpus.training)), 1000 * recipe.seed + member
-    fit(
+    network = fit(
         corpus.training,
         corpus.held_out,
-        collator,
+        Collator(vocabulary),
         recipe.schedule,
-        seed=seed,
+        seed=1000 * recipe.seed + member,
         checkpoint=run / f"{member}.pt",
         report=report,
+        start=starting_weights(earlier, member, vocabulary) if earlier else None,
     )
+    return {name: array.numpy() for name, array in network.state_dict().items()}
 
 
-def _watch(futures: Sequence[Future[None]], run: Path, steps: int, progress: Progress) -> None:
+def _watch(futures: Sequence[Future[T]], run: Path, steps: int, progress: Progress) -> None:
     """Report until the members finish. Each keeps a file as long as the steps that it has done."""
     waiting = set(futures)
     while waiting:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+# The default rate for weights that are already trained, which the full rate would mostly unlearn.
+WARM_RATE = 1e-3
+
 
 @dataclass(frozen=True)
 class Shape:

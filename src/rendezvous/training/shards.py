@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import tempfile
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -41,8 +41,7 @@ def _halved(features: Array) -> Array:
     return torch.nn.functional.pad(halved, (0, 0, 0, SIZE - features.shape[-2])).numpy()
 
 
-def write_shard(folder: Path, scene: AreaIndex, state: str, cases: Iterable[Case]) -> None:
-    """`state` names the state of the scene's map."""
+def write_shard(folder: Path, scene: AreaIndex, cases: Sequence[Case]) -> None:
     columns: dict[str, list[Array]] = {}
     about = []
     for case in cases:
@@ -66,15 +65,24 @@ def write_shard(folder: Path, scene: AreaIndex, state: str, cases: Iterable[Case
         }
         for name, array in arrays.items():
             columns.setdefault(name, []).append(array)
-        about.append([text.words, case.goal is not None, case.tolerance_m, case.is_held_out, case.row])
+        about.append([text.words, case.goal is not None, case.tolerance_m, case.is_held_out])
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch) / "shard"
         draft.mkdir()
         for name, parts in columns.items():
             np.save(draft / f"{name}.npy", np.concatenate(parts))
         ends = {name: np.cumsum([0, *map(len, parts)]).tolist() for name, parts in columns.items()}
-        (draft / "index.json").write_text(json.dumps({"state": state, "ends": ends, "about": about}))
+        (draft / "index.json").write_text(json.dumps({"ends": ends, "about": about}))
+        (draft / "held_out.json").write_text(json.dumps([astuple(c) for c in cases if c.is_held_out]))
         draft.rename(folder)
+
+
+def read_held_out(folder: Path) -> list[Case]:
+    """A shard's held-out cases, even those that gave no example."""
+    return [
+        Case(text, start and Point(*start), goal and Point(*goal), *rest)
+        for text, start, goal, *rest in json.loads((folder / "held_out.json").read_text())
+    ]
 
 
 @dataclass(frozen=True)
@@ -85,11 +93,6 @@ class Example:
     has_goal: bool
     tolerance_m: float
     is_held_out: bool
-    row: int | None
-
-    @property
-    def source(self) -> str:
-        return "generated" if self.row is None else "rows"
 
     def arrays(self) -> dict[str, Array]:
         """The encoding's arrays, and `from_goal`: each candidate's offset from the goal."""
@@ -102,7 +105,6 @@ class Example:
 class Shard:
     def __init__(self, folder: Path) -> None:
         index = json.loads((folder / "index.json").read_text())
-        self.state: str = index["state"]
         self.ends: dict[str, list[int]] = index["ends"]
         self.columns = {
             name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in self.ends
