@@ -18,8 +18,13 @@ from rendezvous.maps.tile_index import PLACE
 
 # The least number of places and of blocks, and the least share of places that lie in a block.
 EXPECTED = {
+    "duitama": (3300, 1000, 0.7),
+    "krems": (850, 80, 0.55),
+    "liechtenstein": (8000, 400, 0.45),
+    "malta": (10_000, 5400, 0.6),
     "manhattan": (24_000, 1800, 0.85),
     "manhattan_drift": (34_000, 1800, 0.85),
+    "manhattan_midtown": (21_000, 480, 0.8),
     "monaco": (2700, 70, 0.4),
     "philadelphia": (10_000, 1000, 0.8),
     "philadelphia_2025": (7000, 1000, 0.8),
@@ -47,6 +52,16 @@ def test_a_real_map_imports_with_sound_blocks(shared, name):
     assert shapely.is_valid(blocks).all()
     inside = shapely.STRtree(blocks).query(shapely.point_on_surface(blocks), predicate="within")
     assert inside.shape[1] == len(blocks), "blocks overlap"
+
+
+def test_a_real_extract_has_its_towns_and_postcodes(shared):
+    map_file = open_map(shared / "data" / "maps" / "liechtenstein.osm.pbf")
+    area = MapArea.from_map(map_file)
+    for name in ("vaduz", "9490"):
+        centre = area.plane.position(*map_file.areas_named(name))
+        around = {(found.kind, found.names[0]) for found in area.boundaries if found.contains(centre)}
+        assert {("town", "Vaduz"), ("country", "Liechtenstein")} <= around
+        assert ("town", "Schaan") not in around
 
 
 def test_pyrosm_helsinki_imports_despite_missing_nodes_and_is_the_demo_map(tmp_path):
