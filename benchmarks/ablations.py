@@ -138,7 +138,7 @@ def main():
         folder, specs = encode_corpus(
             rows, city("manhattan"), others, RECIPE, RECIPE.seed, options.work, pool, lambda *_: None
         )
-        shards, tests, jobs = [folder / spec.name for spec in specs], {}, []
+        shards, tests, jobs = [folder / spec.name for spec in specs if not spec.is_for_calibration], {}, []
         for column, (data, maps, has_start) in COLUMNS.items():
             rows = [row for row in read_rows(options.shared / data) if row.goal]
             for name in maps:

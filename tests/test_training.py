@@ -29,7 +29,7 @@ from rendezvous.training.synth.generator import TextGenerator
 torch = pytest.importorskip("torch", reason="training needs the train extra")
 
 from rendezvous.training.collator import Collator  # noqa: E402
-from rendezvous.training.corpus import ShardSpec, encode_shard, held_out_cases  # noqa: E402
+from rendezvous.training.corpus import CALIBRATION_PART, ShardSpec, encode_shard, held_out_cases, shard_specs  # noqa: E402
 from rendezvous.training.exporting import export_graphs  # noqa: E402
 from rendezvous.training.fitting import fit, judge  # noqa: E402
 from rendezvous.training.pipeline import Corpus, set_up_worker, train  # noqa: E402
@@ -39,10 +39,15 @@ from rendezvous.training.warm_start import shape_of, starting_weights  # noqa: E
 VERSION_1 = Path(__file__).parent / "data" / "model-v1.rvmodel"
 TINY = Shape(word=8, memory=8, phrase=16, link=8, hidden=16)
 RECIPE = Recipe(
-    seed=3, variants=2, generated=100, members=2, schedule=Schedule(epochs=4, batch=16, shape=TINY)
+    calibration_texts=40,
+    seed=3,
+    variants=2,
+    generated=100,
+    members=2,
+    schedule=Schedule(epochs=4, batch=16, shape=TINY),
 )
 # At this rate the weights stay nearly as they began.
-WARM = Recipe(seed=4, variants=1, generated=0, schedule=Schedule(epochs=0.5, rate=1e-6))
+WARM = Recipe(seed=4, variants=1, generated=0, calibration_texts=0, schedule=Schedule(epochs=0.5, rate=1e-6))
 
 
 @pytest.fixture(scope="module")
@@ -185,6 +190,18 @@ def test_a_warm_start_gives_new_columns_zero_and_drops_lost_ones(trained):
     rows = [0, UNKNOWN, UNKNOWN, word_ids(trained.vocabulary)[trained.vocabulary[5]]]
     expected["reader.embedding.weight"] = expected["reader.embedding.weight"][rows]
     np.testing.assert_equal({name: array.numpy() for name, array in weights.items()}, expected)
+
+
+def test_calibration_texts_are_not_encoded_and_are_seen_on_maps_with_few_addresses(index, tmp_path):
+    recipe = Recipe(generated=0, calibration_texts=CALIBRATION_PART + 10)
+    whole, thinned = shard_specs([], DEMO_MAP, [], recipe, 0)
+    encode_shard(thinned, tmp_path)
+    assert list(tmp_path.iterdir()) == []
+    (intact, all_kinds), (few, numbered) = (held_out_cases(spec, tmp_path) for spec in (whole, thinned))
+    assert (len(all_kinds), len(numbered)) == (CALIBRATION_PART, 10)
+    assert intact.area.addresses == index.area.addresses
+    assert set(few.area.addresses) < set(index.area.addresses)
+    assert 0 < len(few.area.addresses) < 0.7 * len(index.area.addresses)
 
 
 def test_held_out_cases_come_back_with_the_damaged_map_of_their_shard(cases, tmp_path):

@@ -31,6 +31,10 @@ def train(
         int, typer.Option(min=1, help="On how many states of the map each row is seen.")
     ] = Recipe.variants,
     generated: Annotated[int, typer.Option(min=0, help="How many texts to generate.")] = Recipe.generated,
+    calibration_texts: Annotated[
+        int,
+        typer.Option(min=0, help="How many more to generate, as agencies write them, only to calibrate on."),
+    ] = Recipe.calibration_texts,
     epochs: Annotated[float, typer.Option(min=0.01, help="Passes over all of those.")] = Schedule.epochs,
     rate: Annotated[
         float | None,
@@ -64,7 +68,7 @@ def train(
 
     if rate is None:
         rate = WARM_RATE if earlier else Schedule.rate
-    recipe = Recipe(seed, variants, generated, members, Schedule(epochs, rate=rate))
+    recipe = Recipe(seed, variants, generated, members, Schedule(epochs, rate=rate), calibration_texts)
     with progress_bar() as progress:
         rows_map, *others = (
             open_map(p, progress=progress) for p in (required_map(map_path), *(generate_on or ()))
@@ -80,7 +84,7 @@ def train(
             earlier=earlier,
             progress=progress,
         )
-    say(f"Wrote {output}. Held-out examples within 100 m:")
+    say(f"Wrote {output}. Held-out examples within 100 m, by the state of the map:")
     for (source, state), accuracy in accuracies.items():
-        say(f"  {source}, {state} map: {accuracy:.1f}%")
+        say(f"  {source} ({state}): {accuracy:.1f}%")
     say(f"The features and checkpoints in {work} can now be deleted.")

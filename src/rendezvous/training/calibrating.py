@@ -39,6 +39,7 @@ class Trial:
     """How the answer to a held-out case turned out."""
 
     case: Case
+    source: str
     state: str
     """Of the map."""
     signals: Sequence[float]
@@ -46,18 +47,14 @@ class Trial:
     nearest_m: float
     """The error of the best candidate that there was. Both are infinite for a text with no goal."""
 
-    @property
-    def source(self) -> str:
-        return "generated" if self.case.row is None else "rows"
-
 
 def trials_of(spec: ShardSpec, folder: Path, model: Path) -> list[Trial]:
     """Locate a spec's held-out cases as a user would. Those that get no answer are left out."""
     scorer, (index, cases) = Scorer(model), held_out_cases(spec, folder)
-    return [trial for case in cases if (trial := _trial(case, spec.state, index, scorer))]
+    return [trial for case in cases if (trial := _trial(case, spec, index, scorer))]
 
 
-def _trial(case: Case, state: str, index: AreaIndex, scorer: Scorer) -> Trial | None:
+def _trial(case: Case, spec: ShardSpec, index: AreaIndex, scorer: Scorer) -> Trial | None:
     query = Query.from_text(index, case.text, case.start)
     if not query.points_somewhere:
         return None
@@ -67,7 +64,7 @@ def _trial(case: Case, state: str, index: AreaIndex, scorer: Scorer) -> Trial | 
     (choice,) = choose(scores.at, scores.probability, wording.words, 1)
     found = signals(scores.at, scores.probability, choice, wording.phrases)
     errors_m = np.abs(candidates.at - (index.area.plane.position(case.goal) if case.goal else math.inf))
-    return Trial(case, state, found, errors_m.item(choice.candidate), float(errors_m.min()))
+    return Trial(case, spec.source, spec.state, found, errors_m.item(choice.candidate), float(errors_m.min()))
 
 
 def _weights(trials: Sequence[Trial]) -> Array:

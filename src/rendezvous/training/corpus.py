@@ -6,6 +6,7 @@ import hashlib
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import cycle, islice
@@ -13,21 +14,33 @@ from pathlib import Path
 
 import numpy as np
 
+from rendezvous.errors import MapError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.index.area_index import AreaIndex
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.training.map_noise import Damage, damaged
+from rendezvous.training.map_noise import Damage, damaged, with_few_addresses
 from rendezvous.training.recipe import Recipe
 from rendezvous.training.shards import Case, read_held_out, write_shard
-from rendezvous.training.synth.generator import TextGenerator
+from rendezvous.training.synth.generator import AGENCY_KINDS, NUMBERED_KINDS, TextGenerator
 
 HELD_OUT_SHARE, GENERATED_HELD_OUT_SHARE = 0.08, 0.04
 # The states of a map, in the turn in which they are used.
 ROW_STATES = ("intact", "drift", "sparse", "drift", "intact", "drift", "sparse", "intact")
-GENERATED_STATES = ("intact", "intact", "drift", "intact", "intact", "drift", "intact", "sparse")
+GENERATED_STATES = (
+    "intact",
+    "intact",
+    "drift",
+    "few addresses",
+    "few addresses",
+    "drift",
+    "intact",
+    "sparse",
+)
 NO_START_SHARE, SPOKEN_SHARE, SHORTENED_SHARE = 0.15, 0.08, 0.1
 SHARD_SIZE = 2500
+# Small parts give the calibration many maps with few addresses, each with another share of them.
+CALIBRATION_PART = 250
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,12 @@ class ShardSpec:
     seed: tuple[int, ...]
     cases: Sequence[Case] = ()
     count: int = 0
+    is_for_calibration: bool = False
+    """Then its texts are of the agency kinds, and all are held out. It is never encoded."""
+
+    @property
+    def source(self) -> str:
+        return "rows" if self.cases else "agency texts" if self.is_for_calibration else "generated"
 
 
 def shard_specs(
@@ -71,6 +90,12 @@ def shard_specs(
         count = min(SHARD_SIZE, generated - number * SHARD_SIZE)
         yield ShardSpec(
             f"generated-{state}-{number}", maps[number % len(maps)], state, (seed, 2, number), count=count
+        )
+    for number, first in enumerate(range(0, recipe.calibration_texts, CALIBRATION_PART)):
+        state = "few addresses" if number // len(maps) % 2 else "intact"
+        count = min(CALIBRATION_PART, recipe.calibration_texts - first)
+        yield ShardSpec(
+            f"calibration-{number}", maps[number % len(maps)], state, (seed, 3, number), (), count, True
         )
 
 
@@ -110,7 +135,9 @@ def _writer(path: Path) -> TextGenerator:
 def _index(spec: ShardSpec) -> AreaIndex:
     """The spec's map in its state, which is the same every time."""
     rng, area = np.random.default_rng([*spec.seed, 1]), _open(spec.map_path)[1]
-    if spec.state != "intact":
+    if spec.state == "few addresses":
+        area = with_few_addresses(area, rng)
+    elif spec.state != "intact":
         area = damaged(area, Damage.drift(rng) if spec.state == "drift" else Damage.sparse(rng), rng)
     return AreaIndex(area)
 
@@ -125,10 +152,25 @@ def _generated(spec: ShardSpec) -> list[Case]:
 
 def encode_shard(spec: ShardSpec, folder: Path) -> None:
     """Write the spec's shard into `folder`, unless it is there."""
-    if not (folder / spec.name).exists():
+    if not spec.is_for_calibration and not (folder / spec.name).exists():
         write_shard(folder / spec.name, _index(spec), [*spec.cases, *_generated(spec)])
 
 
 def held_out_cases(spec: ShardSpec, folder: Path) -> tuple[AreaIndex, list[Case]]:
     """The cases that were not trained on, and the map as their shard in `folder` saw it."""
-    return _index(spec), read_held_out(folder / spec.name)
+    return _index(spec), _calibration_cases(spec) if spec.is_for_calibration else read_held_out(
+        folder / spec.name
+    )
+
+
+def _calibration_cases(spec: ShardSpec) -> list[Case]:
+    rng, cases = np.random.default_rng([*spec.seed, 2]), []
+    kinds = AGENCY_KINDS if spec.state == "intact" else NUMBERED_KINDS
+    # A map may have no addresses, or no corners.
+    with suppress(MapError):
+        for _ in range(spec.count):
+            written = _writer(spec.map_path).write(rng, kinds)
+            cases.append(
+                Case(written.text, written.start, written.goal, written.tolerance_m, is_held_out=True)
+            )
+    return cases

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from rendezvous.maps.tile_index import PLACE, STREET
 # Places larger than this change less often, and never move.
 SMALL_M, LARGE_RATE = 20, 0.35
 MOVE_M, CLUTTER_M = 20, 25
+# The ranges of the shares of house numbers that go, and of streets that lose all of theirs.
+NUMBERS_DROPPED, STREETS_UNNUMBERED = (0.3, 0.95), (0.1, 0.5)
 
 
 @dataclass(frozen=True)
@@ -76,9 +79,20 @@ def damaged(area: MapArea, damage: Damage, rng: np.random.Generator) -> MapArea:
         at=at,
         edge_at=area.edge_at + (at[:count] - area.at)[area.edges["site"]],
         names=[name for name in area.names if not (is_gone[name[0]] or is_renamed[name[0]])],
+        label_starts=np.concatenate([area.label_starts, area.label_starts[hosts]]),
         kinds={kind: rows for kind, rows in kinds.items() if len(rows)},
         addresses=[address for address in area.addresses if not is_gone[address[0]]],
     )
+
+
+def with_few_addresses(area: MapArea, rng: np.random.Generator) -> MapArea:
+    """Most maps have only some of a town's house numbers, and none at all on many streets."""
+    numbers = sorted({(address.street, address.number) for address in area.addresses})
+    streets = sorted({street for street, _ in numbers})
+    kept = set(compress(numbers, rng.random(len(numbers)) > rng.uniform(*NUMBERS_DROPPED)))
+    bare = set(compress(streets, rng.random(len(streets)) < rng.uniform(*STREETS_UNNUMBERED)))
+    addresses = [a for a in area.addresses if (a.street, a.number) in kept and a.street not in bare]
+    return replace(area, addresses=addresses)
 
 
 def _nudged(area: MapArea, rows: Array, scale_m: float, rng: np.random.Generator) -> Array:

@@ -39,6 +39,8 @@ from rendezvous.training.warm_start import shape_of, starting_weights
 
 T = TypeVar("T")
 
+# What the fitted weights depend on, beside the shards. A change to the calibration does not fit them again.
+FITTING = [f"training/{name}.py" for name in ("collator", "fitting", "network", "pipeline", "warm_start")]
 CREDITS = (
     "The shipped weights are trained on the RVS data set (Paz-Argaman et al., Apache 2.0), which crowd "
     "workers wrote and validated, and on maps © OpenStreetMap contributors (ODbL 1.0)."
@@ -93,10 +95,12 @@ def train(
             folder, specs = encode_corpus(
                 rows, rows_map, generating_maps, recipe, split_seed, work, pool, progress
             )
-            shards = [folder / spec.name for spec in specs]
+            shards = [folder / spec.name for spec in specs if not spec.is_for_calibration]
             corpus = Corpus.from_shards(shards)
             vocabulary = vocabulary_of(corpus.training, earlier.vocabulary if earlier else ())
-            run = folder / _digest(notes, *_sources("training"))
+            run = folder / _digest(
+                replace(recipe, calibration_texts=0), notes["from_sha256"], *_sources(*FITTING)
+            )
             run.mkdir(exist_ok=True)
             futures = [
                 pool.submit(_fit_member, shards, vocabulary, recipe, member, run, earlier)

@@ -39,3 +39,5 @@ class Recipe:
     generated: int = 30_000
     members: int = 2
     schedule: Schedule = field(default_factory=Schedule)
+    calibration_texts: int = 4000
+    """How many more agency texts are generated, only to calibrate on."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+import math
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def by_relation(sampler: Sampler, relation: str) -> Sample:
 
 def inside(sampler: Sampler) -> Sample:
     mark = sampler.draw(sampler.pools.wide)
-    around = mark.site.at + cmath.rect(0.6 * mark.site.size_m, sampler.random.uniform(0, 7))
+    around = mark.site.at + cmath.rect(0.6 * mark.site.size_m, sampler.random.uniform(0, math.tau))
     within = sampler.landmarks(mark, around, min(mark.site.size_m, 150), named=sampler.chance(0.2))
     goal = need(next((place for place in within if sampler.clue("inside", place, [mark])), None))
     return _related(sampler, goal, sampler.clue("inside", goal, [mark]))

@@ -16,24 +16,24 @@ CORNER_OFFSET_M = 18
 LEAST_TOLERANCE_M = 20
 
 
-def _bare(sampler: Sampler, text: Text, at: complex, tolerance_m: float) -> Sample:
+def bare_point(sampler: Sampler, text: Text, at: complex, tolerance_m: float) -> Sample:
     sampler.on_map(at)
     if sampler.start is None:
         sampler.set_start(at)
     return Sample(text, at, max(LEAST_TOLERANCE_M, tolerance_m))
 
 
-def _streets_of(sampler: Sampler, corner: Site) -> list[int]:
+def streets_of(sampler: Sampler, corner: Site) -> list[int]:
     return sampler.random.sample([corner.street, corner.cross_street], 2)
 
 
 def intersection(sampler: Sampler) -> Sample:
     site = sampler.draw(sampler.pools.corners).site
-    slots = sampler.words.streets(*_streets_of(sampler, site))
+    slots = sampler.words.streets(*streets_of(sampler, site))
     if site.has_grid and sampler.chance(0.18):
         point = sampler.random.choice([1, 3, 5, 7])
         at = site.at + CORNER_OFFSET_M * heading(45 * point) * toward(site.grid)
-        return _bare(
+        return bare_point(
             sampler,
             sampler.words.say("intersection.corner", dir=sampler.words.direction(point), **slots),
             at,
@@ -48,7 +48,7 @@ def coordinate(sampler: Sampler) -> Sample:
     text = sampler.words.say(
         "coordinate.text", point=sampler.words.coordinate(sampler.geometry.area.plane.point(at))
     )
-    return _bare(sampler, text, at, 0)
+    return bare_point(sampler, text, at, 0)
 
 
 def _anywhere(sampler: Sampler) -> complex:
@@ -94,7 +94,7 @@ def _offset(
         point += sampler.random.choice([2, 6])
     need(slack_m < 0.5 * abs(at - origin) < 1000)
     text = sampler.words.say(f"{rule}.{'two_legs' if legs == 2 else 'text'}", **slots)
-    return _bare(sampler, text, at, slack_m + 15 * blocks + 0.12 * abs(at - origin))
+    return bare_point(sampler, text, at, slack_m + 15 * blocks + 0.12 * abs(at - origin))
 
 
 def _from_landmark(sampler: Sampler, *, blocks: bool) -> Sample:
@@ -129,7 +129,7 @@ def offset_from_start(sampler: Sampler) -> Sample:
 def offset_from_street(sampler: Sampler) -> Sample:
     """Along one street from where another crosses it, or square off the middle of a short street."""
     corner = sampler.draw(sampler.pools.corners).site
-    street, cross = _streets_of(sampler, corner)
+    street, cross = streets_of(sampler, corner)
     words = sampler.words
     if sampler.chance(0.2):
         course = sampler.geometry.course(street)
@@ -148,7 +148,7 @@ def offset_from_street(sampler: Sampler) -> Sample:
     eighths = bearing_deg((at - corner.at) / (corner.grid if corner.has_grid else 1)) / 45
     slots = {"street": words.street(street), "cross": words.street(cross), "distance": words.length(length)}
     text = words.say("offset_from_street.text", dir=words.direction(round(eighths)), **slots)
-    return _bare(sampler, text, at, 0.12 * metres)
+    return bare_point(sampler, text, at, 0.12 * metres)
 
 
 def midpoint(sampler: Sampler) -> Sample:
@@ -159,12 +159,13 @@ def midpoint(sampler: Sampler) -> Sample:
     need(span_m > 40 + 2 * max(sampler.geometry.extent_m[[first.site.row, second.site.row]].tolist()))
     marks = [sampler.words.thing(mark) for mark in sampler.random.sample([first, second], 2)]
     text = sampler.words.say("midpoint.text", mark=marks[0], other=marks[1])
-    return _bare(sampler, text, (first.site.at + second.site.at) / 2, 0.2 * span_m)
+    return bare_point(sampler, text, (first.site.at + second.site.at) / 2, 0.2 * span_m)
 
 
-def between_streets(sampler: Sampler) -> Sample:
+def stretch_of_street(sampler: Sampler) -> tuple[int, tuple[int, int], complex, float]:
+    """A street, the streets at the ends of a block or two of it, and its middle and length there."""
     corner = sampler.draw(sampler.pools.corners).site
-    street, first = _streets_of(sampler, corner)
+    street, first = streets_of(sampler, corner)
     others = [
         sampler.geometry.site(row)
         for row in sampler.geometry.corners_on[street]
@@ -178,8 +179,13 @@ def between_streets(sampler: Sampler) -> Sample:
     span_m, middle = abs(other.at - corner.at), (other.at + corner.at) / 2
     at, _ = sampler.geometry.foot_on(street, middle)
     need(span_m < 400 and abs(at - middle) < 0.2 * span_m)
-    slots = sampler.words.streets(first, other.street + other.cross_street - street)
-    return _bare(
+    return street, (first, other.street + other.cross_street - street), at, span_m
+
+
+def between_streets(sampler: Sampler) -> Sample:
+    street, ends, at, span_m = stretch_of_street(sampler)
+    slots = sampler.words.streets(*ends)
+    return bare_point(
         sampler,
         sampler.words.say("between_streets.text", street=sampler.words.street(street), **slots),
         at,
@@ -206,4 +212,4 @@ def by_landmark(sampler: Sampler) -> Sample:
         "opposite": site.at + site.to_street + 14 * outward,
         "behind": site.at - (site.size_m + 22) * outward,
     }[where]
-    return _bare(sampler, text, at, 25 + site.size_m / 2)
+    return bare_point(sampler, text, at, 25 + site.size_m / 2)

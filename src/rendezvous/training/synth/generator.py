@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -17,9 +17,10 @@ from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.relations.geometry import Geometry, Site
 from rendezvous.relations.naming import Naming
+from rendezvous.training.synth import agency_places, agency_streets, nowhere, surveys
 from rendezvous.training.synth import everyday_places as places
 from rendezvous.training.synth import everyday_points as points
-from rendezvous.training.synth import nowhere, surveys
+from rendezvous.training.synth.agency_wording import clip
 from rendezvous.training.synth.sampler import SCOPE_M, DeadEndError, Pools, Sample, Sampler, StartKind, need
 from rendezvous.training.synth.text_noise import roughen
 
@@ -28,6 +29,7 @@ ATTEMPTS = 80
 LEAST_ROUNDS = 5
 Starts = dict[StartKind, float]
 _ANY_START: Starts = {"none": 0.37, "near": 0.53, "depot": 0.1}
+_AGENCY_START: Starts = {"none": 0.9, "near": 0.05, "depot": 0.05}
 _GIVEN_START: Starts = {"near": 1}
 _START_IN_TEXT: Starts = {"in_text": 1}
 _SURVEY_START: Starts = {"near": 0.97, "in_text": 0.03}
@@ -90,7 +92,7 @@ _FROM_NAMED_START: dict[Maker, float] = {
     _by("next_to"): 0.4,
     points.intersection: 0.3,
 }
-_KINDS = {
+_SPOKEN = {
     "intersection": _Kind(6.5, {points.intersection: 1}),
     "offset": _Kind(6, {points.offset: 1}),
     "blocks": _Kind(2.5, {points.blocks: 1}),
@@ -126,8 +128,33 @@ _KINDS = {
     "no_place": _Kind(3.6, {nowhere.no_place: 6, nowhere.gibberish: 1}),
     "invented": _Kind(4.4, {partial(_invented, like=like): share for like, share in _INVENTED_LIKE.items()}),
 }
-KINDS = {name: kind.percent / 100 for name, kind in _KINDS.items()}
+_AGENCY = {
+    "agency_corner": _Kind(24, {agency_streets.corner: 3, agency_streets.named_corner: 1}, _AGENCY_START),
+    "agency_segment": _Kind(9, {agency_streets.segment: 1}, _AGENCY_START),
+    "agency_side": _Kind(7, {agency_streets.side_offset: 1}, _AGENCY_START),
+    "agency_offset": _Kind(6, {agency_streets.plain_offset: 1}, _AGENCY_START),
+    "agency_address": _Kind(
+        26, {agency_places.address: 6, agency_places.place_with_address: 1}, _AGENCY_START
+    ),
+    "hundred_block": _Kind(12, {agency_places.hundred_block: 1}, _AGENCY_START),
+    "agency_place": _Kind(
+        11,
+        {agency_places.place_with_corner: 2, agency_places.place_within: 2, agency_places.place_with_area: 1},
+        _AGENCY_START,
+    ),
+    "false_corner": _Kind(3, {agency_streets.false_corner: 1}, _AGENCY_START),
+    "impossible_address": _Kind(2, {agency_places.impossible_address: 1}, _AGENCY_START),
+}
+AGENCY_SHARE = 0.15
+_KINDS = _SPOKEN | _AGENCY
+KINDS = {
+    name: kind.percent / 100 * (AGENCY_SHARE if name in _AGENCY else 1 - AGENCY_SHARE)
+    for name, kind in _KINDS.items()
+}
 """Each kind of description, with its share of the default mix."""
+AGENCY_KINDS = tuple(_AGENCY)
+"""The terse kinds that agencies and operators write in tables."""
+NUMBERED_KINDS = "agency_address", "hundred_block", "impossible_address"
 
 
 class TextGenerator:
@@ -138,12 +165,13 @@ class TextGenerator:
             raise MapError(f"{map_file.path} has nothing to describe")
         self._pools, self._sloppy = Pools(Naming(Geometry(map_file, area))), sloppy
 
-    def write(self, rng: np.random.Generator, kind: str | None = None) -> Written:
-        """One description. The default mix passes over a kind that the map has no case of."""
-        if kind is not None and kind not in KINDS:
+    def write(self, rng: np.random.Generator, kind: str | Collection[str] | None = None) -> Written:
+        """One description, of a kind or a mix. A mix passes over the kinds that the map has no case of."""
+        names = KINDS if kind is None else [kind] if isinstance(kind, str) else kind
+        if any(name not in KINDS for name in names):
             raise InputError(f"{kind!r} is no kind of description: choose from {', '.join(KINDS)}")
         random = Random(int(rng.integers(1 << 63)))
-        shares = dict(KINDS) if kind is None else {kind: 1.0}
+        shares = {name: KINDS[name] for name in names}
         while shares:
             name = random.choices(list(shares), list(shares.values()))[0]
             if written := self._write(name, random):
@@ -180,10 +208,16 @@ class TextGenerator:
                 sampler.words.say(rule, start=sampler.words.thing(sampler.start_landmark), text=text),
                 None,
             )
+        if not self._sloppy:
+            words = render(text)
+        elif name in _AGENCY:
+            words = clip(text, sampler.random)
+        else:
+            words = roughen(text, sampler.naming, sampler.random, is_long=is_long)
         plane = sampler.geometry.area.plane
         return Written(
             name,
-            roughen(text, sampler.naming, sampler.random, is_long=is_long) if self._sloppy else render(text),
+            words,
             None if start is None else plane.point(start),
             None if at is None else plane.point(at),
             goal.row if isinstance(goal, Site) else -1,

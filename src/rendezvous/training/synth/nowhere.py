@@ -43,7 +43,7 @@ def gibberish(sampler: Sampler) -> Sample:
     return _without_goal(sampler, [Piece(" ".join(words))])
 
 
-def _invent(sampler: Sampler, role: str) -> str:
+def invent(sampler: Sampler, role: str) -> str:
     """A name for a street or a place, such that no run of its own words is a name on the map."""
     random, naming = sampler.random, sampler.naming
     core = GRAMMAR.say(f"invented.{role}_core", random, word=random.choice(_DICTIONARY))
@@ -65,7 +65,7 @@ def invented(sampler: Sampler, sample: Sample) -> Sample:
     text = []
     for piece in sample.text:
         if piece.role in ("name", "street"):
-            names.setdefault(piece.text, _invent(sampler, piece.role))
+            names.setdefault(piece.text, invent(sampler, piece.role))
             piece = Piece(names[piece.text], piece.role)
         text.append(piece)
     need(bool(names))

@@ -185,7 +185,9 @@ class Sampler:
         ranges = [(2500.0, 10_000.0)] * 8 if self.start_kind == "depot" else []
         for least, most in [*ranges, *[(least_m, most_m)] * 8]:
             turn = (
-                self.random.gauss(0, 0.2) + math.pi * self.chance(0.5) if line else self.random.uniform(0, 7)
+                self.random.gauss(0, 0.2) + math.pi * self.chance(0.5)
+                if line
+                else self.random.uniform(0, math.tau)
             )
             reach_m = self.random.uniform(least**0.5, most**0.5) ** 2
             wanted = goal + cmath.rect(reach_m, turn + cmath.phase(line))

@@ -30,8 +30,8 @@ _SHORT: dict[str, list[str]] = WORDS["short_forms"]
 _SHORT_IN_STREETS: dict[str, list[str]] = WORDS["short_street_forms"]
 _BRITISH: dict[str, list[str]] = WORDS["british"]
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_SIDES = ("north", "south", "east", "west")
-_ORDINAL = re.compile(r"\b(\d{1,3})(?:st|nd|rd|th)\b")
+SIDES = ("north", "south", "east", "west")
+ORDINAL = re.compile(r"\b(\d{1,3})(?:st|nd|rd|th)\b")
 
 
 def _any_of(words: dict[str, list[str]]) -> re.Pattern[str]:
@@ -48,17 +48,17 @@ def _replace(text: str, pattern: re.Pattern[str], forms: dict[str, list[str]], r
 def _short_street(name: str, random: Random) -> str:
     """ "West 23rd Street" as "W 23rd St", "23rd", "West 23 Street" or "twenty-third street"."""
     words = name.split()
-    is_numbered = bool(_ORDINAL.search(name))
+    is_numbered = bool(ORDINAL.search(name))
     has_core = not {*fold(" ".join(words[:-1])).split()} <= ORDINARY_WORDS
-    if has_core and words[0].lower() in _SIDES and random.random() < (0.35 if is_numbered else 0.15):
+    if has_core and words[0].lower() in SIDES and random.random() < (0.35 if is_numbered else 0.15):
         words = words[1:]
     is_untyped = has_core and words[-1].lower() in STREET_TYPES and random.random() < 0.33
     name = " ".join(words[:-1] if is_untyped else words)
     roll = random.random()
     if roll < 0.15 and (len(words) > 2 or not is_untyped):
-        name = _ORDINAL.sub(r"\1", name)
+        name = ORDINAL.sub(r"\1", name)
     elif roll < 0.4:
-        name = _ORDINAL.sub(lambda m: _spelt_ordinal(m, random), name)
+        name = ORDINAL.sub(lambda m: _spelt_ordinal(m, random), name)
     if (
         len(words) > 2
         and words[0].lower() in STREET_TYPES
@@ -98,7 +98,7 @@ def _misspell(word: str, random: Random) -> str:
     return word[:at] + random.choice(slips) + word[at + 1 :]
 
 
-def _with_typo(text: Text, random: Random) -> Text:
+def with_typo(text: Text, random: Random) -> Text:
     """One slip, more likely in a name or a street than in another word."""
     spots = [
         (index, match)
@@ -186,7 +186,7 @@ def roughen(text: Text, naming: Naming, random: Random, *, is_long: bool) -> str
             words = _replace(words, _SHORT_WORD, _SHORT, random)
         pieces.append(piece._replace(text=words))
     if happens(TYPO):
-        pieces = _with_typo(pieces, random)
+        pieces = with_typo(pieces, random)
     if happens(CHAT):
         pieces = GRAMMAR.expand("chat.around", {"text": pieces}, random)
     if is_dictated:
