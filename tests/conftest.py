@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 from servers import exton, farville
 
-import rendezvous
+from rendezvous.locator import DEMO_MAP, Locator
 
 pytest.register_assert_rewrite("describing")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -35,7 +35,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def demo_locator():
-    return rendezvous.Locator.from_file(rendezvous.locator.DEMO_MAP)
+    return Locator.from_file(DEMO_MAP)
 
 
 @pytest.fixture(scope="module")

@@ -203,6 +203,13 @@ def test_every_way_in_completes_a_short_plus_code(demo_locator, tmp_path):
     assert json.loads((tmp_path / "out.jsonl").read_text())["confidence"] == expected.confidence
 
 
+def test_a_short_plus_code_of_another_town_is_not_put_on_this_map(demo_locator):
+    code = openlocationcode.encode(60.1712, 24.9414)
+    assert demo_locator.read_point(f"{code[4:]} 00100 Helsinki, Finland") == parse_point(code)
+    with pytest.raises(InputError, match="in Chicago, which is not on this map"):
+        demo_locator.read_point(f"{code[4:]} Chicago, IL")
+
+
 def test_a_start_is_never_swapped():
     assert parse_point("-73.9897, 40.7411", near=MIDTOWN) == (-73.9897, 40.7411)
 

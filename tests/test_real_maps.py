@@ -109,7 +109,7 @@ def test_lines_without_length_are_counted_and_skipped(grid, tmp_path):
     tag = '<tag k="test:section" v="basic-geom"/>'
     source = tmp_path / "roads.osm"
     source.write_text(grid[0].read_text().replace(tag, '<tag k="highway" v="road"/>'))
-    reader = OsmReader(source)
+    reader = OsmReader(source, scratch_in=tmp_path)
     found = {int(item.tags["test:id"]) for item in reader if "highway" in item.tags}
     assert found == {110, 111, 112, 113, 114, 115, 116, 124, 130, 131, 132, 133, 134}
     assert reader.skipped["broken_ways"] == 4

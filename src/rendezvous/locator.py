@@ -15,7 +15,7 @@ from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.points import parse_point
+from rendezvous.points import parse_point, short_code_locality
 from rendezvous.progress import Progress
 from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
 from rendezvous.resolve.search import Search
@@ -112,10 +112,12 @@ class Locator:
 
     def read_point(self, value: tuple[float, float] | str, *, role: str = "start") -> Point:
         """A point of this map, as people paste it. One that is off the map raises InputError."""
-        box = self._map.info.bounds
-        # A short plus code repeats every degree, so a wider map holds it more than once.
-        is_small = max(box.width_deg, box.north - box.south) < 1
-        return start_on(self._map, parse_point(value, near=box.centre if is_small else None), role=role)
+        near = None
+        if (locality := short_code_locality(value)) is not None:
+            from rendezvous.index.short_codes import reference_point
+
+            near = reference_point(self._map, locality)
+        return start_on(self._map, parse_point(value, near=near), role=role)
 
     @cached_property
     def _describer(self) -> Describer:

@@ -23,6 +23,7 @@ from rendezvous.batch.queries import Locate, RowQuery, query_of
 from rendezvous.batch.recipe import LocatorSpec
 from rendezvous.batch.workers import WorkerPool, answer_backlog
 from rendezvous.errors import InputError
+from rendezvous.files import keep_access
 from rendezvous.progress import Progress
 from rendezvous.tables import TableRow, check_writable, read_table, write_table
 
@@ -71,6 +72,8 @@ class Job:
             raise InputError(f"cannot write {self.target}: it is not a plain file")
         if self.target.exists() and source.exists() and self.target.samefile(source):
             raise InputError(f"cannot write {self.target}: it is the input, so choose another name")
+        if self.target.exists() and self.target.resolve().suffix.lower() != self.target.suffix.lower():
+            raise InputError(f"cannot write {self.target}: it is a link to a file of another kind")
 
     def run(
         self,
@@ -132,8 +135,7 @@ class Job:
         try:
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
-            if self.target.exists():
-                draft.chmod(self.target.stat().st_mode)
+            keep_access(draft, self.target, made_from=self.table.path)
             draft.replace(self.target.resolve())
         except OSError as error:
             raise InputError(

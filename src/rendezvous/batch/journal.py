@@ -57,7 +57,8 @@ def open_journal(target: Path, conditions: Mapping[str, str]) -> Iterator[Journa
     folder = target.with_name(f"{target.name}.partial")
     path = folder / "answers.sqlite"
     try:
-        folder.mkdir(exist_ok=True)
+        # The rows may be private.
+        folder.mkdir(0o700, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {target}: {folder} cannot be made ({error.strerror})") from error
     try:

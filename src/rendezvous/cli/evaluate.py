@@ -66,7 +66,7 @@ def evaluate(
 ) -> None:
     """Measure accuracy on descriptions whose goals are known."""
     from rendezvous.evaluation.datasets import read_rows
-    from rendezvous.evaluation.run import evaluate_system, rows_about
+    from rendezvous.evaluation.run import evaluate_system, rows_about, swapped_goals
     from rendezvous.evaluation.saving import save_predictions
     from rendezvous.research.benchmark.followers import as_trials, read_pins
 
@@ -82,10 +82,16 @@ def evaluate(
     contenders = [first, *([] if against is None else [_name_or_file(against)])]
     _check_options(contenders, model=model, region=region, no_start=no_start)
     rows = read_rows(data, sheet=sheet, encoding=encoding)
-    _check_outputs(save, report, inputs=[data, *(each for each in contenders if isinstance(each, Path))])
+    files = [data, *(each for each in contenders if isinstance(each, Path))]
+    _check_outputs(save, report, inputs=[*files, *([Path(region)] if region else [])])
 
     resources = Resources(map_path, region)
     map_file = resources.map_file if map_path else None
+    if swapped := swapped_goals(rows_about(rows, map_file), map_file):
+        note(
+            f"warning: the goal's latitude and longitude look swapped in {len(swapped):,} of the rows, "
+            f"such as row {swapped[0].key}: they are scored as they are"
+        )
     if pins:
         rows, human = as_trials(read_pins(pins, rows_about(rows, map_file)))
         if not rows:
@@ -109,7 +115,7 @@ def evaluate(
     # Files first: a reader such as `head` may close the output, and that ends the command.
     try:
         if save is not None:
-            save_predictions(save, result.outcomes)
+            save_predictions(save, result.outcomes, made_from=data)
         if report is not None:
             from rendezvous.plot import write_report
 

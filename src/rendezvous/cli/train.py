@@ -12,6 +12,7 @@ from rendezvous.cli.options import MapOption, progress_bar, required_map
 from rendezvous.cli.terminal import say
 from rendezvous.errors import InputError
 from rendezvous.extras import needs_extra
+from rendezvous.files import check_replaceable
 from rendezvous.training.recipe import WARM_RATE, Recipe, Schedule
 
 
@@ -62,6 +63,7 @@ def train(
     inputs = data, required_map(map_path), earlier_path, *(generate_on or ())
     if output.resolve() in {path.resolve() for path in inputs if path}:
         raise InputError(f"{output} is an input: choose another name for the model")
+    check_replaceable(output, "model", ".rvmodel", _is_model)
     rows, earlier = read_rows(data), ModelFile.read(earlier_path) if earlier_path else None
     with needs_extra("train"):
         from rendezvous.training import pipeline
@@ -88,3 +90,13 @@ def train(
     for (source, state), accuracy in accuracies.items():
         say(f"  {source} ({state}): {accuracy:.1f}%")
     say(f"The features and checkpoints in {work} can now be deleted.")
+
+
+def _is_model(path: Path) -> bool:
+    from zipfile import BadZipFile, ZipFile
+
+    try:
+        with ZipFile(path) as archive:
+            return "about.npy" in archive.namelist()
+    except BadZipFile:
+        return False

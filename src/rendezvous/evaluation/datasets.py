@@ -12,7 +12,7 @@ from rendezvous import tables
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
-from rendezvous.tables import as_text, find_column, is_blank, parse_number, read_table
+from rendezvous.tables import as_text, find_column, is_blank, is_missing, parse_number, read_table
 
 T = TypeVar("T")
 
@@ -90,6 +90,11 @@ def plain_key(key: object) -> str:
 
 
 def _row(fields: dict[str, Any], number: int) -> Row:
+    fields = {
+        name: cell
+        for name, cell in fields.items()
+        if not (name.startswith(("start", "goal")) and is_missing(cell))
+    }
     if fields.keys().isdisjoint(("text", "goal", "goal_lat")):
         raise InputError("it has neither a description nor a goal")
     key, text, kind, map_name = (as_text(fields.get(name)).strip() for name in ("key", "text", "kind", "map"))

@@ -13,11 +13,12 @@ from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.evaluation.metrics import HIT_M, calibration, paper_metrics, share
 from rendezvous.evaluation.systems import System
-from rendezvous.geo import distance_m
+from rendezvous.geo import Point, distance_m
 from rendezvous.locator import Locator
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.progress import Progress
 
+_FARTHEST_GOAL_M = 100_000
 _MAP_ENDINGS = re.compile(r"\.(osm|pbf|rvmap)\b.*")
 
 
@@ -100,6 +101,19 @@ def rows_about(rows: Sequence[Row], map_file: MapFile | None) -> list[Row]:
         wanted = ", ".join(sorted({row.map or "" for row in rows})[:5])
         raise InputError(f"no row is about the map {map_file.info.source}: the rows name {wanted}")
     return kept
+
+
+def swapped_goals(rows: Sequence[Row], map_file: MapFile | None) -> list[Row]:
+    """The rows whose goal is on the map or, with no map, by its start, only if it is read longitude first."""
+
+    def fits(row: Row, lat: float, lon: float) -> bool:
+        if abs(lat) > 90:
+            return False
+        if map_file is not None:
+            return map_file.covers(Point(lat, lon))
+        return row.start is not None and distance_m(row.start, (lat, lon)) < _FARTHEST_GOAL_M
+
+    return [row for row in rows if row.goal and not fits(row, *row.goal) and fits(row, *row.goal[::-1])]
 
 
 def map_name(file_name: str) -> str:

@@ -13,8 +13,8 @@ _NUMBERS = ("start_lat", "start_lon", "goal_lat", "goal_lon", "lat", "lon", "err
 _TYPES = {"key": str, "text": str} | dict.fromkeys(_NUMBERS, float)
 
 
-def save_predictions(path: Path, outcomes: Sequence[Outcome]) -> None:
-    with atomic_write(path) as draft:
+def save_predictions(path: Path, outcomes: Sequence[Outcome], *, made_from: Path | None = None) -> None:
+    with atomic_write(path, made_from=made_from) as draft:
         write_table(draft, _TYPES, map(_record, outcomes))
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from rendezvous.errors import InputError, MapError
 from rendezvous.files import atomic_write
 from rendezvous.geo import Bounds, Point
+from rendezvous.maps.database import check_map_target
 from rendezvous.maps.importer.osm import OsmReader
 from rendezvous.maps.importer.rows import MapRow, write_rows
 from rendezvous.maps.importer.shores import shores
@@ -40,9 +41,10 @@ def build_map(
 ) -> MapInfo:
     """Write the map file `target` from an OSM file. An existing `target` is replaced only on success."""
     source, target = Path(source), Path(target)
-    reader = OsmReader(source)
+    reader = OsmReader(source, scratch_in=target.parent)
     if target.exists() and target.samefile(source):
         raise MapError(f"{target} is the source file: choose another name for the map")
+    check_map_target(target)
     report = progress or (lambda *_: None)
     landmarks, nicknames = [], defaultdict(list)
     for place in local_places:

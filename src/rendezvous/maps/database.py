@@ -13,8 +13,26 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from rendezvous.errors import MapError
+from rendezvous.errors import InputError, MapError
 from rendezvous.maps.schema import APPLICATION_ID, FORMAT_VERSION
+
+# In the header of an SQLite file.
+_APPLICATION_ID_ENDS = 72
+
+
+def check_map_target(path: Path) -> None:
+    """Refuse to write a map over a file that is not one."""
+
+    from rendezvous.files import check_replaceable
+
+    def is_map(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(_APPLICATION_ID_ENDS).endswith(APPLICATION_ID.to_bytes(4))
+
+    try:
+        check_replaceable(path, "map", ".rvmap", is_map)
+    except InputError as error:
+        raise MapError(str(error)) from error
 
 
 class MapDatabase:

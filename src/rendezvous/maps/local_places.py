@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
@@ -19,7 +19,7 @@ from rendezvous.maps.geojson import read_features, shapes_of
 from rendezvous.maps.records import MapPlace
 from rendezvous.maps.words import fold
 from rendezvous.points import parse_point
-from rendezvous.tables import as_text, find_column, is_blank, parse_number, read_table
+from rendezvous.tables import Table, as_text, find_column, is_blank, parse_number, read_table
 from rendezvous.tables.names import listed
 
 # OpenStreetMap's own limit.
@@ -32,11 +32,16 @@ _BLANKS = re.compile(r"(?:[\s\x00-\x1a\x7f]|\x1b(?:\[[\d;]*m)?)+")
 _OSM_ID = re.compile(r"(?:.*/)?(node|way|relation)[/ ]?(\d+)/?(?:#.*)?", re.IGNORECASE)
 
 
-def read_local_places(path: str | PathLike[str]) -> list[MapPlace]:
-    """The places in a file. One with an `osm_id` and an empty geometry gives names to that mapped object."""
+def read_local_places(
+    path: str | PathLike[str], *, note: Callable[[str], None] = lambda _: None
+) -> list[MapPlace]:
+    """The places in a file. One with an `osm_id` and an empty geometry gives names to that mapped object.
+
+    Every sheet of a workbook is read, and `note` is told of those that hold no places.
+    """
     path = Path(path).expanduser()
     features = read_features(path)
-    places = list(_from_table(path) if features is None else _from_features(path, features))
+    places = list(_from_tables(path, note) if features is None else _from_features(path, features))
     if not places:
         raise InputError(f"{path} has no places")
     return places
@@ -50,15 +55,37 @@ def _reading(path: Path, where: str) -> Iterator[None]:
         raise InputError(f"{path}, {where}: {error}") from error
 
 
-def _from_table(path: Path) -> Iterator[MapPlace]:
+def _from_tables(path: Path, note: Callable[[str], None]) -> Iterator[MapPlace]:
+    table = _table(path)
+    sheets = {title: _table(path, title) for title in table.sheets} if len(table.sheets) > 1 else {}
+    usable = {title: sheet for title, sheet in sheets.items() if _has_places(sheet)}
+    if not usable:
+        yield from _from_rows(table)
+        return
+    if others := [title for title in sheets if title not in usable]:
+        note(f"{path}: left out for lack of a column of names or of positions: the sheet {listed(others)}")
+    for title, sheet in usable.items():
+        yield from _from_rows(sheet, f"sheet {title!r}, ")
+
+
+def _table(path: Path, sheet: str | None = None) -> Table:
     try:
-        table = read_table(path, expect=_COLUMNS["name"] + _COLUMNS["nicknames"])
+        return read_table(path, sheet=sheet, expect=_COLUMNS["name"] + _COLUMNS["nicknames"])
     except InputError as error:
         if isinstance(error.__cause__, UnicodeError):
-            raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8 or as xlsx") from error
+            encoding = "UTF-16" if path.suffix.lower() == ".txt" else "UTF-8"
+            raise InputError(f"{path} is not {encoding} text: save it as CSV UTF-8 or as xlsx") from error
         raise
+
+
+def _has_places(table: Table) -> bool:
+    fields = {field for field, names in _COLUMNS.items() if find_column(table.columns, names)}
+    return bool(fields & {"name", "nicknames"} and fields & {"lat", "lon", "point", "osm_id"})
+
+
+def _from_rows(table: Table, sheet: str = "") -> Iterator[MapPlace]:
     for row in table:
-        with _reading(path, row.where):
+        with _reading(table.path, sheet + row.where):
             if row.problem:
                 raise InputError(row.problem)
             if all(map(is_blank, row.values.values())):

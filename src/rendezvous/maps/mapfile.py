@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rendezvous.errors import MapError
 from rendezvous.geo import Bounds, Plane, Point
 from rendezvous.maps.boundaries import Boundary, area_key, boundary_from_row
 from rendezvous.maps.database import MapDatabase
@@ -83,6 +84,24 @@ class MapFile:
     def sha256(self) -> str:
         with self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def check(self, progress: Progress | None = None) -> None:
+        """Read all of the map, and raise MapError if any of it is damaged."""
+        report = progress or (lambda *_: None)
+        report("Checking", 0, None)
+        for db in {self._stored, self._index}:
+            if (fault := db.query("PRAGMA quick_check(1)")[0][0]) != "ok":
+                raise MapError(f"{self.path} is damaged ({fault.splitlines()[-1]}): build it again")
+        tiles = self.tiles()
+        with self._decoding():
+            for done, tile in enumerate(tiles, 1):
+                self.tile_index(tile)
+                _geometry(self._index.query("SELECT blocks FROM tiles WHERE tile = ?", [tile])[0][0])
+                self.boundaries([tile], Plane(self.info.bounds.centre))
+                for table, decode in (("places", _places), ("ways", _ways)):
+                    ids = f"SELECT id FROM {table}_by_tile WHERE tile = ?"
+                    decode(self._stored.query(f"SELECT * FROM {table} WHERE id IN ({ids})", [tile]))
+                report("Checking", done, len(tiles))
 
     def covers(self, point: Point) -> bool:
         """Whether anything is mapped within about 2 km of the point."""

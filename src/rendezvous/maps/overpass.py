@@ -7,7 +7,6 @@ import math
 import mmap
 import os
 import re
-import tempfile
 import time
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
@@ -18,9 +17,11 @@ import httpx
 from filelock import FileLock
 
 from rendezvous.errors import InputError, MapError
+from rendezvous.files import scratch_folder
 from rendezvous.geo import METRES_PER_DEGREE, Bounds, Point
 from rendezvous.maps.build import build_map
 from rendezvous.maps.cache_folder import cache_dir, cached_path
+from rendezvous.maps.database import check_map_target
 from rendezvous.maps.records import MapInfo, MapPlace
 from rendezvous.progress import Progress
 
@@ -79,8 +80,9 @@ def fetch_map(
     _check_request(bounds, day)
     if target.is_dir() or not os.access(target.parent, os.W_OK):
         raise MapError(f"cannot write {target}: name a file in a folder that exists and may be written to")
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder) / "download.osm"
+    check_map_target(target)
+    with scratch_folder(target.parent) as folder:
+        source = folder / "download.osm"
 
         def ask(with_areas: bool) -> str | None:
             # The public server has two slots for an address, which may be a whole office's.

@@ -11,7 +11,7 @@ from pathlib import Path
 from rendezvous.errors import InputError, MapError
 from rendezvous.files import atomic_write
 from rendezvous.maps.cache_folder import cached_path
-from rendezvous.maps.database import MapDatabase
+from rendezvous.maps.database import MapDatabase, check_map_target
 from rendezvous.maps.schema import APPLICATION_ID, DRAFTING, INDEX_TABLES, INDEX_VERSION, STORED_TABLES
 from rendezvous.progress import Progress
 
@@ -85,18 +85,17 @@ def upgrade_map(source: Path, target: Path, *, progress: Progress | None = None)
     is_stale: bool = stored.info()["index_version"] != INDEX_VERSION
     if target.exists() and target.samefile(source) and not is_stale:
         return False
+    check_map_target(target)
     if target.exists() and not os.access(target, os.W_OK):
         raise MapError(f"{target} is read-only: name another file with --output")
     try:
-        with atomic_write(target.resolve()) as draft:
+        with atomic_write(target.resolve(), made_from=source) as draft:
             shutil.copyfile(source, draft)
             if is_stale:
                 with closing(sqlite3.connect(draft)) as db:
                     db.executescript("".join(f"DROP TABLE IF EXISTS {table};" for table in INDEX_TABLES))
                     db.executescript(STORED_TABLES)
                     _rebuild(stored, db, progress)
-            if target.exists():
-                shutil.copymode(target, draft)
             # Windows cannot replace a file that is open.
             stored.close()
     except InputError as error:

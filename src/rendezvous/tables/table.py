@@ -62,7 +62,7 @@ class Table:
     notes: tuple[str, ...]
     """What the reader chose or passed over, such as a sheet or a title, in words for the user."""
     sheets: tuple[str, ...]
-    """The sheets of a workbook that have an expected column. Only one of them is in this table."""
+    """The visible sheets of a workbook that are not empty. Only one of them is in this table."""
     systems: Mapping[str, str]
     """The coordinate system of each column of geometries that names one."""
     _rows: Callable[[], Iterator[TableRow]]

@@ -68,7 +68,7 @@ def read(request: Request) -> Source:
     others = [each for each in headers if each != title]
     notes = (f"reading the sheet {title!r}, not {listed(others)} (see --sheet)",) if others else ()
     source = _sheet_source(path, title, shapes[title], headers[title], notes)
-    return replace(source, sheets=tuple(each for each in headers if headers[each].keys))
+    return replace(source, sheets=tuple(headers))
 
 
 def _sheet_source(

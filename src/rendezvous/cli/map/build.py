@@ -9,6 +9,7 @@ import typer
 
 from rendezvous.cli.map.info import say_info
 from rendezvous.cli.options import BoundsOption, PlacesOption, progress_bar
+from rendezvous.cli.terminal import note
 from rendezvous.points import parse_bounds
 
 
@@ -30,7 +31,7 @@ def build(
     if places is not None:
         from rendezvous.maps.local_places import read_local_places
 
-        local_places = read_local_places(places)
+        local_places = read_local_places(places, note=note)
     with progress_bar() as progress:
         built = build_map(source, output, bounds=bounds, local_places=local_places, progress=progress)
     say_info(output, built)

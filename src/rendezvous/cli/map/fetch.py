@@ -10,6 +10,7 @@ import typer
 
 from rendezvous.cli.map.info import say_info
 from rendezvous.cli.options import BoundsOption, PlacesOption, progress_bar
+from rendezvous.cli.terminal import note
 from rendezvous.errors import InputError
 from rendezvous.geo import Bounds
 from rendezvous.points import parse_bounds, parse_point
@@ -61,7 +62,7 @@ def fetch(
     else:
         raise InputError("give either --around LAT,LON (with --radius, if you like) or --bbox W,S,E,N")
     when = None if day is None else parse_day(day)
-    local_places = [] if places is None else read_local_places(places)
+    local_places = [] if places is None else read_local_places(places, note=note)
     with progress_bar() as progress:
         built = fetch_map(
             bounds, output, day=when, endpoint=endpoint, local_places=local_places, progress=progress

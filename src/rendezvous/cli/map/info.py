@@ -21,10 +21,12 @@ def info(
     ] = None,
     form: FormatOption = TextOrJson.TEXT,
 ) -> None:
-    """Show where a map is from, where it lies and what it holds."""
+    """Check a map, and show where it is from, where it lies and what it holds."""
     path = required_map(map_path)
     with progress_bar() as progress:
-        found = open_map(path, progress=progress).info
+        map_file = open_map(path, progress=progress)
+        map_file.check(progress)
+    found = map_file.info
     if form is TextOrJson.JSON:
         say_json(asdict(found) | {"lacks": found.lacks})
     else:

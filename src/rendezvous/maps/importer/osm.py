@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import tempfile
+import errno
+import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ import shapely
 from osmium.filter import EmptyTagFilter, InvertFilter, KeyFilter, TagFilter
 
 from rendezvous.errors import MapError
+from rendezvous.files import scratch_folder
 from rendezvous.geo import Point, distance_m
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.address_tags import INTERPOLATION, boundary_kind
@@ -41,9 +43,13 @@ _WKB_LINE_HEADER, _WKB_POINT = 9, 16
 
 
 class OsmReader:
-    """One pass over an OSM file. `skipped` counts what was too broken to use."""
+    """One pass over an OSM file. `skipped` counts what was too broken to use.
 
-    def __init__(self, path: Path) -> None:
+    Working copies, which may be many times the file's size, go in `scratch_in`: the system's own temporary
+    folder is often small, or held in memory.
+    """
+
+    def __init__(self, path: Path, *, scratch_in: Path) -> None:
         if not path.is_file():
             raise MapError(f"{path}: no such file")
         suffix = next((suffix for suffix in SUFFIXES if path.name.lower().endswith(suffix)), None)
@@ -51,7 +57,7 @@ class OsmReader:
             raise MapError(
                 f"{path} is not an OpenStreetMap file: expected .osm.pbf, .osm, .osm.gz or .osm.bz2"
             )
-        self.path = path
+        self.path, self._scratch_in = path, scratch_in
         self.skipped: Counter[str] = Counter(broken_areas=0, broken_ways=0, incomplete_ways=0)
         self._header_date = ""
         self._last_edit = _NO_DATE
@@ -68,22 +74,24 @@ class OsmReader:
 
     def __iter__(self) -> Iterator[MapRow]:
         try:
-            # Osmium never closes its file of nodes, and Windows cannot delete an open file.
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                plain = plain_xml(self.path, Path(folder))
+            with scratch_folder(self._scratch_in) as folder:
+                plain = plain_xml(self.path, folder)
                 file = osmium.io.File(str(plain)) if plain else self._file
                 self._header_date = osmium.FileProcessor(file).header.get("osmosis_replication_timestamp")[
                     :10
                 ]
-                file = in_order(file, Path(folder))
+                file = in_order(file, folder)
                 schemes, objects = AddressSchemes(file), osmium.FileProcessor(file)
                 if self.path.stat().st_size > NODES_IN_MEMORY_BYTES:
-                    objects.with_locations(f"sparse_file_array,{Path(folder) / 'nodes'}")
+                    objects.with_locations(f"sparse_file_array,{folder / 'nodes'}")
                 wanted = _wanted()
                 for item in objects.with_areas(wanted).with_filter(EmptyTagFilter()).with_filter(wanted):
                     yield from (row for row in self._read(item, schemes) if standing(row.tags))
         except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
             cause = " ".join(str(error).split())
+            for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                if os.strerror(code) in cause:
+                    raise OSError(code, os.strerror(code), str(self._scratch_in)) from error
             raise MapError(f"{self.path} is truncated or is not an OpenStreetMap file ({cause})") from error
         self.skipped["broken_areas"] += len(self._unassembled)
 

@@ -6,6 +6,9 @@ objects negative ids.
 
 from __future__ import annotations
 
+import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +41,26 @@ def in_order(file: osmium.io.File, folder: Path) -> osmium.io.File:
         if key not in latest or worth > latest[key][0]:
             latest[key] = worth, _copy(item) if item.visible else None
     path = str(folder / "in-order.osm.pbf")
-    with osmium.SimpleWriter(path) as writer:
+    with _writer(osmium.io.File(path)) as writer:
         for key in sorted(latest):
             if copy := latest[key][1]:
                 writer.add(copy)
     return osmium.io.File(path)
+
+
+@contextmanager
+def _writer(file: osmium.io.File) -> Iterator[osmium.SimpleWriter]:
+    writer = osmium.SimpleWriter(file)
+    try:
+        yield writer
+    finally:
+        try:
+            writer.close()
+        except RuntimeError as error:
+            # A writer that met a full disk throws again when it is destroyed, which aborts the process.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(writer))
+            # Only its first error gives the cause.
+            raise error.__context__ or error from None
 
 
 def _objects(file: osmium.io.File) -> Any:
@@ -56,7 +74,7 @@ def _is_in_order(file: osmium.io.File, folder: Path) -> bool:
     # Osmium lists the objects, as lines that begin "n12 v3 dV", sooner than it hands them to Python.
     listing = folder / "objects.opl"
     target = osmium.io.File(str(listing), "opl,add_metadata=version")
-    with osmium.io.Reader(file, _KINDS) as reader, osmium.SimpleWriter(target) as writer:
+    with osmium.io.Reader(file, _KINDS) as reader, _writer(target) as writer:
         osmium.apply(reader, writer)
     last = (0, -1)
     with listing.open(encoding="latin-1", newline="\n") as lines:
