@@ -37,7 +37,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
         self.server.queries += form["data"]
-        self.reply(200, self.server.xml, {})
+        self.reply(*(self.server.answers.pop(0) if self.server.answers else (200, self.server.xml)), {})
 
     def reply(self, status, body, headers):
         self.send_response(status)
@@ -58,6 +58,7 @@ def server(town, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.rows = "".join(json.dumps(row | {"key": key}) + "\n" for key in (1, 2)).encode()
         server.xml, server.paths, server.queries, server.replies = town.path.read_bytes(), [], [], []
+        server.answers = []
         server.url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(download, "PUBLISHED_URL", f"{server.url}/dataset/")
         monkeypatch.setattr(overpass, "DEFAULT_ENDPOINT", server.url)
@@ -90,6 +91,28 @@ def test_a_second_run_gets_only_what_is_lacking(server, tmp_path):
     assert run(*command).out.count("already here") == 2
     assert "is the map of 2022-01-01, not 2020-01-01" in refusal(*command, "--date", "2020-01-01")
     assert (len(server.paths), len(server.queries)) == (1, 1)
+
+
+def test_a_city_comes_in_pieces_and_a_failed_download_resumes(server, town, tmp_path, monkeypatch):
+    monkeypatch.setattr(overpass, "PIECE_DEG", 0.008)
+    command = ["paper", "download", tmp_path, "--city", "pittsburgh"]
+    exhausted = b'<osm version="0.6"><remark>runtime error: Query run out of memory</remark></osm>'
+    with_a_bank = server.xml.replace(
+        b"<way ", b'<node id="999" lat="48" lon="11"><tag k="amenity" v="bank"/></node><way ', 1
+    )
+    server.answers = [(200, with_a_bank), (200, exhausted), (200, server.xml), (500, b"")]
+    assert re.search("HTTP 500.*resume.*--date today", refusal(*command))
+    assert run(*command).status == 0
+    # Four pieces, the quarters of one of them, and the one that failed again.
+    assert (len(server.queries), len(set(server.queries))) == (9, 8)
+    (built,) = (tmp_path / "maps").iterdir()
+    assert sorted(place.label for place in MapFile(built).places()) == ["Cafe Quokka", "bank"]
+    assert len(MapFile(built).ways()) == town.path.read_text().count("<way ")
+
+
+def test_todays_map_is_asked_for_with_no_date(server, tmp_path):
+    assert run("paper", "download", tmp_path, "--city", "pittsburgh", "--date", "today").status == 0
+    assert ["[date:" in query for query in server.queries] == [False]
 
 
 def test_a_redirect_is_followed(server, tmp_path):

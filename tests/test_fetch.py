@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qs
@@ -15,7 +16,7 @@ from towns import draw_town
 
 from rendezvous.errors import MapError
 from rendezvous.geo import Bounds, Point, distance_m
-from rendezvous.maps import overpass
+from rendezvous.maps import overpass, overpass_client
 from rendezvous.maps.mapfile import MapFile
 
 DRAWING = """
@@ -68,7 +69,7 @@ def server(town, tmp_path, monkeypatch):
         monkeypatch.setenv("RENDEZVOUS_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(overpass, "DEFAULT_ENDPOINT", server.url)
-        monkeypatch.setattr(overpass, "time", SimpleNamespace(sleep=server.waits_s.append))
+        monkeypatch.setattr(overpass_client, "time", SimpleNamespace(sleep=server.waits_s.append))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -107,7 +108,7 @@ def test_the_query_asks_for_street_relations_and_the_boundaries_around_the_box(s
     asked = query(server.requests[0])
     assert "associatedStreet" in asked
     assert "is_in(-33.87000,151.21000)->.around;" in asked
-    for kind in ("administrative", "postal_code"):
+    for kind in ("administrative", "postal_code", "suburb"):
         assert len(re.findall(rf"{kind}[^;]*\((?:pivot.around|-33.88[^;]*)\);", asked)) == 2
 
 
@@ -118,11 +119,18 @@ def test_a_server_without_areas_is_asked_again_without_them(server, fetch):
     assert ["is_in" in query(request) for request in server.requests] == [True, False]
 
 
-def test_around_takes_a_radius(server, fetch):
-    assert run(*fetch, "--around", "-33.873,151.213", "--radius", 500).status == 0
-    assert asked_box(server.requests[0]) == pytest.approx(
-        Bounds.around(Point(-33.873, 151.213), 500), abs=1e-5
-    )
+def test_around_covers_its_radius_and_does_not_reveal_its_point(server, fetch):
+    points = Point(-33.873, 151.213), Point(-33.8799, 151.2199)
+    for point in points:
+        assert run(*fetch, "--around", "{},{}".format(*point), "--radius", 500).status == 0
+        assert asked_box(server.requests[-1]).padded(-499).contains(point)
+    assert query(server.requests[0]) == query(server.requests[1])
+
+
+def test_a_server_that_lags_behind_the_date_gives_a_map_of_its_own_day(fetch):
+    result = run(*fetch, "--bbox", BOX, "--date", "2025-01-01")
+    assert "no edits after 2024-05-06" in result.err
+    assert MapFile(fetch[-1]).info.date == "2024-05-06"
 
 
 def test_a_date_asks_for_the_map_of_that_day(server, fetch):
@@ -175,7 +183,15 @@ def test_callers_take_turns_and_share_a_download(server, town):
 def test_a_busy_server_is_asked_again_after_a_wait(server, fetch):
     server.replies = [(429, "", {}), (504, "", {"Retry-After": "7"}), (429, "", {"Retry-After": "soon"})]
     assert run(*fetch, "--bbox", BOX).status == 0
-    assert server.waits_s == [15, 7, 60]
+    assert server.waits_s == [30, 7, 120]
+
+
+def test_the_pause_after_a_429_is_never_under_30_s_and_binds_the_next_command(server, fetch):
+    server.replies = [(429, "", {"Retry-After": "1"})] * 4
+    assert "busy" in refusal(*fetch, "--bbox", BOX)
+    assert run(*fetch, "--bbox", BOX).status == 0
+    assert server.waits_s[:3] == [30] * 3
+    assert 0 < server.waits_s[3] <= 30
 
 
 @pytest.mark.parametrize(("headers", "requests"), [({}, 4), ({"Retry-After": "86400"}, 1)])
@@ -212,9 +228,18 @@ def test_a_failed_download_is_never_kept(server, town, fetch, tmp_path, reply, c
     assert len(server.requests) == 3
 
 
-def test_an_endless_download_is_stopped(fetch, monkeypatch):
-    monkeypatch.setattr(overpass, "LARGEST_DOWNLOAD_MB", 0.0001)
-    assert "download is over" in refusal(*fetch, "--bbox", BOX)
+def test_a_days_downloads_are_limited_together(server, fetch, monkeypatch):
+    monkeypatch.setattr(overpass_client, "DAILY_MB", 1.5 * len(server.xml) / 10**6)
+    assert run(*fetch, "--bbox", BOX).status == 0
+    for _ in range(2):
+        assert "in a day" in refusal(*fetch, "--bbox", BOX)
+    assert len(server.requests) == 2
+    with monkeypatch.context() as own_server:
+        own_server.setenv("RENDEZVOUS_OVERPASS_DAILY_MB", "5")
+        assert run(*fetch, "--bbox", BOX).status == 0
+    tomorrow = datetime.now(UTC) + timedelta(hours=25)
+    monkeypatch.setattr(overpass_client, "datetime", SimpleNamespace(now=lambda _: tomorrow))
+    assert run(*fetch, "--bbox", BOX).status == 0
 
 
 def test_with_no_network_the_message_says_how_to_use_a_file(fetch):

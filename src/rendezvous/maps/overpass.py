@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
-import html
+import hashlib
 import math
-import mmap
 import os
 import re
-import time
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
-from importlib.metadata import version
+from itertools import pairwise, product
 from pathlib import Path
 
 import httpx
+import numpy as np
+import osmium
 from filelock import FileLock
 
 from rendezvous.errors import InputError, MapError
-from rendezvous.files import scratch_folder
-from rendezvous.geo import METRES_PER_DEGREE, Bounds, Point
+from rendezvous.files import atomic_write, scratch_folder
+from rendezvous.geo import METRES_PER_DEGREE, Bounds, Point, wrap_lon
 from rendezvous.maps.build import build_map
-from rendezvous.maps.cache_folder import cache_dir, cached_path
+from rendezvous.maps.cache_folder import cached_path
 from rendezvous.maps.database import check_map_target
+from rendezvous.maps.overpass_client import (
+    QUERY_TIMEOUT_S,
+    USE_A_FILE,
+    GaveUpError,
+    day_of_data,
+    download_answer,
+)
 from rendezvous.maps.records import MapInfo, MapPlace
+from rendezvous.maps.tags import RULES
 from rendezvous.progress import Progress
 
 DEFAULT_ENDPOINT = "https://overpass-api.de/api/interpreter"
@@ -30,10 +39,8 @@ SURROUNDINGS_M = 2200
 # Starts in one square of this size share a download, and the server does not learn where in it they are.
 CELL_DEG = 0.01
 LARGEST_AREA_KM2 = 400
-LARGEST_DOWNLOAD_MB = 2000
-QUERY_TIMEOUT_S = 180
-WAITS_S = (15, 30, 60)
-LONGEST_WAIT_S = 120
+# A city is asked for in pieces of at most this size. One that is too much for the server is quartered.
+PIECE_DEG, SMALLEST_PIECE_DEG = 0.04, 0.005
 # Overpass keeps no history from before OpenStreetMap changed its licence.
 FIRST_DAY = date(2012, 9, 13)
 
@@ -41,23 +48,26 @@ _RELATIONS = (
     'relation["type"~"^(multipolygon|associatedStreet|street)$"]',
     'relation["type"="boundary"]["leisure"]',
 )
+_PLACES = [value for kind in ("town", "district", "postcode") for value in RULES["boundaries"]["place"][kind]]
 _BOUNDARIES = (
+    f'relation["type"="boundary"]["place"~"^({"|".join(_PLACES)})$"]',
     'relation["boundary"="administrative"]["admin_level"~"^([5-9]|1[0-2])$"]',
     'relation["boundary"~"^(postal_code|national_park|protected_area)$"]',
 )
 # A server that was set up without areas says that it cannot open one of these files.
 _NO_AREAS = re.compile(r"_areas|area_blocks|areas\.bin")
-_BUSY = (429, 504)
-_USE_A_FILE = (
-    "download an extract (.osm.pbf) from download.geofabrik.de or extract.bbbike.org and give it to --map "
-    "or to `rendezvous map build`"
-)
+_EXHAUSTED = re.compile(r"timed out|out of memory")
+
+
+def surroundings(point: Point, radius_m: float) -> Bounds:
+    """A box that holds all within a distance of a point, and is the same for every point of its cell."""
+    south, west = (math.floor(degrees / CELL_DEG) * CELL_DEG for degrees in point)
+    return Bounds(west, south, west + CELL_DEG, south + CELL_DEG).padded(radius_m)
 
 
 def fetch_surroundings(start: Point, *, progress: Progress | None = None) -> Path:
     """The map file of the area around a start, which is downloaded only if it is not in the cache."""
-    south, west = (math.floor(degrees / CELL_DEG) * CELL_DEG for degrees in start)
-    bounds = Bounds(west, south, west + CELL_DEG, south + CELL_DEG).padded(SURROUNDINGS_M)
+    bounds = surroundings(start, SURROUNDINGS_M)
     path = cached_path(_endpoint(None), _query(bounds, None))
     # A second caller waits here, and then finds the map.
     with FileLock(path.with_suffix(".lock")):
@@ -73,41 +83,107 @@ def fetch_map(
     day: date | None = None,
     endpoint: str | None = None,
     local_places: Iterable[MapPlace] = (),
+    in_pieces: bool = False,
     progress: Progress | None = None,
 ) -> MapInfo:
-    """Write the map file `target` for a box, as it is now or as it was at the start of `day` (UTC)."""
+    """Write the map file `target` for a box, as it is now or as it was at the start of `day` (UTC).
+
+    A server that lags behind `day` gives a map of its own last day. With `in_pieces`, what has come is kept
+    beside `target` until the map is built, and a second call resumes.
+    """
     url = _endpoint(endpoint)
     _check_request(bounds, day)
     if target.is_dir() or not os.access(target.parent, os.W_OK):
         raise MapError(f"cannot write {target}: name a file in a folder that exists and may be written to")
     check_map_target(target)
+    report = progress or (lambda *_: None)
+    kept = target.with_name(f"{target.name}.pieces")
     with scratch_folder(target.parent) as folder:
-        source = folder / "download.osm"
-
-        def ask(with_areas: bool) -> str | None:
-            # The public server has two slots for an address, which may be a whole office's.
-            with FileLock(cache_dir() / "overpass.lock"):
-                _download(
-                    url, _query(bounds, day, with_areas=with_areas), source, progress or (lambda *_: None)
-                )
-            return _check_answer(url, source)
-
-        try:
-            # Overpass keeps no history of its areas.
-            as_of = ask(day is None)
-        except MapError as error:
-            if not _NO_AREAS.search(str(error)):
-                raise
-            as_of = ask(False)
-        return build_map(
+        if in_pieces:
+            kept.mkdir(exist_ok=True)
+            boxes, answers = _pieces(bounds, PIECE_DEG), list[Path]()
+            for number, box in enumerate(boxes, 1):
+                answers += _fetch_piece(url, box, day, kept, _numbered(report, number, len(boxes)))
+            source = _merged(answers, folder / "download.osm.pbf")
+        else:
+            answers = [source := folder / "download.osm"]
+            _fetch_box(url, bounds, day, source, report)
+        days = [*map(day_of_data, answers), day.isoformat() if day else None]
+        built = build_map(
             source,
             target,
             bounds=bounds,
             local_places=local_places,
             source_name=f"Overpass at {url.host}",
-            date=day.isoformat() if day else as_of,
+            date=min(filter(None, days), default=None),
             progress=progress,
         )
+    if in_pieces:
+        shutil.rmtree(kept)
+    return built
+
+
+def _fetch_box(url: httpx.URL, bounds: Bounds, day: date | None, path: Path, report: Progress) -> None:
+    try:
+        # Overpass keeps no history of its areas.
+        download_answer(url, _query(bounds, day, with_areas=day is None), path, report)
+    except MapError as error:
+        if not _NO_AREAS.search(str(error)):
+            raise
+        download_answer(url, _query(bounds, day, with_areas=False), path, report)
+
+
+def _pieces(bounds: Bounds, size_deg: float) -> list[Bounds]:
+    def edges(low: float, span: float) -> Iterable[tuple[float, float]]:
+        return pairwise(np.linspace(low, low + span, max(math.ceil(span / size_deg), 1) + 1).tolist())
+
+    rows, columns = edges(bounds.south, bounds.north - bounds.south), edges(bounds.west, bounds.width_deg)
+    return [
+        Bounds(float(wrap_lon(west)), south, float(wrap_lon(east)), north)
+        for (south, north), (west, east) in product(rows, columns)
+    ]
+
+
+def _numbered(report: Progress, number: int, count: int) -> Progress:
+    return lambda stage, done, total: report(f"Piece {number} of {count}: {stage}", done, total)
+
+
+def _fetch_piece(
+    url: httpx.URL, box: Bounds, day: date | None, kept: Path, report: Progress
+) -> Iterator[Path]:
+    """The files that hold a box. Only those that `kept` lacks are downloaded."""
+    path = kept / f"{hashlib.sha256(f'{url.host} {_query(box, day)}'.encode()).hexdigest()[:16]}.osm"
+    too_large = path.with_suffix(".split")
+    span_deg = max(box.width_deg, box.north - box.south)
+    if not path.exists() and not too_large.exists():
+        try:
+            with atomic_write(path) as draft:
+                _fetch_box(url, box, day, draft, report)
+        except GaveUpError as error:
+            if span_deg <= SMALLEST_PIECE_DEG or not _EXHAUSTED.search(str(error)):
+                raise
+            too_large.touch()
+    if path.exists():
+        yield path
+    else:
+        # A little over half, so that rounding makes no third piece.
+        for part in _pieces(box, span_deg * 0.51):
+            yield from _fetch_piece(url, part, day, kept, report)
+
+
+def _merged(answers: list[Path], path: Path) -> Path:
+    """One file, with each object once: a street that crosses an edge comes with both pieces."""
+    objects = osmium.MergeInputReader()
+    try:
+        for answer in answers:
+            objects.add_file(str(answer))
+        with osmium.SimpleWriter(path) as writer:
+            objects.apply(writer, simplify=True)
+    except RuntimeError as error:
+        raise MapError(
+            f"cannot join the pieces in {answers[0].parent} ({error}): delete that folder"
+        ) from error
+    return path
 
 
 def web_address(text: str) -> httpx.URL | None:
@@ -132,7 +208,7 @@ def _check_request(bounds: Bounds, day: date | None) -> None:
     area_km2 = area_deg2 * (METRES_PER_DEGREE / 1000) ** 2
     if area_km2 > LARGEST_AREA_KM2:
         raise InputError(
-            f"the area is {area_km2:,.0f} km², over the limit of {LARGEST_AREA_KM2}: {_USE_A_FILE}"
+            f"the area is {area_km2:,.0f} km², over the limit of {LARGEST_AREA_KM2}: {USE_A_FILE}"
         )
     if day is not None and not FIRST_DAY <= day <= datetime.now(UTC).date():
         raise InputError(f"there is no map of {day}: give a date from {FIRST_DAY} to today")
@@ -150,68 +226,3 @@ def _query(bounds: Bounds, day: date | None, *, with_areas: bool = True) -> str:
         around = "is_in({:.5f},{:.5f})->.around;".format(*bounds.centre)
         objects += "".join(f"{kind}(pivot.around);" for kind in _BOUNDARIES)
     return f"[out:xml][timeout:{QUERY_TIMEOUT_S}]{when};{around}({objects});(._;>;);out body;"
-
-
-def _download(url: httpx.URL, query: str, path: Path, report: Progress) -> None:
-    agent = f"Rendezvous/{version('rendezvous-geo')} (rendezvous-geo, an offline geocoder)"
-    timeout = httpx.Timeout(QUERY_TIMEOUT_S + 60, connect=15)
-    try:
-        for wait_s in (*WAITS_S, None):
-            report(f"Asking {url.host}", 0, None)
-            with httpx.stream(
-                "POST", url, data={"data": query}, headers={"User-Agent": agent}, timeout=timeout
-            ) as response:
-                if response.status_code not in _BUSY:
-                    _save(response, path, report)
-                    return
-            asked = response.headers.get("Retry-After", "")
-            if wait_s is None or (asked.isdecimal() and float(asked) > LONGEST_WAIT_S):
-                break
-            report(f"Waiting, as {url.host} is busy", 0, None)
-            time.sleep(int(asked) if asked.isdecimal() else wait_s)
-    except httpx.HTTPError as error:
-        cause = str(error) or type(error).__name__
-        raise MapError(
-            f"cannot download from {url.host} ({cause}): on another network, {_USE_A_FILE}"
-        ) from error
-    raise MapError(f"{url.host} is busy (HTTP {response.status_code}): try again later, or {_USE_A_FILE}")
-
-
-def _save(response: httpx.Response, path: Path, report: Progress) -> None:
-    host = response.url.host
-    if response.status_code != 200:
-        said = _plain(next(response.iter_bytes(10_000), b"")) or response.reason_phrase
-        raise MapError(f"{host} answered HTTP {response.status_code} ({said}): check the Overpass endpoint")
-    with path.open("wb") as file:
-        for chunk in response.iter_bytes():
-            file.write(chunk)
-            if file.tell() > LARGEST_DOWNLOAD_MB * 10**6:
-                raise MapError(f"the download is over {LARGEST_DOWNLOAD_MB:,} MB: {_USE_A_FILE}")
-            report("Downloading (kB)", file.tell() // 1000, None)
-
-
-def _check_answer(url: httpx.URL, path: Path) -> str | None:
-    """Refuse an answer that is not a whole map, and return the day of its data."""
-    if not path.stat().st_size:
-        raise MapError(f"{url.host} sent nothing: try again later")
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        head = content[:10_000]
-        if not re.search(rb"<osm\b", head):
-            raise MapError(
-                f"{url.host} sent no OpenStreetMap data ({_plain(head)}): check the Overpass endpoint"
-            )
-        # A query that runs out of time or memory still gets HTTP 200, with part of the data and a remark.
-        if (at := content.find(b"<remark")) >= 0:
-            remark = _plain(content[at : at + 1000].partition(b"</remark>")[0])
-            raise MapError(f"{url.host} gave up ({remark}): ask for a smaller area, or {_USE_A_FILE}")
-        if b"</osm>" not in content[-1000:]:
-            raise MapError(f"the download from {url.host} was cut short: try again")
-    as_of = re.search(rb'osm_base="(\d{4}-\d\d-\d\d)', head)
-    return as_of[1].decode() if as_of else None
-
-
-def _plain(markup: bytes) -> str:
-    """The gist of a server's page, as a short line of text."""
-    text = html.unescape(re.sub("<[^<>]*>", " ", markup.decode(errors="replace")))
-    text = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    return text[max(text.find("Error:"), 0) :][:200]

@@ -12,7 +12,6 @@ from rendezvous.cli.map.info import say_info
 from rendezvous.cli.options import BoundsOption, PlacesOption, progress_bar
 from rendezvous.cli.terminal import note
 from rendezvous.errors import InputError
-from rendezvous.geo import Bounds
 from rendezvous.points import parse_bounds, parse_point
 
 LEAST_RADIUS_M = 50
@@ -36,7 +35,9 @@ def fetch(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="CITY.rvmap", help="The map file to write.")
     ],
-    around: Annotated[str | None, typer.Option(metavar="LAT,LON", help="The centre of the area.")] = None,
+    around: Annotated[
+        str | None, typer.Option(metavar="LAT,LON", help="A point of the area; it is sent rounded.")
+    ] = None,
     radius_m: Annotated[
         float | None,
         typer.Option("--radius", metavar="METRES", help="How far around it; 2,200 if left out."),
@@ -50,13 +51,13 @@ def fetch(
 ) -> None:
     """Download an area from OpenStreetMap's Overpass service and build a map file of it."""
     from rendezvous.maps.local_places import read_local_places
-    from rendezvous.maps.overpass import SURROUNDINGS_M, fetch_map
+    from rendezvous.maps.overpass import SURROUNDINGS_M, fetch_map, surroundings
 
     if around is not None and bbox is None:
         radius_m = SURROUNDINGS_M if radius_m is None else radius_m
         if not radius_m >= LEAST_RADIUS_M:
             raise InputError(f"--radius is in metres, and must be at least {LEAST_RADIUS_M}")
-        bounds = Bounds.around(parse_point(around), radius_m)
+        bounds = surroundings(parse_point(around), radius_m)
     elif bbox is not None and around is None and radius_m is None:
         bounds = parse_bounds(bbox)
     else:
@@ -67,4 +68,6 @@ def fetch(
         built = fetch_map(
             bounds, output, day=when, endpoint=endpoint, local_places=local_places, progress=progress
         )
+    if when and built.date != when.isoformat():
+        note(f"warning: the server has no edits after {built.date}, so the map is of that day, not of {when}")
     say_info(output, built)

@@ -20,7 +20,7 @@ def download(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to put rvs/ and maps/.")],
     cities: CityOption = None,
     day: Annotated[
-        str, typer.Option("--date", metavar="YYYY-MM-DD", help="Get the maps as they were on that day.")
+        str, typer.Option("--date", metavar="YYYY-MM-DD", help='The day of the maps, or "today".')
     ] = "2022-01-01",
     no_maps: Annotated[bool, typer.Option("--no-maps", help="Get only the descriptions.")] = False,
     url: Annotated[
@@ -33,11 +33,19 @@ def download(
     from rendezvous.research.benchmark.download import download
     from rendezvous.research.benchmark.splits import Folder, splits_of
 
-    when = None if no_maps else parse_day(day)
+    when = None if day.strip().lower() == "today" else parse_day(day)
     splits = splits_of(cities or [])
     with progress_bar() as progress:
         files = list(
-            download(Folder(folder), splits, url=url, day=when, endpoint=endpoint, progress=progress)
+            download(
+                Folder(folder),
+                splits,
+                url=url,
+                with_maps=not no_maps,
+                day=when,
+                endpoint=endpoint,
+                progress=progress,
+            )
         )
     for path, content in files:
         say(f"{path}: {content}")

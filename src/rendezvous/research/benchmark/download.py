@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 
-from rendezvous.errors import InputError
+from rendezvous.errors import InputError, MapError
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.files import atomic_write
 from rendezvous.geo import Point
@@ -29,11 +29,12 @@ def download(
     splits: Sequence[Split],
     *,
     url: str | None,
+    with_maps: bool,
     day: date | None,
     endpoint: str | None,
     progress: Progress,
 ) -> Iterator[tuple[Path, str]]:
-    """Get what the folder lacks, and yield each file with what it holds. With no `day`, get no maps."""
+    """Get what the folder lacks, and yield each file with what it holds. No `day` means today."""
     base = web_address(url or PUBLISHED_URL)
     if base is None:
         raise InputError(f"--url is not a web address such as {PUBLISHED_URL}")
@@ -46,21 +47,24 @@ def download(
         rows = read_rows(path)
         points.setdefault(split.city, []).extend(at for row in rows for at in (row.start, row.goal) if at)
         yield path, f"{len(rows):,} descriptions{', already here' * is_kept}"
-    if day is None:
+    if not with_maps:
         return
     for city, spots in points.items():
         path = folder.downloaded_map(city)
         if is_kept := path.exists():
             info = MapFile(path).info
-            if info.date != day.isoformat():
-                raise InputError(f"{path} is the map of {info.date}, not {day}: rename it or delete it")
         elif not spots:
             raise InputError(f"the descriptions of {city} have no start or goal to put a map around")
         else:
             path.parent.mkdir(exist_ok=True)
-            info = fetch_map(
-                extent(spots).padded(MARGIN_M), path, day=day, endpoint=endpoint, progress=progress
-            )
+            bounds = extent(spots).padded(MARGIN_M)
+            try:
+                info = fetch_map(bounds, path, day=day, endpoint=endpoint, in_pieces=True, progress=progress)
+            except MapError as error:
+                lighter = ", or add --date today for today's map, which asks far less of the server"
+                raise MapError(f"{error}. Run this again to resume{lighter if day else ''}") from error
+        if day and info.date != day.isoformat():
+            raise InputError(f"{path} is the map of {info.date}, not {day}: rename it or delete it")
         yield path, f"{info.counts['places']:,} places on {info.date}{', already here' * is_kept}"
 
 
