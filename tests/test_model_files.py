@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -178,6 +179,17 @@ def test_a_model_that_does_not_fit_this_release_is_refused(about, arrays, cause,
     np.savez(tmp_path / "other.npz", **stored | arrays | {"about": np.frombuffer(about.encode(), np.uint8)})
     with pytest.raises(ModelError, match=cause):
         Locator.from_file(DEMO_MAP, model=tmp_path / "other.npz")
+
+
+def test_a_model_with_damaged_bytes_is_refused_or_whole(tmp_path):
+    whole, random = ModelFile.read(VERSION_1).to_bytes(), np.random.default_rng(0)
+    # The headers of the zip and of its first array, and the zip's directory.
+    for position in [*range(160), *range(-200, 0, 5)]:
+        damaged = bytearray(whole)
+        damaged[position] ^= random.integers(1, 256)
+        (tmp_path / "damaged.rvmodel").write_bytes(damaged)
+        with suppress(ModelError):
+            assert ModelFile.read(tmp_path / "damaged.rvmodel").to_bytes() == whole
 
 
 def test_a_missing_model_is_named(tmp_path):

@@ -5,12 +5,10 @@ from __future__ import annotations
 import hashlib
 import io
 import json
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -62,9 +60,10 @@ class ModelFile:
             raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
         try:
             return _unpacked(data, path)
-        except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError) as error:
-            raise not_a_model(path) from error
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
+        except ModelError:
+            raise
+        # A damaged zip or array can raise nearly anything, down to the errors of Python's tokenizer.
+        except Exception as error:
             raise not_a_model(path) from error
 
     def to_bytes(self) -> bytes:

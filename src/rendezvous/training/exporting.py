@@ -9,7 +9,6 @@ from typing import Any
 import onnx
 import torch
 from torch import Tensor
-from torch.onnx import symbolic_helper
 
 from rendezvous.resolve.encoding import FEATURES
 from rendezvous.resolve.model_file import UNKNOWN
@@ -18,6 +17,9 @@ from rendezvous.training.network import Network
 from rendezvous.training.recipe import Shape
 
 OPSET = 18
+# The hooks into PyTorch's exporter have no usable types.
+exporter: Any = torch.onnx
+helper: Any = exporter.symbolic_helper
 # PyTorch's gates are input, forget, cell, output. ONNX has them as input, output, forget, cell.
 GATE_ORDER = [0, 3, 1, 2]
 
@@ -69,13 +71,13 @@ def _export(network: Network, inputs: dict[str, Tensor], outputs: list[str]) -> 
         "aten::split_with_sizes": _split,
     }
     for name, translation in translations.items():
-        torch.onnx.register_custom_op_symbolic(name, translation, OPSET)
+        exporter.register_custom_op_symbolic(name, translation, OPSET)
     with warnings.catch_warnings(action="ignore"):
         # The newer exporter takes many times as long, and fixes the weights' sizes.
-        torch.onnx.export(
+        exporter.export(
             network,
             tuple(inputs.values()),
-            buffer,  # type: ignore[arg-type, unused-ignore]
+            buffer,
             dynamo=False,
             export_params=False,
             do_constant_folding=False,
@@ -85,7 +87,7 @@ def _export(network: Network, inputs: dict[str, Tensor], outputs: list[str]) -> 
             dynamic_axes=axes,
         )
     for name in translations:
-        torch.onnx.unregister_custom_op_symbolic(name, OPSET)
+        exporter.unregister_custom_op_symbolic(name, OPSET)
     model = onnx.load_from_string(buffer.getvalue())
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
@@ -94,25 +96,23 @@ def _export(network: Network, inputs: dict[str, Tensor], outputs: list[str]) -> 
 
 def _squeeze(graph: Any, values: Any, axis: Any) -> Any:
     """PyTorch's own export adds a branch, for the case that the axis is longer than one."""
-    axes = torch.tensor([symbolic_helper._get_const(axis, "i", "axis")])
+    axes = torch.tensor([helper._get_const(axis, "i", "axis")])
     return graph.op("Squeeze", values, graph.op("Constant", value_t=axes))
 
 
 def _transposed(graph: Any, values: Any) -> Any:
     """PyTorch has no export of its own for this."""
-    *leading, rows, columns = range(symbolic_helper._get_tensor_rank(values))
+    *leading, rows, columns = range(helper._get_tensor_rank(values))
     return graph.op("Transpose", values, perm_i=[*leading, columns, rows])
 
 
 def _split(graph: Any, values: Any, sizes: Any, axis: Any, _outputs: int) -> Any:
     """One operation, where PyTorch's own export has a slice for each part if the sizes are not constant."""
-    if symbolic_helper._is_packed_list(sizes):
+    if helper._is_packed_list(sizes):
         one = graph.op("Constant", value_t=torch.tensor([1]))
-        each = [graph.op("Reshape", size, one) for size in symbolic_helper._unpack_list(sizes)]
+        each = [graph.op("Reshape", size, one) for size in helper._unpack_list(sizes)]
         sizes = graph.op("Concat", *each, axis_i=0)
-    return graph.op(
-        "Split", values, sizes, axis_i=symbolic_helper._get_const(axis, "i", "axis"), outputs=_outputs
-    )
+    return graph.op("Split", values, sizes, axis_i=helper._get_const(axis, "i", "axis"), outputs=_outputs)
 
 
 def _lstm(graph: Any, states: Any, _start: Any, weights: Any, *_options: Any) -> tuple[Any, None, None]:
@@ -128,7 +128,7 @@ def _lstm(graph: Any, states: Any, _start: Any, weights: Any, *_options: Any) ->
         ordered = graph.op("Gather", gates, constant(*GATE_ORDER), axis_i=1)
         return graph.op("Reshape", ordered, graph.op("Concat", constant(2, -1), *width, axis_i=0))
 
-    arrays = symbolic_helper._unpack_list(weights)
+    arrays = helper._unpack_list(weights)
     for first in range(0, len(arrays), 8):
         ahead, back = arrays[first : first + 4], arrays[first + 4 : first + 8]
         matrices = both_ways(ahead[0], back[0]), both_ways(ahead[1], back[1])

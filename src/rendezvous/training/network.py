@@ -112,13 +112,13 @@ class Reader(nn.Module):
         is_direction = _columns(phrases, "phrases", "is_direction")
         pauses = _columns(tokens, "tokens", "after_stop", "after_comma")
         links, outputs = self._links(own, pauses, spans, is_direction)
-        heed, sign, aim, measure = outputs.mT.split([1, 1, 1, 1], -2)
+        heed, sign, aim, measure = outputs.mT.split_with_sizes([1, 1, 1, 1], -2)
         if is_batch:
             is_phrase = phrases.abs().sum(2, True) > 0
             heed = heed.masked_fill(~is_phrase.mT[:, None], ABSENT)
         heard = (heed.softmax(-1) @ links).squeeze(-2)
 
-        heading, amount = stated.split([2, 2], -1)
+        heading, amount = stated.split_with_sizes([2, 2], -1)
         direction = torch.where(
             is_direction > 0, heading, (aim.sigmoid() * sign.tanh()).squeeze(-2) @ heading
         )
@@ -126,7 +126,9 @@ class Reader(nn.Module):
         units = _columns(phrases, "phrases", "is_metres", "is_blocks")
         quantities = torch.cat([units, amount], -1) * units.sum(-1, True)
         weight = measure.clamp(max=20).exp().squeeze(-2)
-        sureness, amount = (weight @ quantities / (1 + weight @ units.sum(-1, True))).split([2, 2], -1)
+        sureness, amount = (weight @ quantities / (1 + weight @ units.sum(-1, True))).split_with_sizes(
+            [2, 2], -1
+        )
         distance = torch.cat([sureness, amount / (sureness + 1e-4)], -1)
 
         mixed = torch.cat([own, whole.expand_as(own), heard, length.clamp(max=1), sureness], -1)
@@ -149,17 +151,17 @@ class Reader(nn.Module):
         self, own: Tensor, pauses: Tensor, spans: Tensor, is_direction: Tensor
     ) -> tuple[Tensor, Tensor]:
         """From each phrase to each other: the link's state [B, P, P, D], and its outputs [B, P, P, 4]."""
-        first, last = spans.split([1, 1], -1)
+        first, last = spans.split_with_sizes([1, 1], -1)
         after = (first.mT - last).clamp(0, FARTHEST_GAP)
         gap = after - after.mT + FARTHEST_GAP
         counted = torch.cat([_rows(pauses.cumsum(-2), first), is_direction.cumsum(-2).unsqueeze(-2)], -1)
         between = (counted.transpose(-3, -2) - counted).clamp(-2, 2)
-        sizes, signs = self.link_between.weight.T.split([3, 2])
+        sizes, signs = self.link_between.weight.T.split_with_sizes([3, 2])
         between = torch.cat([between.abs(), between], -1) @ torch.cat(
             [sizes, signs[:1], 0 * signs[:1], signs[1:]]
         )
         width = self.link_gap.weight.shape[1]
-        source, target = self.link_ends(own).unsqueeze(-2).split([width, width], -1)
+        source, target = self.link_ends(own).unsqueeze(-2).split_with_sizes([width, width], -1)
         by_gap = functional.embedding(gap, self.link_gap.weight + self.link_between.bias)
         links = (source + target.transpose(-3, -2) + by_gap + between).relu()
         bias = functional.embedding(gap, NEARNESS + LINK_GAINS * self.link_out.bias)
@@ -204,7 +206,7 @@ class Network(nn.Module):
         `owners` [R] are rows of the flattened phrases. `pairs` is [R, C, F], and `own` [B, C, F].
         """
         is_batch, hidden, phrase_count = own.dim() == 3, self.second.weight.shape[0], by_phrase.shape[-2]
-        own_scalars, own_vectors = own.split([OWN_SCALARS, 2 * len(FEATURES["own_vectors"])], -1)
+        own_scalars, own_vectors = own.split_with_sizes([OWN_SCALARS, 2 * len(FEATURES["own_vectors"])], -1)
         if is_batch:
             text_of = owners // phrase_count
             layer, scores = self._referents(by_phrase.flatten(0, 1)[owners], pairs, own_vectors.mT[text_of])
@@ -224,7 +226,7 @@ class Network(nn.Module):
         else:
             pooled = pooled.sum(0)
 
-        own_bias, own_weights, nulls = by_text.split([hidden, hidden, 2], -1)
+        own_bias, own_weights, nulls = by_text.split_with_sizes([hidden, hidden, 2], -1)
         summary = (self.own_first(torch.cat([own_scalars, pooled], -1)) + own_bias).relu()
         rule_score = self.rule * _columns(own, "own_scalars", "rule_score").mT
         logits = own_weights @ summary.mT + terms.sum(-2, True) + rule_score
@@ -235,7 +237,7 @@ class Network(nn.Module):
     def _referents(self, settings: Tensor, pairs: Tensor, own_vectors: Tensor) -> tuple[Tensor, Tensor]:
         """Each referent's last layer [R, C, D], and its score [R, C]."""
         hidden = self.second.weight.shape[0]
-        first_bias, second_bias, weights, bias, gain, *said = settings[:, None].split(
+        first_bias, second_bias, weights, bias, gain, *said = settings[:, None].split_with_sizes(
             [hidden, hidden, hidden, 1, 1, 4, 1, 1, 1, 1], 2
         )
         columns = pairs.mT
@@ -272,7 +274,7 @@ def _agreements(
     """[R, agreement, C]: how the geometry's `vectors` [R, F, C] agree with what is said of each referent."""
     projections = directions.squeeze(1) @ PROJECTIONS[:4].flatten(1) + PROJECTIONS[4].flatten()
     projected = projections.view(-1, PROJECTIONS.shape[1], 2 * PROJECTIONS.shape[2]) @ vectors
-    along, sideways, counts, metres = projected.split([HEADINGS, 2 * HEADINGS, 4, 2], 1)
+    along, sideways, counts, metres = projected.split_with_sizes([HEADINGS, 2 * HEADINGS, 4, 2], 1)
     # The geometry is not learned, and its square root has no gradient at zero.
     metres = metres.detach()
     excess = (_sum_of_squares(metres, 1).sqrt() + 1).log() - log_metres
