@@ -16,7 +16,7 @@ from rendezvous.evaluation.datasets import read_rows
 from rendezvous.geo import as_positions
 from rendezvous.locator import DEMO_MAP
 from rendezvous.maps.cache import open_map
-from rendezvous.resolve.choice import choose, softmax
+from rendezvous.resolve.choice import choose, softmax, spot_bonus
 from rendezvous.resolve.encoding import FEATURES
 from rendezvous.training.collator import Collator, vocabulary_of
 from rendezvous.training.corpus import ShardSpec, encode_shard
@@ -79,7 +79,7 @@ class BlindCollator(Collator):
 
 def error_m(example, logits):
     at = as_positions(example.arrays()["from_goal"])
-    (choice,) = choose(at, softmax(logits)[:-2], example.words, 1)
+    (choice,) = choose(at, softmax(logits)[:-2], 1, spot_bonus(example.words))
     return abs(at[choice.candidate])
 
 

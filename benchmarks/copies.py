@@ -18,8 +18,9 @@ import numpy as np
 import osmium
 
 from rendezvous.geo import Plane, Point
-from rendezvous.link.names import is_common
+from rendezvous.text.language import load_language
 from rendezvous.text.tokens import tokenize
+from rendezvous.text.word_classes import word_classes
 
 OUTLINES = 45_000
 OUTLINE_CORNERS_M = np.array([0, 12, 12 + 20j, 20j])
@@ -144,8 +145,10 @@ class City:
 
 @cache
 def _uncommon_key(word):
-    tokens = tokenize(word)
-    return tokens[0].key if len(tokens) == 1 and not is_common(tokens[0]) else None
+    tokens = tokenize(word, load_language())
+    return (
+        tokens[0].key if len(tokens) == 1 and not word_classes(load_language()).is_common(tokens[0]) else None
+    )
 
 
 @lru_cache(1 << 17)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from rendezvous.text.vocabulary import CATEGORIES
+from rendezvous.text.language import load_language
 
 # The whole database fits in the buffers, and no import waits for the disk.
 SETTINGS = {
@@ -99,7 +99,7 @@ class LocalNominatim:
         with path.open("w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file)
             writer.writerow(["phrase", "class", "type", "operator"])
-            for category in CATEGORIES:
+            for category in load_language().categories:
                 for key, value in (tag.split("=") for tag in category.tags if "*" not in tag):
                     for word in dict.fromkeys([*category.words, value.replace("_", " ")]):
                         writer.writerows([[word, key, value, "-"], [f"{word} near", key, value, "near"]])

@@ -1,4 +1,4 @@
-// A footprint: where on the ground the referents of one meaning lie. It is worked out once and kept.
+// A footprint: where on the ground the referents of one phrase lie. It is worked out once and kept.
 #pragma once
 
 #include <optional>
@@ -61,7 +61,7 @@ public:
                              : Nearness::to_places(ground, sources);
     }
 
-    // How well a site fits the meaning.
+    // How well a site fits the phrase.
     float fit(int row) const {
         const auto found = std::ranges::lower_bound(referents, row, {}, &Referent::row);
         return found != referents.end() && found->row == row ? found->quality : 0;

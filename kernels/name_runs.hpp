@@ -5,7 +5,7 @@
 
 #include "names.hpp"
 
-// A token, as language/tokens.py describes it.
+// A token, as text/tokens.py describes it.
 struct Word {
     std::string key;
     std::vector<std::string> meant;  // the other keys that it may be a typo of
@@ -37,6 +37,8 @@ constexpr size_t MOST_NAMES = 250;
 // The least share of a name that must be said: with an uncommon word, with a capital, with neither.
 constexpr double LEAST_FIT_UNCOMMON = 0.15, LEAST_FIT_CAPITAL = 0.3, LEAST_FIT_PLAIN = 0.6;
 constexpr double LEAST_FIT_STREET = 0.35;
+// Words that fit a name this well as they are spelt are no typo of another name.
+constexpr double EXACT_FIT_STREET = 0.6, EXACT_FIT_PLACE = 0.85;
 
 using Numbers = std::span<const int>;
 
@@ -154,9 +156,24 @@ private:
             }
             std::ranges::sort(fits);
             const bool is_plain = !look.is_uncommon && !look.is_capital;
-            for (bool is_street : {true, false})
-                add({first, last + 1, is_street, look.is_misspelt && !whole, is_plain, 0, {}}, look, fits);
+            const Fits exact = look.is_misspelt ? as_spelt(first, last + 1, fits) : Fits();
+            for (bool is_street : {true, false}) {
+                const bool is_exact = std::ranges::any_of(exact, [&](auto fit) {
+                    return index_.is_street(fit.first) == is_street &&
+                           fit.second >= (is_street ? EXACT_FIT_STREET : EXACT_FIT_PLACE);
+                });
+                add({first, last + 1, is_street, look.is_misspelt && !is_exact, is_plain, 0, {}}, look,
+                    is_exact ? exact : fits);
+            }
         }
+    }
+
+    // Those of the fits that need no typo.
+    Fits as_spelt(int first, int stop, Fits fits) const {
+        std::vector<NameIndex::Options> own;
+        for (int word = first; word < stop; ++word) own.push_back({options_[word][0]});
+        std::erase_if(fits, [&](auto fit) { return fit.second < 1 && !index_.fit(own, fit.first); });
+        return fits;
     }
 
     void add(NameRun run, const Look& look, const Fits& fits) {

@@ -11,7 +11,7 @@
 
 #include "lists.hpp"
 
-// The classes of word that matching tells apart. language/name_index.py fills them.
+// The classes of word that matching tells apart. index/name_index.py fills them.
 struct Lexicon {
     using Keys = std::unordered_set<std::string>;
     Keys function, street_type, trimming, light, generic;

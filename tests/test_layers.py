@@ -91,10 +91,7 @@ def test_imports_point_down():
         for other in others
         if part_of(other) != part_of(module) and DEPTH[part_of(other)] <= DEPTH[part_of(module)]
     ]
-    assert upward == [
-        "rendezvous.index.addresses imports rendezvous.link.mentions",
-        "rendezvous.index.terms imports rendezvous.link.names",
-    ]
+    assert upward == []
 
 
 def test_no_modules_import_each_other_in_a_circle():
@@ -120,7 +117,7 @@ def test_no_private_part_of_the_locator_is_used_elsewhere():
         for name in private.intersection(private_attributes(path, of_self=False))
         if path != PACKAGE / "locator.py"
     ]
-    assert uses == ["texts.py uses _search"]
+    assert uses == []
 
 
 def test_no_class_name_is_defined_twice():

@@ -147,14 +147,13 @@ def test_the_end_of_a_longer_name_is_only_a_guess(text, status, town, locator):
     assert locator.locate(text, town.at("S")).status == status
 
 
-def test_a_place_spelt_otherwise_is_not_located_when_another_is_spelt_exactly(tmp_path):
+def test_an_exact_name_beats_a_near_one(tmp_path):
     places = {"b": {"tourism": "hotel", "name": "Zoma"}, "z": {"name": "Quillon Hall", "short_name": "Xoma"}}
     places["z"]["amenity"] = "theatre"
     town = draw_town(tmp_path / "town.osm", TOWN, places)
     locator = Locator.from_file(town.path)
-    answer = locator.locate("Xoma", town.at("b"), radius_m=150)
-    assert (answer.status, answer.place.label) == ("ambiguous", "Zoma")
-    assert 'spelt exactly "Xoma"' in answer.message
+    assert locator.locate("Xoma", town.at("b")).place.label == "Quillon Hall"
+    assert locator.locate("Xoma", town.at("b"), radius_m=150).reason == "outside_radius"
     assert locator.locate("Voma", town.at("b"), radius_m=150).status == "located"
 
 
@@ -272,9 +271,16 @@ def test_any_text_gets_a_whole_answer(town, locator, text, has_start):
     assert all(text[slice(*item.span)] == item.phrase for item in answer.evidence)
 
 
-def test_the_longest_texts_get_an_answer(town, locator):
-    for piece in ("Oak Street and 5th Avenue, ", "2 blocks north ", "1 m ", "cafe "):
-        assert locator.locate((piece * 5000)[:5000], town.at("S")).status != "error"
+@pytest.mark.parametrize("piece", ["Oak Street and 5th Avenue, ", "14 S Street, ", "cafe "])
+def test_the_longest_texts_are_read_as_far_as_the_limit_on_landmarks(piece, town, locator):
+    answer = locator.locate(f"Quillon Books, {piece * 5000}"[:5000], town.at("S"))
+    assert len(answer.evidence) <= 32
+    assert answer.evidence[0].matched == "Quillon Books"
+
+
+@pytest.mark.parametrize("piece", ["2 blocks north ", "1 m ", "not at ", "in Rome, ", "1, "])
+def test_the_longest_texts_that_name_nothing_are_not_located(piece, town, locator):
+    assert locator.locate(piece * (5000 // len(piece)), town.at("S")).status != "located"
 
 
 def test_threads_that_meet_a_phrase_at_once_get_the_same_answers(town, locator, request):

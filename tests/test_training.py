@@ -23,6 +23,7 @@ from rendezvous.resolve.model_file import UNKNOWN, ModelFile, word_ids
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
 from rendezvous.resolve.shortlist import SIZE, shortlist
+from rendezvous.text.language import load_language
 from rendezvous.training.recipe import Recipe, Schedule, Shape
 from rendezvous.training.synth.generator import TextGenerator
 
@@ -76,7 +77,7 @@ def trained(folder):
 
 @pytest.fixture(scope="module")
 def index():
-    return AreaIndex(MapArea.from_map(MapFile(DEMO_MAP)))
+    return AreaIndex(MapArea.from_map(MapFile(DEMO_MAP)), load_language())
 
 
 @pytest.fixture(scope="module")
@@ -265,7 +266,7 @@ def test_an_example_that_is_not_finite_does_not_ruin_the_weights(folder, trained
 
 def test_a_coordinate_across_the_world_gives_finite_features(tmp_path):
     case = Case("the cafe near 33.8688 S, 151.2093 W", None, None)
-    write_shard(tmp_path / "shard", AreaIndex(MapArea.from_map(MapFile(DEMO_MAP))), [case])
+    write_shard(tmp_path / "shard", AreaIndex(MapArea.from_map(MapFile(DEMO_MAP)), load_language()), [case])
     (example,) = Shard(tmp_path / "shard").examples
     assert np.isfinite(example.arrays()["pairs"]).all()
     assert np.abs(example.arrays()["pairs"]).max() == np.finfo(np.float16).max

@@ -14,7 +14,7 @@ import pyproj
 import shapely
 from anyascii import anyascii
 
-from rendezvous.text.vocabulary import CATEGORIES
+from rendezvous.text.language import load_language
 
 POINTS = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"]
 COUNTS = {"a": 1, "two": 2, "three": 3, "four": 4, "five": 5}
@@ -287,7 +287,7 @@ def _is_kind(tags, words):
         f"{key}={part.strip().lower()}" for key, value in tags.items() for part in (*value.split(";"), "*")
     }
     said = _letters(words).removesuffix("s")
-    for category in CATEGORIES:
+    for category in load_language().categories:
         if not own.isdisjoint(category.tags) and said in [
             _letters(word).removesuffix("s") for word in category.words
         ]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 Status = Literal["located", "ambiguous", "not_found", "error"]
+Precision = Literal["point", "address", "place", "corner", "block", "street", "area"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Evidence:
     span: tuple[int, int]
     """Where the phrase is: `text[span[0]:span[1]]`, counted in code points."""
     kind: str
-    """One of name, category, street, intersection, address, coordinates, direction and unmatched."""
+    """One of name, category, street, intersection, address, coordinates, direction, distance, area, denied
+    and unmatched."""
     matched: str | None
     """The label of the place or street; None for a name that is not on the map."""
     relation: str
@@ -51,6 +53,9 @@ class Alternative:
     place: Place | None
     street: str | None
     cross_street: str | None
+    house_number: str | None = None
+    postcode: str | None = None
+    city: str | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,13 @@ class Answer:
     evidence: tuple[Evidence, ...] = ()
     alternatives: tuple[Alternative, ...] = ()
     message: str | None = None
+    reason: str | None = None
+    """A stable code for `message`."""
+    precision: Precision | None = None
+    """What the point stands for."""
+    house_number: str | None = None
+    postcode: str | None = None
+    city: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as plain JSON types."""

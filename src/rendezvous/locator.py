@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -13,12 +14,19 @@ from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
+from rendezvous.index.windows import Windows
+from rendezvous.link.reading import Reading, link
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.points import parse_point, short_code_locality
 from rendezvous.progress import Progress
+from rendezvous.resolve.decide import decide, refusal
+from rendezvous.resolve.explain import explain
+from rendezvous.resolve.posterior import Posterior, merged
 from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
 from rendezvous.resolve.search import Search
+from rendezvous.text.language import load_language
+from rendezvous.text.parse import parse
 
 if TYPE_CHECKING:
     from rendezvous.describe.describer import Describer
@@ -31,7 +39,8 @@ class Locator:
     """Locates descriptions on one map. Make one with `from_file`; it may be shared between threads."""
 
     def __init__(self, map_file: MapFile, scorer: Scorer) -> None:
-        self._map, self._model_sha256, self._search = map_file, scorer.sha256, Search(map_file, scorer)
+        self._map, self._scorer, self._language = map_file, scorer, load_language()
+        self._windows = Windows(map_file, self._language)
 
     @classmethod
     def from_file(
@@ -57,7 +66,7 @@ class Locator:
     @property
     def model_sha256(self) -> str:
         """The hash of the weights in use."""
-        return self._model_sha256
+        return self._scorer.sha256
 
     def locate(
         self,
@@ -72,15 +81,33 @@ class Locator:
         `start` is (lat, lon), or a point as people paste it. `radius_m` is a hard limit around it, and `top`
         is the most alternatives to list. Unusable input raises InputError.
         """
+        return self._answer(self._posterior(text, start, radius_m), top)
+
+    def _posterior(
+        self, text: str, start: tuple[float, float] | str | None, radius_m: float | None
+    ) -> Posterior | str:
         check_text(text)
         point = None if start is None else self.read_point(start)
         if radius_m is not None and not 0 < radius_m < math.inf:
             raise InputError(f"the radius must be a positive number of metres, not {radius_m}")
         if radius_m is not None and point is None:
             raise InputError("a radius needs a start")
+        parsed = parse(text, self._language, near=point or self._map.info.bounds.centre)
+        return Search(self._map, self._windows, self._scorer, parsed, point, radius_m).run()
+
+    def _answer(self, found: Posterior | str, top: int) -> Answer:
         if top < 0:
             raise InputError(f"the number of alternatives cannot be negative ({top})")
-        return self._search.answer(text, point, radius_m, top)
+        decision = (
+            refusal(found) if isinstance(found, str) else decide(found, self._scorer.calibration, top=top)
+        )
+        return explain(decision, self._language)
+
+    def read(self, text: str, start: Point) -> Reading:
+        """What the words of a description could mean around a start, before any answer is sought."""
+        if (index := self._windows.around(start)) is None:
+            raise InputError("the start is off the map")
+        return link(parse(text, self._language, near=start), index)
 
     def locate_many(
         self,
@@ -108,7 +135,7 @@ class Locator:
         """
         goal = self.read_point(point, role="point")
         origin = None if start is None else self.read_point(start)
-        return self._describer.describe(goal, origin, lambda text: self._search.answer(text, origin, None, 3))
+        return self._describer.describe(goal, origin, lambda text: self.locate(text, origin))
 
     def read_point(self, value: tuple[float, float] | str, *, role: str = "start") -> Point:
         """A point of this map, as people paste it. One that is off the map raises InputError."""
@@ -125,6 +152,21 @@ class Locator:
         from rendezvous.describe.describer import Describer
 
         return Describer(self._map)
+
+
+def locate_among(
+    locators: Mapping[str, Locator], text: str, start: Point | None, *, radius_m: float | None, top: int
+) -> tuple[str, Answer]:
+    """One answer from several maps, by their names, and the name of the map that it is on."""
+    found = {name: locator._posterior(text, start, radius_m) for name, locator in locators.items()}
+    posteriors = [
+        replace(one, source=name, rivals=[replace(rival, source=name) for rival in one.rivals])
+        for name, one in found.items()
+        if isinstance(one, Posterior)
+    ]
+    best = merged(posteriors) if posteriors else None
+    name = best.source if best else next(iter(found))
+    return name, locators[name]._answer(best or found[name], top)
 
 
 def check_text(text: str) -> None:

@@ -31,7 +31,13 @@ def say_answer(answer: Answer) -> None:
 
 
 def _evidence_line(item: Evidence) -> str:
-    sign = "?" if item.kind == "unmatched" else "+" if item.supports else "-"
+    sign = (
+        "?"
+        if item.kind == "unmatched" or (item.kind == "area" and not item.matched)
+        else "+"
+        if item.supports
+        else "-"
+    )
     is_news = item.matched and item.matched.casefold() != item.phrase.casefold()
     finding = ", ".join(filter(None, (item.matched if is_news else None, item.relation)))
     return f'{sign} "{item.phrase}": {finding}'

@@ -18,7 +18,7 @@ from rendezvous.geo import Array, Point, distance_m
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.relations.clues import Clue, fitting
 from rendezvous.relations.naming import Naming, Reference
-from rendezvous.resolve.answering import RIVAL_CONFIDENCE
+from rendezvous.resolve.decide import RIVAL_CONFIDENCE
 
 LEADS_BACK_M = 100
 MOST_WORDS = 50

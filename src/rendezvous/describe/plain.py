@@ -12,8 +12,8 @@ from rendezvous.maps.tile_index import INTERSECTION
 from rendezvous.maps.words import fold
 from rendezvous.relations.clues import Clue
 from rendezvous.relations.naming import KIND_WORDS, Naming, Reference
+from rendezvous.text.language import load_language
 from rendezvous.text.templates import GRAMMAR, PLAIN, Piece, Slots, Text
-from rendezvous.text.vocabulary import CATEGORIES
 
 CLOSE_M, SMALL_M = 50, 80
 _ARTICLE = re.compile("^((the|le|la|les) |l['’])")
@@ -126,7 +126,7 @@ class PlainWording(Wording):
         if category is None or (entry := self.naming.categories[category]).words[0] in PLAIN["vague"]:
             return None
         word, said = self.category(category, row), fold(self.naming.names[row])
-        akin = {other.words[0] for other in CATEGORIES if other.group == entry.group}
+        akin = {other.words[0] for other in load_language().categories if other.group == entry.group}
         is_told = any(own.split()[0] in said for own in (word.lower(), *entry.words))
         return None if is_told or not akin.isdisjoint(said.split()) else word
 

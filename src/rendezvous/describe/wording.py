@@ -12,11 +12,11 @@ from rendezvous.maps.words import fold
 from rendezvous.relations.clues import Clue
 from rendezvous.relations.geometry import Site
 from rendezvous.relations.naming import Naming, Reference
+from rendezvous.text.language import load_language
 from rendezvous.text.templates import GRAMMAR, WORDS, Piece, Slots, Text
-from rendezvous.text.vocabulary import CARDINALS, METRES, ORDINALS, STREET_TYPES
 
-_CARDINAL = {value: word for word, value in CARDINALS.items()}
-_ORDINAL = {value: word for word, value in ORDINALS.items()}
+_CARDINAL = {value: word for word, value in load_language().cardinals.items()}
+_ORDINAL = {value: word for word, value in load_language().ordinals.items()}
 _NARROW_WORDS = frozenset(WORDS["narrow_words"])
 _ABBREVIATIONS = {"ft.", "no."} | {
     form.lower()
@@ -30,21 +30,21 @@ _UNCOUNTED = re.compile(
 
 
 class Length(NamedTuple):
-    """An amount of one of the units in `vocabulary.METRES`."""
+    """An amount of one of the units in `vocabulary.load_language().metres`."""
 
     amount: float
     unit: str
 
     @property
     def metres(self) -> float:
-        return self.amount * METRES[self.unit]
+        return self.amount * load_language().metres[self.unit]
 
 
 def round_length(metres: float, random: Random) -> Length:
     """A length as someone would put it: a round number of some unit, within an eighth of the truth."""
     while True:
         unit = random.choices(list(WORDS["units"]), [entry["share"] for entry in WORDS["units"].values()])[0]
-        amount = metres / METRES[unit]
+        amount = metres / load_language().metres[unit]
         steps = [step for step in WORDS["units"][unit]["steps"] if step <= amount / 4 or step == amount]
         near = [step for step in WORDS["units"][unit]["steps"] if abs(step - amount) < amount / 8]
         if (steps or near) and amount <= WORDS["units"][unit]["most"]:
@@ -116,7 +116,11 @@ class Wording:
         """Two streets as {first} and {second}; now and then they share a type: "5th" and "6th Avenues"."""
         names = [self.naming.streets[row].rpartition(" ") for row in (first, second)]
         ending = names[0][2]
-        if ending == names[1][2] and ending.lower() in STREET_TYPES and self.random.random() < 0.2:
+        if (
+            ending == names[1][2]
+            and ending.lower() in load_language().concepts.street_type
+            and self.random.random() < 0.2
+        ):
             return {
                 "first": [Piece(names[0][0], "street", first)],
                 "second": [

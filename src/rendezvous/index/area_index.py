@@ -1,8 +1,8 @@
-"""A scene: an area with its gazetteer, and what is worked out once for each meaning in it."""
+"""All that is looked up in one area of a map, and what is worked out once for each phrase said of it."""
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,32 +10,64 @@ from rendezvous._kernels import PIECE, SITE, Footprint, SpatialIndex
 from rendezvous.geo import Array
 from rendezvous.index.gazetteer import Gazetteer
 from rendezvous.index.labels import Labels
+from rendezvous.index.named_areas import NamedAreas
+from rendezvous.index.numbering import Numbering
 from rendezvous.index.referents import Referents
+from rendezvous.index.shapes import SiteShapes
+from rendezvous.index.streets import StreetIndex
 from rendezvous.maps.area import MapArea
+from rendezvous.text.language import Language
 
-KEPT = 1024
+KEPT, KEPT_SHAPES = 1024, 256
+# A position is in the blank if nothing is mapped this near, and nothing at all within so wide an angle.
+BLANK_M, OPEN_ANGLE = 150, np.pi
 GRID_REACH_M = 150
 
 
 class AreaIndex:
     """`sites` are the area's, row for row, in the form that the kernels take."""
 
-    def __init__(self, area: MapArea) -> None:
-        self.area = area
-        self.gazetteer, self.labels = Gazetteer(area), Labels(area)
+    def __init__(self, area: MapArea, language: Language) -> None:
+        self.area, self.language = area, language
+        self.gazetteer, self.labels = Gazetteer(area, language), Labels(area)
         self.sites = _recast(area.sites, SITE, at=area.at, group=self.gazetteer.categories.groups)
-        ground = self.ground = SpatialIndex(self.sites, _recast(area.edges, PIECE, middle=area.edge_at))
+        spatial = self.spatial = SpatialIndex(self.sites, _recast(area.edges, PIECE, middle=area.edge_at))
 
         @lru_cache(KEPT)
-        def footprint(meaning: Referents) -> Footprint:
-            return ground.footprint(meaning.rows, meaning.quality)
+        def footprint(referents: Referents) -> Footprint:
+            return spatial.footprint(referents.rows, referents.quality)
 
         @lru_cache(KEPT)
         def grid_at(position: complex) -> tuple[complex, complex]:
             """How the street grid is turned around a position, and the size of its usual block."""
-            return ground.grid_of(area.sites_near(position, GRID_REACH_M))
+            return spatial.grid_of(area.sites_near(position, GRID_REACH_M))
 
-        self.footprint, self.grid_at = footprint, grid_at
+        @lru_cache(KEPT_SHAPES)
+        def shapes(rows: tuple[int, ...]) -> SiteShapes:
+            return SiteShapes(area, rows)
+
+        self.footprint, self.grid_at, self.shapes = footprint, grid_at, shapes
+
+    @cached_property
+    def streets(self) -> StreetIndex:
+        return StreetIndex(self.area, self.language)
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        return Numbering(self.area, self.streets, self.shapes)
+
+    @cached_property
+    def named_areas(self) -> NamedAreas:
+        return NamedAreas(self.area)
+
+    def is_in_blank(self, position: complex) -> bool:
+        """Whether a position lies beyond the edge of what is mapped, rather than in an empty part of it."""
+        if not len(self.area.standing):
+            return True
+        if len(self.area.sites_near(position, BLANK_M)):
+            return False
+        angles = np.sort(np.angle(self.area.at[self.area.standing] - position))
+        return bool(np.diff(angles, append=angles[0] + 2 * np.pi).max() > OPEN_ANGLE)
 
     def bare_sites(self, positions: Array, kinds: list[int]) -> Array:
         """Sites for points that are no mapped thing."""

@@ -1,36 +1,30 @@
-"""The words of one area: its names, kinds of place, house numbers and intersections, and their typos."""
+"""The words of one area: its names, kinds of place and intersections, and their typos."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
-from rendezvous.index.categories import CATEGORY_KEYS, Categories
+from rendezvous.index.categories import Categories
 from rendezvous.index.keeping import kept
 from rendezvous.index.name_index import index_names
 from rendezvous.index.referents import Referents
-from rendezvous.index.spelling import Spellings
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tile_index import INTERSECTION
-from rendezvous.maps.words import fold
-from rendezvous.text import vocabulary as v
-from rendezvous.text.tokens import Keys, key_of, name_keys
-
-# The words that carry a description's sense, to which a typo is corrected.
-_KEYWORDS = frozenset(
-    {key for phrases in CATEGORY_KEYS for keys in phrases for key in keys}
-    | {*v.SPELLINGS, *v.STREET_TYPES, *v.LANDMARK_CUES, *v.BETWEEN_WORDS, *v.METRES, *v.RELATION_WORDS}
-    | {*v.CARDINALS, *v.ORDINALS, *v.DIRECTIONS, "hundred"}
-)
+from rendezvous.text.language import Language
+from rendezvous.text.spelling import Spellings
+from rendezvous.text.tokens import Keys, key_of
+from rendezvous.text.word_classes import word_classes
 
 
 class Gazetteer:
-    def __init__(self, area: MapArea) -> None:
-        self.area = area
-        self.names, self._streets = index_names(area)
-        self.categories = Categories(area, self.names.called)
+    def __init__(self, area: MapArea, language: Language) -> None:
+        self.area, self.language, self.classes = area, language, word_classes(language)
+        self.names = index_names(area, language)
+        self.categories = Categories(area, language, self.names.called)
         # Phrases that mean the same get one object, so that what is worked out for it can be kept.
         self.named = kept(self._named, 2048)
         self.crossings = kept(self._crossings, 1024)
@@ -41,33 +35,17 @@ class Gazetteer:
 
     @cached_property
     def _spellings(self) -> Spellings:
-        return Spellings(_KEYWORDS.union(self.names.words()))
+        return Spellings(self.classes.keywords.union(self.names.words()))
 
     def _corrections(self, word: str) -> Keys:
         """The keys that `word` may be a typo of, the nearest first, and keywords before names."""
         edits = 1 if len(word) < 8 else 2
         found = {
-            (distance, key not in _KEYWORDS, key)
-            for spelling in {word, key_of(word)}
+            (distance, key not in self.classes.keywords, key)
+            for spelling in {word, key_of(word, self.language)}
             for distance, key in self._spellings.near(spelling, edits)
         }
         return tuple(dict.fromkeys(key for _, _, key in sorted(found)))[:12]
-
-    @staticmethod
-    def is_keyword(key: str) -> bool:
-        return key in _KEYWORDS
-
-    @cached_property
-    def _house_numbers(self) -> dict[int, list[tuple[int, int]]]:
-        numbers: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for row, number, street, _ in self.area.addresses:
-            for street_row in self._streets.get(name_keys(street), ()):
-                numbers[street_row] += [(int(word), row) for word in fold(number).split() if word.isdigit()]
-        return dict(numbers)
-
-    def house_numbers(self, street: int) -> list[tuple[int, int]]:
-        """The house numbers on a street, each with its site's row."""
-        return self._house_numbers.get(street, [])
 
     @cached_property
     def _intersections(self) -> dict[int, list[tuple[int, int]]]:
@@ -81,10 +59,13 @@ class Gazetteer:
         return dict(found)
 
     def _crossings(self, one: Referents, other: Referents) -> Referents:
-        """The intersections of two streets."""
-        crossing, qualities = dict(other.items()), dict[int, float]()
+        return Referents.from_qualities(self.crossing_rows(dict(one.items()), dict(other.items())))
+
+    def crossing_rows(self, one: Mapping[int, float], other: Mapping[int, float]) -> dict[int, float]:
+        """The intersections of some streets with others. Each is given by its row, with its quality."""
+        qualities: dict[int, float] = {}
         for street, quality in one.items():
             for row, cross_street in self._intersections.get(street, ()):
-                if cross_street in crossing:
-                    qualities[row] = max(qualities.get(row, 0), quality * crossing[cross_street])
-        return Referents.from_qualities(qualities)
+                if cross_street in other:
+                    qualities[row] = max(qualities.get(row, 0), quality * other[cross_street])
+        return qualities

@@ -16,7 +16,7 @@ R = TypeVar("R")
 def kept(method: Callable[P, R], most: int | None) -> Callable[P, R]:
     """`lru_cache` of a bound method, less the cycle that would hold a whole area until a full collection.
 
-    Threads get one and the same result, since meanings are compared by identity.
+    Threads get one and the same result, since referents are compared by identity.
     """
     bound = cast(MethodType, method)
     function, owner, lock = bound.__func__, weakref.ref(bound.__self__), threading.Lock()

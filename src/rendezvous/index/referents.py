@@ -1,4 +1,4 @@
-"""A meaning: the sites of an area that a phrase could stand for."""
+"""Referents: the sites of an area that a phrase could stand for."""
 
 from __future__ import annotations
 
@@ -17,12 +17,15 @@ class Referents:
     rows: Array
     quality: Array
     group: int = -1
-    """For a category, its index in `vocabulary.GROUPS`."""
+    """For a category, its index in the language's `groups`."""
 
     @classmethod
     def from_qualities(cls, qualities: Mapping[int, float], group: int = -1) -> Referents:
         rows = sorted(qualities)
         return cls(np.array(rows, np.int32), np.array([qualities[row] for row in rows], np.float32), group)
+
+    def only(self, is_kept: Array) -> Referents:
+        return self if is_kept.all() else Referents(self.rows[is_kept], self.quality[is_kept], self.group)
 
     def items(self) -> Iterator[tuple[int, float]]:
         """Each row with its quality."""

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from rendezvous.index.categories import CATEGORY_WORDS
-from rendezvous.index.gazetteer import Gazetteer
-from rendezvous.link.names import is_common
-from rendezvous.text import vocabulary as v
+from rendezvous.text.concepts import Span
+from rendezvous.text.language import Language
+from rendezvous.text.phrasing import Phrasing
 from rendezvous.text.tokens import Token, key_of
+from rendezvous.text.word_classes import word_classes
 
 # A text of so few tokens is little but a name, with capitals or without.
-BRIEF_TOKENS = 4
-_NUMBER_WORDS = [*v.CARDINALS, *v.ORDINALS]
+NAME_TOKENS = 4
 
 
 class Term(NamedTuple):
+    span: Span
     tokens: tuple[Token, ...]
     is_name: bool
     """Whether it is written like a name. A plain word may be part of one, but seldom is."""
+    language: Language
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -29,42 +30,49 @@ class Term(NamedTuple):
     @property
     def entries(self) -> list[str]:
         """The ways in which a map file's index may spell it."""
-        return [" ".join(words) for words in product(*map(_spellings, self.tokens))]
-
-    def is_in(self, gazetteer: Gazetteer) -> bool:
-        return gazetteer.names.has_all(self.keys)
-
-    def lies_within(self, span: tuple[int, int]) -> bool:
-        return span[0] <= self.tokens[0].start and self.tokens[-1].end <= span[1]
+        return [
+            " ".join(words) for words in product(*(_spellings(one, self.language) for one in self.tokens))
+        ]
 
 
-def find_terms(text: str, tokens: Sequence[Token]) -> Iterator[Term]:
-    is_brief = len(tokens) <= BRIEF_TOKENS
-    for token in filter(_is_telling, tokens):
-        yield Term((token,), is_brief or token.is_capital or token.is_ordinal or not is_common(token))
-    for pair in pairwise(tokens):
+def find_terms(text: Phrasing) -> Iterator[Term]:
+    language, classes = text.language, word_classes(text.language)
+    is_bare = len(text.tokens) <= NAME_TOKENS
+
+    def is_telling(token: Token) -> bool:
+        return not (
+            token.key in language.ordinary_words or token.key in classes.category_words or token.is_count
+        )
+
+    for index, token in enumerate(text.tokens):
+        if is_telling(token):
+            is_name = is_bare or token.is_capital or token.is_ordinal or not classes.is_common(token)
+            yield Term(Span(index, index + 1), (token,), is_name, language)
+    for index, pair in enumerate(pairwise(text.tokens)):
         first, second = pair
-        if second.follows_pause or _is_count(first) or any(token.key in v.FUNCTION_WORDS for token in pair):
+        if (
+            second.follows_pause
+            or first.is_count
+            or any(token.key in text.say.function_word for token in pair)
+        ):
             continue
-        has_capitals = (text[first.start].isupper() or first.is_ordinal) and (
+        has_capitals = (text.text[first.start].isupper() or first.is_ordinal) and (
             second.is_capital or second.word[0].isdigit()
         )
-        if has_capitals or any(map(_is_telling, pair)):
-            yield Term(pair, is_brief or has_capitals)
+        if has_capitals or any(map(is_telling, pair)):
+            yield Term(Span(index, index + 2), pair, is_bare or has_capitals, language)
 
 
-def _is_count(token: Token) -> bool:
-    return token.number is not None and not token.is_ordinal
-
-
-def _is_telling(token: Token) -> bool:
-    return not (token.key in v.ORDINARY_WORDS or token.key in CATEGORY_WORDS or _is_count(token))
-
-
-def _spellings(token: Token) -> set[str]:
+def _spellings(token: Token, language: Language) -> set[str]:
     """The folded words that have the token's key."""
     key = token.key
-    forms = [key, f"{key}s", f"{key}es", f"{key[:-1]}ies", *v.SPELLINGS.get(key, ())]
     if key.isdigit():
-        forms = [key, *(key + ending for ending in ("st", "nd", "rd", "th")), *_NUMBER_WORDS]
-    return {token.word, *(form for form in forms if key_of(form) == key)}
+        forms = [
+            *(key + ending for ending in language.endings["ordinal"]),
+            *language.cardinals,
+            *language.ordinals,
+        ]
+    else:
+        forms = [key.removesuffix(ending) + plural for plural, ending in language.endings["plural"]]
+        forms += language.spellings.get(key, ())
+    return {token.word, *(form for form in (key, *forms) if key_of(form, language) == key)}

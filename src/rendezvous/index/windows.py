@@ -1,4 +1,4 @@
-"""A map's scenes. A city is one scene; a larger map is seen through windows about 7 km wide."""
+"""A map's indexes. A city is one index; a larger map is seen through windows about 7 km wide."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from rendezvous.index.area_index import AreaIndex
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.tiles import tile_at, tile_bounds
+from rendezvous.text.language import Language
 
-# The largest map that is one scene.
+# The largest map that is one index.
 CITY_SITES, CITY_M = 200_000, 45_000
 # A window reaches this far beyond its middle tile.
 WINDOW_M = 2100
@@ -21,7 +22,7 @@ KEPT_WINDOWS, KEPT_SITES = 64, 800_000
 
 
 def is_city(map_file: MapFile) -> bool:
-    """Whether the map is small enough to be one scene."""
+    """Whether the map is small enough to be one index."""
     box = map_file.info.bounds
     span_deg = max(box.north - box.south, box.width_deg * math.cos(math.radians(box.centre.lat)))
     return map_file.info.counts["sites"] <= CITY_SITES and span_deg * METRES_PER_DEGREE <= CITY_M
@@ -33,32 +34,32 @@ def window_around(point: Point) -> Bounds:
 
 
 class Windows:
-    """The scenes of one map, made when first needed. It may be shared between threads."""
+    """The indexes of one map, made when first needed. It may be shared between threads."""
 
-    def __init__(self, map_file: MapFile) -> None:
-        self._map = map_file
+    def __init__(self, map_file: MapFile, language: Language) -> None:
+        self._map, self._language = map_file, language
         self.is_city = is_city(map_file)
         self._lock = threading.Lock()
         # By middle tile, or None for a city. The one used last comes last.
         self._kept: dict[int | None, AreaIndex] = {}
 
     def around(self, point: Point | None) -> AreaIndex | None:
-        """The scene for a start. With no start, there is one only if the map is a city."""
+        """The index for a start. With no start, there is one only if the map is a city."""
         if point is None and not self.is_city:
             return None
         point = None if self.is_city else point
         key = tile_at(point) if point else None
         with self._lock:
-            if (scene := self._kept.pop(key, None)) is None:
+            if (index := self._kept.pop(key, None)) is None:
                 if not (tiles := self._map.tiles(window_around(point) if point else None)):
                     return None
-                scene = AreaIndex(MapArea.from_map(self._map, tiles))
-                self._make_room(len(scene.sites))
-            self._kept[key] = scene
-            return scene
+                index = AreaIndex(MapArea.from_map(self._map, tiles), self._language)
+                self._make_room(len(index.sites))
+            self._kept[key] = index
+            return index
 
     def _make_room(self, sites: int) -> None:
         kept = self._kept
-        sites += sum(len(scene.sites) for scene in kept.values())
+        sites += sum(len(index.sites) for index in kept.values())
         while kept and (len(kept) >= KEPT_WINDOWS or sites > KEPT_SITES):
             sites -= len(kept.pop(next(iter(kept))).sites)

@@ -22,7 +22,7 @@ from rendezvous.maps.tile_index import (
     SITE,
     STREET,
     STREET_FIELDS,
-    Address,
+    MappedAddress,
     PlaceLabel,
     read_localities,
 )
@@ -42,7 +42,7 @@ class MapArea:
     edge_at: Array
     names: list[tuple[int, str, int]]
     kinds: dict[str, Array]
-    addresses: list[Address]
+    addresses: list[MappedAddress]
     """In the order of their rows."""
     street_labels: dict[int, str]
     place_labels: bytes
@@ -83,7 +83,7 @@ class MapArea:
 
         names: dict[tuple[int, str], int] = {}
         kinds: dict[str, list[int]] = defaultdict(list)
-        addresses: list[Address] = []
+        addresses: list[MappedAddress] = []
         labels: dict[int, str] = {}
         has_edges = np.bincount(edges["site"], minlength=len(sites)).tolist()
         for index, begin in zip(indexes, firsts, strict=False):
@@ -93,7 +93,7 @@ class MapArea:
                 kinds[kind] += [row[own] for own in members if has_edges[row[own]]]
             kept = is_kept[begin : begin + len(index.sites)].tolist()
             addresses += [
-                Address._make((row[own], number, street, guessed == 1))
+                MappedAddress._make((row[own], number, street, guessed == 1))
                 for own, number, street, guessed in index.addresses
                 if kept[own]
             ]

@@ -19,6 +19,7 @@ ADDED_BY_IMPORTER = {
         "town and postcode boundaries",
         "interpolated addresses and those of street relations",
         "reserves, squares and large lakes that were left out",
+        "motorway exits",
     ),
 }
 

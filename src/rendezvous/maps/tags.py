@@ -93,6 +93,8 @@ def kinds(tags: Tags) -> list[str]:
     found += [f"{key}={tags[key]}" for key in _keys_among(tags, _DETAIL_RANK)]
     if tags.get("atm") == "yes":
         found.append("atm=yes")
+    if tags.get("highway") == "motorway_junction" and "ref" in tags:
+        found.append(exit_kind(tags["ref"]))
     return list(dict.fromkeys(chain.from_iterable(map(_single_kinds, found))))
 
 
@@ -136,3 +138,8 @@ def prominence(tags: Tags) -> float:
 def road_class(tags: Tags) -> str:
     """A way's highway value, with "primary_link" and the like read as their main road."""
     return tags.get("highway", "").removesuffix("_link")
+
+
+def exit_kind(number: str) -> str:
+    """The kind by which a road's numbered exit is found: "14 A" gives "exit=14a"."""
+    return f"exit={''.join(number.lower().split())}"

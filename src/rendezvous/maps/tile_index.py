@@ -49,7 +49,7 @@ OFFSET_FIELDS = ("to_street", "to_corner", "to_street_end", "to_block_centre")
 EDGE = np.dtype([("lat", "<f8"), ("lon", "<f8"), ("half", "<c8"), ("site", "<i4"), ("is_outline", "?")])
 
 
-class Address(NamedTuple):
+class MappedAddress(NamedTuple):
     """One house number of a site."""
 
     row: int
@@ -84,7 +84,7 @@ class TileIndex:
     kinds: dict[str, list[int]]
     """The rows that have each "key=value"."""
     addresses: list[tuple[int, str, str, int]]
-    """The fields of each `Address`."""
+    """The fields of each `MappedAddress`."""
     street_labels: list[tuple[int, str]]
     place_labels: bytes
     """A line of JSON for each place, in order: the fields of its `PlaceLabel`, less empty last ones."""

@@ -15,15 +15,15 @@ from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.tile_index import INTERSECTION
 from rendezvous.maps.words import fold
 from rendezvous.relations.geometry import Geometry, Site
+from rendezvous.text.language import Category, load_language
 from rendezvous.text.templates import WORDS
-from rendezvous.text.vocabulary import CATEGORIES, ENGLISH, ORDINARY_WORDS, Category
 
 # Things of one name that are this close together are one place to a person.
 SAME_PLACE_M = 60
 _SAYABLE = re.compile(r"(?=.*[^\W\d_]{2})[^;/|()\"]{3,42}")
 _NATIONALITY = re.compile("([ice]an|[nam]ese|[nkr]ish|french|thai|greek)$")
-KIND_WORDS = frozenset(word for category in CATEGORIES for word in category.words)
-_PLAIN_WORDS = ORDINARY_WORDS | {word for words in KIND_WORDS for word in words.split()}
+KIND_WORDS = frozenset(word for category in load_language().categories for word in category.words)
+_PLAIN_WORDS = load_language().ordinary_words | {word for words in KIND_WORDS for word in words.split()}
 
 
 class Reference(NamedTuple):
@@ -39,7 +39,9 @@ class Reference(NamedTuple):
 
 def _other_categories(area_kinds: list[str]) -> list[Category]:
     """Categories for the tags that the vocabulary does not list, worded from the tag itself."""
-    listed = {tag for category in CATEGORIES for tag in category.tags} | set(WORDS["unspoken_tags"])
+    listed = {tag for category in load_language().categories for tag in category.tags} | set(
+        WORDS["unspoken_tags"]
+    )
     found = []
     for kind in area_kinds:
         key, value = kind.split("=", 1)
@@ -60,7 +62,7 @@ class Naming:
         self.categories: list[Category] = []
         self.members: list[Array] = []
         self.categories_of: dict[int, list[int]] = defaultdict(list)
-        for category in (*CATEGORIES, *_other_categories(sorted(area.kinds))):
+        for category in (*load_language().categories, *_other_categories(sorted(area.kinds))):
             rows = {row for tag in category.tags if tag in area.kinds for row in area.kinds[tag].tolist()}
             members = sorted(rows & geometry.places.keys())
             if members and category.words[0] not in WORDS["unspoken_categories"]:
@@ -105,7 +107,7 @@ class Naming:
 
     def is_distinctive(self, row: int) -> bool:
         """Whether its name is the only such on the map, and is more than one ordinary word."""
-        return row in self.unique and fold(self.names[row]) not in ENGLISH
+        return row in self.unique and fold(self.names[row]) not in load_language().common_words
 
     def look_alikes(self, reference: Reference) -> Array:
         """The rows of all that the same words could mean, the site itself among them."""
@@ -122,7 +124,7 @@ class Naming:
     def _is_sayable_corner(self, site: Site) -> bool:
         """Whether two really different streets meet there, and nowhere else."""
         names = [self.streets.get(street) for street in (site.street, site.cross_street)]
-        cores = [set(fold(name or "").split()) - ORDINARY_WORDS for name in names]
+        cores = [set(fold(name or "").split()) - load_language().ordinary_words for name in names]
         is_one_street = cores[0] == cores[1] and bool(cores[0])
         return (
             all(names)
@@ -164,10 +166,13 @@ class Naming:
                 if (
                     len(part) < 4
                     or self._is_generic(fold(part))
-                    or (len(folded) == 1 and folded[0] in ENGLISH)
+                    or (len(folded) == 1 and folded[0] in load_language().common_words)
                 ):
                     continue
-                is_whole = folded[0] not in ORDINARY_WORDS and folded[-1] not in ORDINARY_WORDS
+                is_whole = (
+                    folded[0] not in load_language().ordinary_words
+                    and folded[-1] not in load_language().ordinary_words
+                )
                 if is_whole and set.intersection(*(self.rows_with_word[w] for w in folded)) <= namesakes:
                     found.append(part.strip(" ,-&"))
         return found

@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice
 
-from rendezvous.link.mentions import Kind, Mention
+from rendezvous.link.mentions import PINPOINTS, Kind, Mention
 from rendezvous.maps.tile_index import STREET
-from rendezvous.resolve.query import PINPOINTS, Query
-from rendezvous.text import vocabulary as v
+from rendezvous.resolve.query import Query
+from rendezvous.text.frames.offset import gap_between
 from rendezvous.text.quantities import Quantity
 
 # Kinds of candidate beyond the kinds of site. A stated point is a typed coordinate or an unmapped house
-# number. An offset goes by the compass, by the street grid, or in two legs. kernels/ground.hpp repeats them.
+# number. An offset goes by the compass, by the street grid, or in two legs. kernels/spatial_index.hpp repeats
+# them.
 STATED, OFFSET, GRID_OFFSET, TWO_LEGS, MIDPOINT = range(STREET + 1, STREET + 6)
 MOST_OFFSETS, MOST_MIDPOINTS = 14, 6
-# How many tokens may part a distance from its direction, and "between" from its landmarks.
-DIRECTION_GAP, BETWEEN_GAP = 8, 14
+# How many tokens may part "between" from its landmarks.
+BETWEEN_GAP = 14
 FARTHEST_APART_M = 2500
-_BETWEEN = v.BETWEEN_WORDS - {"middle"}
 
 
 @dataclass(frozen=True)
@@ -37,32 +37,8 @@ def derive_points(query: Query) -> list[DerivedPoint]:
     return [*stated, *islice(_offsets(query), MOST_OFFSETS), *islice(_midpoints(query), MOST_MIDPOINTS)]
 
 
-def _gap(one: Mention | Quantity, other: Mention | Quantity) -> int:
-    return max(one.first - other.stop, other.first - one.stop)
-
-
-def _legs(query: Query) -> list[tuple[Quantity, Mention]]:
-    """Each stated distance that has a direction, with that direction."""
-    directions = query.reading.of_kind(Kind.DIRECTION)
-    if len(directions) == len(query.reading.quantities):
-        legs = list(zip(query.reading.quantities, directions, strict=True))
-        if all(_gap(*leg) <= DIRECTION_GAP for leg in legs):
-            return legs
-    legs = []
-    for quantity in query.reading.quantities:
-        free = [m for m in directions if _gap(m, quantity) <= DIRECTION_GAP]
-        # A direction more often follows its distance, and seldom serves two.
-        costs = [
-            _gap(m, quantity) + (m.first < quantity.first) / 2 + 3 * any(m is d for _, d in legs)
-            for m in free
-        ]
-        if free:
-            legs.append((quantity, free[costs.index(min(costs))]))
-    return legs
-
-
 def _offsets(query: Query) -> Iterator[DerivedPoint]:
-    legs = _legs(query)
+    legs = query.reading.legs
     if len(legs) == 2 and legs[0][1] is not legs[1][1]:
         for anchor, origin in _origins(query, legs[1][1], 1):
             step = sum((_step(query, origin, *leg) for leg in legs), 0j)
@@ -74,7 +50,7 @@ def _offsets(query: Query) -> Iterator[DerivedPoint]:
             yield DerivedPoint(origin + step, kind, (anchor,), abs(step))
             if anchor and anchor.kind == Kind.INTERSECTION and quantity.metres:
                 yield DerivedPoint(
-                    origin + step * query.scene.grid_at(origin)[0], GRID_OFFSET, (anchor,), abs(step)
+                    origin + step * query.index.grid_at(origin)[0], GRID_OFFSET, (anchor,), abs(step)
                 )
             if anchor and anchor.first < direction.first:
                 # "The bank is 200 m north of me"
@@ -84,13 +60,13 @@ def _offsets(query: Query) -> Iterator[DerivedPoint]:
 def _origins(query: Query, direction: Mention, most: int) -> Iterator[tuple[Mention | None, complex]]:
     """What a direction may be measured from: the landmarks named nearest it, a street, the start."""
     pinpoints = [mention for mention in query.landmarks if mention.kind in PINPOINTS]
-    for anchor in sorted(pinpoints, key=lambda m: (m.is_rival, m.is_plain and m.fit < 1, _gap(m, direction)))[
-        :2
-    ]:
+    for anchor in sorted(
+        pinpoints, key=lambda m: (m.is_rival, m.is_plain and m.fit < 1, gap_between(m.span, direction.span))
+    )[:2]:
         yield from ((anchor, origin) for origin in query.positions(anchor, most))
     streets = [mention for mention in query.landmarks if mention.kind == Kind.STREET and not mention.is_rival]
-    if len(streets) == 1 and streets[0].meaning:
-        yield streets[0], query.scene.footprint(streets[0].meaning).middle()
+    if len(streets) == 1 and streets[0].referents:
+        yield streets[0], query.index.footprint(streets[0].referents).middle()
     if query.start is not None:
         yield None, query.start
 
@@ -99,12 +75,12 @@ def _step(query: Query, origin: complex, quantity: Quantity, direction: Mention)
     heading = query.reading.direction(direction)
     if quantity.metres:
         return heading * quantity.metres
-    turn, block = query.scene.grid_at(origin)
+    turn, block = query.index.grid_at(origin)
     return complex(heading.real * block.real, heading.imag * block.imag) * quantity.blocks * turn
 
 
 def _midpoints(query: Query) -> Iterator[DerivedPoint]:
-    cue = next((index for index, token in enumerate(query.reading.tokens) if token.word in _BETWEEN), None)
+    cue = query.reading.parse.midpoint_cue
     if cue is None:
         return
     ends = [m for m in query.landmarks if m.kind in PINPOINTS and m.stop > cue - BETWEEN_GAP]

@@ -13,7 +13,7 @@ from rendezvous.geo import Array
 from rendezvous.link.mentions import Kind, Mention
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.shortlist import Candidates
-from rendezvous.resolve.text_features import MENTION_FEATURES, TOKEN_FEATURES, TextFeatures, wording_of
+from rendezvous.resolve.text_features import MENTION_FEATURES, TOKEN_FEATURES, TextFeatures, text_features
 
 FEATURES = {
     "tokens": list(TOKEN_FEATURES),
@@ -50,12 +50,12 @@ class Encoder:
         self._query, self._candidates = query, candidates
         self._mentions = [_START, *query.reading.mentions]
         self._fields = _fields(query, candidates, self._mentions)
-        self.wording = wording_of(query, self._mentions)
+        self.wording = text_features(query, self._mentions)
 
     def encode(self, count: int) -> Encoding:
         """The first `count` candidates, at least the favourites. Each has the same features in any count."""
         query, listed = self._query, self._candidates
-        geometry = query.scene.ground.encode(
+        geometry = query.index.spatial.encode(
             self._fields, listed.sites, listed.rows, listed.rule_score, listed.favourites, count, query.start
         )
         return Encoding(self._mentions, self.wording, *geometry)
@@ -71,12 +71,12 @@ def _fields(query: Query, candidates: Candidates, mentions: list[Mention]) -> li
         if mention in landmarks and not mention.is_rival and mention.kind != Kind.INTERSECTION
     ]
     anchored: dict[Mention | None, list[int]] = {}
-    for column, point in enumerate(candidates.reckoned):
+    for column, point in enumerate(candidates.derived):
         for anchor in point.anchors:
             anchored.setdefault(anchor, []).append(column)
     fields = []
     for mention in mentions:
-        meaning, is_start = mention.meaning, mention.kind in OF_THE_START
+        referents, is_start = mention.referents, mention.kind in OF_THE_START
         previous = following = -1
         for index, other in fellows:
             if other.stop <= mention.first:
@@ -86,11 +86,11 @@ def _fields(query: Query, candidates: Candidates, mentions: list[Mention]) -> li
                 break
         fields.append(
             (
-                query.scene.footprint(meaning) if meaning and mention in landmarks else None,
+                query.index.footprint(referents) if referents and mention in landmarks else None,
                 query.start if is_start else mention.position,
                 mention.fit,
                 1 if mention.is_rival else REFERENTS.get(mention.kind, 1),
-                meaning.group if meaning else -1,
+                referents.group if referents else -1,
                 previous,
                 following,
                 anchored.get(None if is_start else mention, []),

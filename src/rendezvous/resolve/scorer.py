@@ -12,7 +12,8 @@ import numpy as np
 
 from rendezvous.errors import ModelError
 from rendezvous.geo import Array
-from rendezvous.resolve.choice import Calibration, is_settled, is_short, softmax
+from rendezvous.resolve.calibration import Calibration
+from rendezvous.resolve.choice import is_settled, is_short, softmax
 from rendezvous.resolve.encoding import FEATURES, Encoder, Encoding
 from rendezvous.resolve.model_file import FEATURE_TABLES, GRAPHS, UNKNOWN, ModelFile, not_a_model, word_ids
 from rendezvous.resolve.onnx_graphs import GraphError, RunnableGraph

@@ -2,134 +2,132 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from rendezvous.answer import Alternative, Answer
 from rendezvous.geo import Point, distance_m
 from rendezvous.index.area_index import AreaIndex
 from rendezvous.index.region_finder import MOST_PARTS, RegionFinder
 from rendezvous.index.terms import Term, find_terms
 from rendezvous.index.windows import Windows, window_around
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.resolve.answering import DOUBTFUL_CONFIDENCE, LEAST_CONFIDENCE, answer_query, judged
-from rendezvous.resolve.choice import ELSEWHERE_M, RIGHT_M
+from rendezvous.maps.tiles import tile_bounds
+from rendezvous.resolve.decide import Assessment, assess
+from rendezvous.resolve.posterior import Posterior, infer, merged
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scorer import Scorer
-from rendezvous.text.tokens import tokenize
+from rendezvous.resolve.support import matches_at
+from rendezvous.text.frames.area import LONGEST_AREA
+from rendezvous.text.parse import Parse
 
-# The radius holds the goal 9 times in 10, so it must reach a rival that is likelier than this.
-WIDENING_CHANCE = 0.1
-_TOO_MANY = Answer("not_found", message="the description fits too many parts of this map: give a start")
-_NO_NAME = Answer("not_found", message="no name in the description says where on this map: give a start")
+# An answer by the start that is likelier than this is not sought farther off.
+GOOD_ENOUGH = 0.4
 
 
+@dataclass(frozen=True)
 class Search:
-    def __init__(self, map_file: MapFile, scorer: Scorer) -> None:
-        self._map, self._scorer, self._windows = map_file, scorer, Windows(map_file)
+    """Of one map for one description."""
 
-    def answer(self, text: str, start: Point | None, radius_m: float | None, top: int) -> Answer:
-        def answer_in(scene: AreaIndex) -> Answer:
-            return answer_query(text, Query.from_text(scene, text, start, radius_m), self._scorer, top=top)
+    map_file: MapFile
+    windows: Windows
+    scorer: Scorer
+    parse: Parse
+    start: Point | None
+    radius_m: float | None
 
-        def answers_at(points: list[Point]) -> list[Answer]:
-            return [answer_in(scene) for scene in map(self._windows.around, points) if scene]
+    def run(self) -> Posterior | str:
+        """The posterior, or the code of the reason why no part of the map could be searched."""
+        home = self.windows.around(self.start)
+        found = [self._in(home)] if home else []
+        if found and (self.windows.is_city or _is_good(found[0])):
+            return found[0]
+        if typed := self.parse.points:
+            # Any window can say that a point is off the map.
+            found += self._at(typed[:MOST_PARTS]) or ([] if found else self._at([self._any_part()]))
+        elif in_areas := self._at(self._named_areas()):
+            found += in_areas
+        if self.start is None:
+            if not typed and not any(map(_is_good, found)):
+                anywhere = self._anywhere()
+                if not found:
+                    return anywhere
+                found += [] if isinstance(anywhere, str) else [anywhere]
+        elif not typed:
+            found += self._beyond(home, self.start)
+        return merged(found) if found else "no_rare_name"
 
-        home = self._windows.around(start)
-        answers = [answer_in(home)] if home else []
-        if answers and (self._windows.is_city or answers[0].confidence > DOUBTFUL_CONFIDENCE):
-            return answers[0]
-        tokens = tokenize(text)
-        if typed := [token.point for token in tokens if token.point]:
-            answers += answers_at(typed[:MOST_PARTS])
-        elif start is None:
-            return self._anywhere(list(find_terms(text, tokens)), answers_at, top)
-        else:
-            answers += self._beyond(list(find_terms(text, tokens)), answers_at, home, start, radius_m)
-        return _merged(answers, top) if answers else _NO_NAME
+    def _in(self, index: AreaIndex) -> Posterior:
+        return infer(Query.from_parse(index, self.parse, self.start, self.radius_m), self.scorer)
 
-    def _anywhere(
-        self, terms: list[Term], answers_at: Callable[[list[Point]], list[Answer]], top: int
-    ) -> Answer:
-        parts = RegionFinder(self._map, terms).anywhere()
-        if not parts:
-            return _TOO_MANY if parts is None else _NO_NAME
-        answers = answers_at(parts)
-        best = _merged(answers, top)
+    def _at(self, points: Iterable[Point]) -> list[Posterior]:
+        return [self._in(index) for index in dict.fromkeys(map(self.windows.around, points)) if index]
+
+    def _any_part(self) -> Point:
+        return tile_bounds(self.map_file.tiles()[0]).centre
+
+    def _named_areas(self) -> list[Point]:
+        """The middles of the town, district or postcode that the fewest parts of the map have the name of."""
+        tokens, found = self.parse.phrasing.tokens, []
+        for frame in self.parse.areas:
+            first, stop = frame.slot
+            ends = (
+                [(first, end) for end in range(first + 1, min(stop, first + LONGEST_AREA) + 1)]
+                if frame.is_cued
+                else []
+            )
+            for span in {
+                *ends,
+                *frame.postcodes,
+                *((at, stop) for at in range(max(first, stop - LONGEST_AREA), stop)),
+            }:
+                found.append(
+                    self.map_file.areas_named(" ".join(token.folded for token in tokens[slice(*span)]))
+                )
+        points = min(filter(None, found), key=lambda points: (len(points), points), default=[])
+        if start := self.start:
+            return sorted(points, key=lambda point: distance_m(point, start))[:MOST_PARTS]
+        return points if len(points) <= MOST_PARTS else []
+
+    def _anywhere(self) -> Posterior | str:
+        terms = list(find_terms(self.parse.phrasing))
+        parts = RegionFinder(self.map_file, terms).anywhere()
+        if not parts or not (found := self._at(parts)):
+            return "too_many_regions" if parts is None else "no_rare_name"
+        best = merged(found)
         # A stray word may have chosen these parts, when all that supports the answer is found in others too.
-        rivals = RegionFinder(self._map, _supporting(terms, best)).anywhere()
+        rivals = RegionFinder(self.map_file, _supporting(terms, best)).anywhere()
         if not rivals:
-            names = [term for term in terms if term.is_name]
-            if best.lat is not None and RegionFinder(self._map, names).anywhere():
-                return _as_guess(best)
-            return _TOO_MANY if rivals is None else _NO_NAME
+            if best.best and RegionFinder(self.map_file, [term for term in terms if term.is_name]).anywhere():
+                return replace(best, has_unseen_rivals=True)
+            return "too_many_regions" if rivals is None else "no_rare_name"
         unseen = [rival for rival in rivals if not any(window_around(part).contains(rival) for part in parts)]
-        return _merged(answers + answers_at(unseen), top) if unseen else best
+        return merged(found + self._at(unseen)) if unseen else best
 
-    def _beyond(
-        self,
-        terms: list[Term],
-        answers_at: Callable[[list[Point]], list[Answer]],
-        home: AreaIndex | None,
-        start: Point,
-        radius_m: float | None,
-    ) -> list[Answer]:
-        """The answers far from the start that rest on a name which its window lacks."""
-        lacking = [term for term in terms if term.is_name and not (home and term.is_in(home.gazetteer))]
+    def _beyond(self, home: AreaIndex | None, start: Point) -> list[Posterior]:
+        """The posteriors far from the start that rest on a name which its window lacks."""
+        terms = list(find_terms(self.parse.phrasing))
+        lacking = [
+            term for term in terms if term.is_name and not (home and home.gazetteer.names.has_all(term.keys))
+        ]
         # Most are typos, and looking them up first spares reading where every other term is.
-        if not self._map.tiles_with([entry for term in lacking for entry in term.entries], most=1):
+        if not self.map_file.tiles_with([entry for term in lacking for entry in term.entries], most=1):
             return []
-        parts = RegionFinder(self._map, terms).beyond(window_around(start), start, radius_m)
-        return [answer for answer in answers_at(parts) if _supporting(lacking, answer)]
+        parts = RegionFinder(self.map_file, terms).beyond(window_around(start), start, self.radius_m)
+        return [posterior for posterior in self._at(parts) if _supporting(lacking, posterior)]
 
 
-def _supporting(terms: list[Term], answer: Answer) -> list[Term]:
-    spans = [evidence.span for evidence in answer.evidence if evidence.supports]
-    return [term for term in terms if any(map(term.lies_within, spans))]
+def _is_good(posterior: Posterior) -> bool:
+    found = assess(posterior)
+    return isinstance(found, Assessment) and found.mass > GOOD_ENOUGH
 
 
-def _scaled(alternatives: tuple[Alternative, ...], share: float) -> tuple[Alternative, ...]:
-    return tuple(replace(other, confidence=round(other.confidence * share, 3)) for other in alternatives)
-
-
-def _as_guess(answer: Answer) -> Answer:
-    """An answer in the only part of the map that has all the names, though the rare ones are not near it."""
-    return replace(
-        answer,
-        status="ambiguous",
-        confidence=round(answer.confidence * DOUBTFUL_CONFIDENCE, 3),
-        radius_m=max(answer.radius_m or 0, ELSEWHERE_M),
-        alternatives=_scaled(answer.alternatives, DOUBTFUL_CONFIDENCE),
-        message="what is near this spot is found in other parts of this map too: give a start",
-    )
-
-
-def _merged(answers: list[Answer], top: int) -> Answer:
-    """The best of the answers from several windows. Each was judged alone, so their odds now compete."""
-    options: list[tuple[Answer, Point]] = []
-    for answer in sorted(answers, key=lambda answer: -answer.confidence):
-        if answer.lat is not None and answer.lon is not None:
-            point = Point(answer.lat, answer.lon)
-            if all(distance_m(point, other) > RIGHT_M for _, other in options):
-                options.append((answer, point))
-    if len(options) < 2:
-        return options[0][0] if options else answers[0]
-    odds = [answer.confidence / (1.02 - answer.confidence) for answer, _ in options]
-    chances = [
-        min(own / (1 + sum(odds)), answer.confidence) for own, (answer, _) in zip(odds, options, strict=True)
+def _supporting(terms: list[Term], posterior: Posterior) -> list[Term]:
+    if not posterior.best:
+        return []
+    spans = [
+        match.mention.span for match in matches_at(posterior, posterior.best.candidate) if match.supports
     ]
-    (best, here), *others = options
-    rivals = [
-        Alternative(*point, round(chance, 3), answer.place, answer.street, answer.cross_street)
-        for (answer, point), chance in zip(others, chances[1:], strict=True)
-        if chance >= LEAST_CONFIDENCE
+    spans += [one.span for one in posterior.query.reading.constraints if one.reason == "outside_area"]
+    return [
+        term for term in terms if any(s.first <= term.span.first and term.span.stop <= s.stop for s in spans)
     ]
-    radius_m = best.radius_m
-    if chances[1] > WIDENING_CHANCE:
-        radius_m = max(radius_m or 0, round(distance_m(here, others[0][1])))
-    own = _scaled(best.alternatives, chances[0] / max(best.confidence, LEAST_CONFIDENCE))
-    alternatives = sorted([*rivals, *own], key=lambda alternative: -alternative.confidence)
-    return judged(
-        replace(best, confidence=round(chances[0], 3), radius_m=radius_m, alternatives=tuple(alternatives)),
-        top,
-    )

@@ -13,12 +13,12 @@ import numpy as np
 
 from rendezvous._kernels import Rule
 from rendezvous.geo import Array
-from rendezvous.link.mentions import Kind
+from rendezvous.link.mentions import PINPOINTS, Kind
 from rendezvous.resolve.derived_points import STATED, DerivedPoint, derive_points
-from rendezvous.resolve.query import PINPOINTS, Query
+from rendezvous.resolve.query import Query
 
 SIZE = 96
-# The favourites are the reckoned points and this many sites. Most descriptions need no others scored.
+# The favourites are the derived points and this many sites. Most descriptions need no others scored.
 FAVOURITE_SITES = 20
 
 # The rule's weights, tuned for recall on the training rows.
@@ -30,18 +30,18 @@ WEIGHT = {
     Kind.ADDRESS: 0.8,
     Kind.COORDINATES: 1.5,
 }
-RIVAL, PLAIN, RECKONED, HEAD_NEARNESS = 0.3, 0.6, 0.2, 0.35
+RIVAL, PLAIN, DERIVED, HEAD_NEARNESS = 0.3, 0.6, 0.2, 0.35
 HEAD_BONUS, MEMBER_BONUS = 3.0, 1.0
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """`rows` are rows of the scene's sites, or -1 for the reckoned points, which come first."""
+    """`rows` are rows of the index's sites, or -1 for the derived points, which come first."""
 
     rows: Array
     sites: Array
     rule_score: Array
-    reckoned: list[DerivedPoint]
+    derived: list[DerivedPoint]
 
     @cached_property
     def at(self) -> Array:
@@ -50,49 +50,49 @@ class Candidates:
     @property
     def favourites(self) -> int:
         """How many of the first candidates are favourites."""
-        return min(len(self.reckoned) + FAVOURITE_SITES, len(self.rows))
+        return min(len(self.derived) + FAVOURITE_SITES, len(self.rows))
 
     def __len__(self) -> int:
         return len(self.rows)
 
 
 def shortlist(query: Query, size: int = SIZE) -> Candidates:
-    scene = query.scene
-    reckoned = [point for point in derive_points(query) if query.allows(point.at)]
-    rows, scores = scene.ground.rank(_rule(query, reckoned), max(size - len(reckoned), 0))
-    if not reckoned:
-        return Candidates(rows, scene.sites.take(rows), scores, reckoned)
-    rows = np.concatenate([np.full(len(reckoned), -1, rows.dtype), rows])
-    sites = scene.sites.take(rows)
-    sites[: len(reckoned)] = scene.bare_sites(
-        np.array([point.at for point in reckoned], np.complex64), [point.kind for point in reckoned]
+    index = query.index
+    derived = [point for point in derive_points(query) if query.is_within_limit(point.at)]
+    rows, scores = index.spatial.rank(_rule(query, derived), max(size - len(derived), 0))
+    if not derived:
+        return Candidates(rows, index.sites.take(rows), scores, derived)
+    rows = np.concatenate([np.full(len(derived), -1, rows.dtype), rows])
+    sites = index.sites.take(rows)
+    sites[: len(derived)] = index.bare_sites(
+        np.array([point.at for point in derived], np.complex64), [point.kind for point in derived]
     )
-    return Candidates(rows, sites, np.concatenate([np.zeros(len(reckoned), scores.dtype), scores]), reckoned)
+    return Candidates(rows, sites, np.concatenate([np.zeros(len(derived), scores.dtype), scores]), derived)
 
 
-def _rule(query: Query, reckoned: list[DerivedPoint]) -> Rule:
+def _rule(query: Query, derived: list[DerivedPoint]) -> Rule:
     head = next((m for m in query.reading.of_kind(Kind.CATEGORY, Kind.NAME) if not m.is_rival), None)
     near, member, near_points, group, seen = [], [], [], -1, set()
     for mention in query.landmarks:
-        meaning = mention.meaning
+        referents = mention.referents
         weight = (
             WEIGHT[mention.kind] * (RIVAL if mention.is_rival else 1) * (PLAIN if mention.is_plain else 1)
         )
         if mention.position is not None:
             near_points.append((weight, [mention.position]))
-        if meaning is None or meaning in seen:
+        if referents is None or referents in seen:
             continue
-        seen.add(meaning)
-        footprint = query.scene.footprint(meaning)
+        seen.add(referents)
+        footprint = query.index.footprint(referents)
         is_head = head is not None and mention.overlaps(head)
         if not (mention.is_rival and mention.kind == Kind.CATEGORY):
             is_goal = is_head and mention.kind == Kind.CATEGORY
             near.append((weight * HEAD_NEARNESS if is_goal else weight, footprint))
         member.append((HEAD_BONUS if is_head else MEMBER_BONUS, footprint))
         if mention is head:
-            group = meaning.group
-    if computed := [point.at for point in reckoned if point.kind != STATED]:
-        near_points.append((RECKONED, computed))
+            group = referents.group
+    if computed := [point.at for point in derived if point.kind != STATED]:
+        near_points.append((DERIVED, computed))
     certain = list(_certain_rows(query))
     return Rule(near, member, near_points, group, query.start, _heading(query), query.limit, certain)
 
@@ -109,7 +109,7 @@ def _certain_rows(query: Query) -> Iterator[int]:
     pinpoints = [m for m in query.landmarks if m.kind in PINPOINTS and not m.is_rival]
     is_brief = len(pinpoints) <= 2
     for mention in pinpoints:
-        if mention.meaning:
+        if mention.referents:
             yield from query.best_rows(mention, 3 if is_brief else 1)
     origins = [at for mention in pinpoints[:2] for at in query.positions(mention, 1)]
     origins += [] if query.start is None else [query.start]

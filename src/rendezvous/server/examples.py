@@ -14,8 +14,8 @@ from rendezvous.locator import Locator
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tile_index import INTERSECTION, PLACE
 from rendezvous.maps.tiles import tile_at
+from rendezvous.text.language import load_language
 from rendezvous.text.templates import PLAIN
-from rendezvous.text.vocabulary import CATEGORIES
 
 Draft = tuple[str, complex]
 
@@ -35,11 +35,13 @@ GOAL_GROUPS = ("food", "drink", "grocery", "health", "money", "shop", "post")
 LANDMARK_GROUPS = ("culture", "worship", "lodging", "school", "food", "grocery", "shop", "money")
 _WORD_FOR = {
     tag: PLAIN["words"].get(one.words[0], one.words[0])
-    for one in reversed(CATEGORIES)
+    for one in reversed(load_language().categories)
     if one.group in GOAL_GROUPS
     for tag in one.tags
 }
-_LANDMARK_TAGS = {tag for one in CATEGORIES if one.group in LANDMARK_GROUPS for tag in one.tags}
+_LANDMARK_TAGS = {
+    tag for one in load_language().categories if one.group in LANDMARK_GROUPS for tag in one.tags
+}
 
 
 def find_examples(locator: Locator, centre: Point) -> list[dict[str, Any]]:

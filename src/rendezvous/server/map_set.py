@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 
-from rendezvous.answer import Alternative, Answer
+from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
 from rendezvous.errors import InputError
-from rendezvous.geo import Bounds, Point, distance_m
-from rendezvous.locator import Locator
+from rendezvous.geo import Bounds, Point
+from rendezvous.locator import Locator, locate_among
 from rendezvous.points import find_points
-
-# The same place, found on two maps that overlap, is no rival of itself.
-SAME_PLACE_M = 100
 
 
 class MapSet:
@@ -56,11 +52,8 @@ class MapSet:
     ) -> tuple[str, Answer]:
         """The answer, and the name of the map that gave it."""
         start = None if start is None else self.complete(start, map_name)
-        answers = {
-            name: self.locators[name].locate(text, start=start, radius_m=radius_m, top=top)
-            for name in self._choose(text, start, map_name)
-        }
-        return _best(answers, top)
+        chosen = {name: self.locators[name] for name in self._choose(text, start, map_name)}
+        return locate_among(chosen, text, start, radius_m=radius_m, top=top)
 
     def describe(
         self, point: Point | str, start: Point | str | None = None, *, map_name: str | None = None
@@ -93,34 +86,3 @@ class MapSet:
         centres = {name: self._bounds(name).centre for name in self.locators}
         where = "; ".join(f"{name} is around {lat:.2f},{lon:.2f}" for name, (lat, lon) in centres.items())
         raise InputError(f"the {role} is on no map: {where}")
-
-
-def _best(answers: Mapping[str, Answer], top: int) -> tuple[str, Answer]:
-    """The answer of the map that lacks the fewest phrases. Another that lacks as few makes it ambiguous."""
-
-    def misfit(answer: Answer) -> tuple[bool, int]:
-        return answer.status == "not_found", sum(item.matched is None for item in answer.evidence)
-
-    name, best = min(answers.items(), key=lambda item: (misfit(item[1]), -item[1].confidence))
-    if best.lat is None or best.lon is None:
-        return name, best
-    rivals = {
-        other: Alternative(a.lat, a.lon, a.confidence, a.place, a.street, a.cross_street)
-        for other, a in answers.items()
-        if misfit(a) == misfit(best)
-        and a.lat is not None
-        and a.lon is not None
-        and distance_m((a.lat, a.lon), (best.lat, best.lon)) > SAME_PLACE_M
-    }
-    if not rivals:
-        return name, best
-    # Each map's confidence assumes that the goal is on that map.
-    share = 1 / (1 + len(rivals))
-    others = sorted([*rivals.values(), *best.alternatives], key=lambda other: -other.confidence)
-    return name, replace(
-        best,
-        status="ambiguous",
-        confidence=round(best.confidence * share, 3),
-        alternatives=tuple(replace(one, confidence=round(one.confidence * share, 3)) for one in others[:top]),
-        message=f"it fits on several maps ({', '.join([name, *rivals])}): give a start or name the map",
-    )

@@ -1,1 +1,1 @@
-"""Tokens, vocabulary and mentions: what a description says, tied to the map."""
+"""Parses a description into tokens, distances and frames. It needs no map."""

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from rendezvous.text import vocabulary as v
-from rendezvous.text.tokens import Token
+from rendezvous.text.language import Language
+from rendezvous.text.tokens import Token, singular
 
-# Words that may stand between an amount and its unit: "a couple of short blocks".
-_PADDING = frozenset({"of", "more", "short", "long", "city", "full", "whole", "small", "big", "so", "or"})
+# So many blocks are no distance: "the 1500 block" is a place.
+HUNDRED = 100
 
 
 @dataclass(frozen=True)
@@ -20,44 +20,65 @@ class Quantity:
     stop: int
     metres: float
     blocks: float
+    is_rough: bool = False
+    """Whether its unit is itself only a guess, as a minute's walk is."""
 
 
-def find_quantities(tokens: Sequence[Token]) -> list[Quantity]:
-    found = []
+def find_quantities(tokens: Sequence[Token], words: list[str], language: Language) -> list[Quantity]:
+    say, found = language.concepts, list[Quantity]()
+    unit_m = 0.0
     for index, token in enumerate(tokens):
-        in_blocks = token.key == "block" or token.word in ("streets", "avenues", "roads")
-        if not in_blocks and token.key not in v.METRES:
+        in_blocks = token.word in say.block or token.word in say.counted_street
+        if not in_blocks and token.key not in language.metres:
             continue
-        first, amount = _amount_before(tokens, index)
-        if amount and not (tokens[index - 1].is_ordinal and token.word != "block"):
-            stop = index + 1
-            if [t.word for t in tokens[stop : stop + 3]] == ["and", "a", "half"]:
-                stop, amount = stop + 3, amount + 0.5
-            found.append(Quantity(first, stop, amount * v.METRES.get(token.key, 0), amount * in_blocks))
+        first, amount = _amount_before(tokens, words, index, language)
+        is_named = tokens[index - 1].is_ordinal and (token.word not in say.block or token.word != token.key)
+        if not amount or is_named or (in_blocks and amount >= HUNDRED):
+            continue
+        stop = say.and_a_half.after(words, index + 1)
+        amount += 0.5 * (stop > index + 1)
+        last_unit_m, unit_m = unit_m, language.metres.get(token.key, 0)
+        quantity = Quantity(first, stop, amount * unit_m, amount * in_blocks, token.key in say.rough_unit)
+        # "1 km 500 m"
+        is_rest = found and found[-1].stop == first and 0 < quantity.metres < last_unit_m
+        if is_rest and not (found[-1].is_rough or quantity.is_rough):
+            found[-1] = replace(found[-1], stop=stop, metres=found[-1].metres + quantity.metres)
+        else:
+            found.append(quantity)
     return found
 
 
-def _amount_before(tokens: Sequence[Token], unit: int) -> tuple[int, float]:
-    at = unit - 1
-    while at > max(unit - 3, 0) and tokens[at].word in _PADDING:
+def _amount_before(
+    tokens: Sequence[Token], words: list[str], unit: int, language: Language
+) -> tuple[int, float]:
+    say, at = language.concepts, unit - 1
+    while at > max(unit - 3, 0) and words[at] in say.amount_padding:
         at -= 1
     if at < 0:
         return 0, 0
-    amount = tokens[at].number or v.AMOUNTS.get(tokens[at].word, 0)
-    before = [token.word for token in tokens[max(at - 3, 0) : at]]
-    if tokens[at].word in ("a", "an"):
+    amount = tokens[at].number or language.amounts.get(words[at], 0)
+    if words[at] in say.indefinite_article:
         # "Half a mile", "three quarters of a mile", "a tenth of a mile"
-        part = at - 1 - (before[-1:] == ["of"])
-        if part >= 0 and (share := v.FRACTIONS.get(tokens[part].word.removesuffix("s"))):
-            parts = tokens[part - 1].number if part and tokens[part].word.endswith("s") else None
+        part = say.of.before(words, at) - 1
+        if part >= 0 and (share := language.fractions.get(singular(words[part], language))):
+            parts = tokens[part - 1].number if part and words[part] not in language.fractions else None
             return (part - 1, parts * share) if parts else (part, share)
         if part >= 0 and 0 < (fraction := tokens[part].number or 0) < 1:
             return part, fraction
-    elif tokens[at].word == "half" and before[1:] == ["and", "a"] and (whole := tokens[at - 3].number):
-        return at - 3, whole + 0.5
+    elif 0 < (half := say.and_a_half.before(words, at + 1)) <= at and (whole := tokens[half - 1].number):
+        return half - 1, whole + 0.5
+    elif words[at] in language.fractions and at > 0 and tokens[at - 1].is_count:
+        # "Three quarter mile"
+        return at - 1, (tokens[at - 1].number or 1) * language.fractions[words[at]]
     elif tokens[at].number and at > 0:
         # A range counts as its middle.
-        low = at - 2 if at > 1 and before[-1] in ("or", "to") else at - 1 if tokens[at].gap == "-" else at
+        low = (
+            at - 2
+            if at > 1 and words[at - 1] in say.range_joiner
+            else at - 1
+            if tokens[at].gap == "-"
+            else at
+        )
         if amount / 3 <= (least := tokens[low].number or 0) < amount:
             return low, (least + amount) / 2
     return at, amount

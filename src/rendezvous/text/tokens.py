@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from rendezvous.geo import Point
 from rendezvous.maps.words import find_words
 from rendezvous.points import find_points
-from rendezvous.text import vocabulary as v
+from rendezvous.text.language import Language
 
 Keys = tuple[str, ...]
 
-_FULL_WORD = {short: word for word, shorts in v.SPELLINGS.items() for short in shorts}
-_DIRECTION = re.compile(r"((?:north|south)?(?:east|west)?)(|ern|erly|wards?|(?:ern)?most|bound|side)")
-_ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
+POINT = "<point>"
 _LONGEST_NUMBER = 9
+_LONGEST_SHORTHAND = 3
+_LARGEST_DENOMINATOR = 4
 _MARKS = ((".", set(".!?\n。")), (",", set(",;:()–—、，")), ("/", set("/@+×\\")))
+_FRACTION_SIGNS = frozenset("¼½¾⅓⅔⅛")
 
 
 # Tokens and mentions are never changed once read. They are not frozen because that makes them slow to create.
@@ -26,76 +27,91 @@ _MARKS = ((".", set(".!?\n。")), (",", set(",;:()–—、，")), ("/", set("/@
 class Token:
     start: int
     end: int
+    folded: str
+    """As typed, but in plain lower case."""
     word: str
-    """Folded, with abbreviations spelt out."""
+    """Also with abbreviations spelt out."""
     key: str
     """Also singular, with numbers in digits: "Fifth", "5th" and "five" all give "5"."""
+    number: float | None = None
+    is_ordinal: bool = False
+    bearing_deg: float | None = None
+    """Of a direction, clockwise from north."""
     gap: str = " "
     """The punctuation before it: ".", ",", "/", "-" or " "."""
     is_capital: bool = False
     """Whether it has a capital letter that does not just begin a sentence."""
-    number: float | None = None
-    is_ordinal: bool = False
     point: Point | None = None
 
     @property
     def follows_pause(self) -> bool:
         return self.gap in ".,/"
 
-
-@lru_cache(maxsize=1 << 17)
-def _read_word(folded: str) -> tuple[str, str, float | None, bool]:
-    word = _FULL_WORD.get(folded, folded)
-    ordinal = _ORDINAL.fullmatch(word) if word[:1].isdigit() else None
-    digits = ordinal[1] if ordinal else word
-    if digits.isdigit() and len(digits) <= _LONGEST_NUMBER:
-        return word, str(int(digits)), int(digits), bool(ordinal)
-    if (number := v.CARDINALS.get(word, v.ORDINALS.get(word))) is not None:
-        return word, str(number), number, word in v.ORDINALS
-    if word.startswith(("north", "south", "east", "west")) and (direction := _DIRECTION.fullmatch(word)):
-        return word, direction[1], None, False
-    singular = _singular(word)
-    return word, _FULL_WORD.get(singular, singular) if len(singular) > 2 else singular, None, False
-
-
-def _singular(word: str) -> str:
-    if len(word) < 4 or not word.endswith("s") or word.endswith("ss") or word in v.FUNCTION_WORDS:
-        return word
-    if word.endswith("ies"):
-        return word[:-3] + "y"
-    return word[:-2] if word.endswith(("ches", "shes", "xes", "sses")) else word[:-1]
+    @property
+    def is_count(self) -> bool:
+        return self.number is not None and not self.is_ordinal
 
 
 @lru_cache(maxsize=1 << 17)
-def key_of(folded: str) -> str:
-    return _read_word(folded)[1]
+def _read_word(folded: str, language: Language) -> tuple[str, str, str, float | None, bool, float | None]:
+    """The fields of a token from `folded` to `bearing_deg`."""
+    word = language.full_words.get(folded, folded)
+    digits = word.rstrip("abcdefghijklmnopqrstuvwxyz")
+    ending = word[len(digits) :]
+    if (
+        digits.isdigit()
+        and len(digits) <= _LONGEST_NUMBER
+        and (not ending or ending in language.endings["ordinal"])
+    ):
+        return folded, word, str(int(digits)), int(digits), bool(ending), None
+    if (number := language.cardinals.get(word, language.ordinals.get(word))) is not None:
+        return folded, word, str(number), number, word in language.ordinals, None
+    key = language.compass_forms.get(word) or singular(word, language)
+    key = language.full_words.get(key, key) if len(key) > 2 else key
+    return folded, word, key, None, False, language.directions.get(key)
 
 
-def name_keys(folded: str) -> Keys:
-    """The keys of a folded name, as `tokenize` would give them for that name in a description."""
+def singular(word: str, language: Language) -> str:
+    if len(word) >= 4 and word not in language.concepts.function_word:
+        for plural, ending in language.endings["plural"]:
+            if word.endswith(plural):
+                return f"{word.removesuffix(plural)}{ending}"
+    return word
+
+
+def key_of(folded: str, language: Language) -> str:
+    return _read_word(folded, language)[2]
+
+
+def name_tokens(folded: str, language: Language) -> list[Token]:
+    """A folded name, as `tokenize` would give it in a description."""
+    return _joined([Token(0, 0, *_read_word(word, language)) for word in folded.split()], "", language)
+
+
+def name_keys(folded: str, language: Language) -> Keys:
     words = folded.split()
-    if _JOINABLE.isdisjoint(words[:-1]):
-        return tuple(map(key_of, words))
-    return tuple(token.key for token in _joined([_token(0, 0, word) for word in words], ""))
+    if _joinable(language).isdisjoint(words[:-1]):
+        return tuple([_read_word(word, language)[2] for word in words])
+    return tuple(token.key for token in name_tokens(folded, language))
 
 
-def _token(start: int, end: int, folded: str, gap: str = " ", is_capital: bool = False) -> Token:
-    word, key, number, is_ordinal = _read_word(folded)
-    return Token(start, end, word, key, gap, is_capital, number, is_ordinal)
+@lru_cache
+def _joinable(language: Language) -> frozenset[str]:
+    leading = [
+        point for point in language.compass if any(point + o in language.compass for o in language.compass)
+    ]
+    return frozenset({*leading, *language.scales, *language.cardinals})
 
 
-def word_at(tokens: Sequence[Token], index: int) -> str:
-    return tokens[index].word if 0 <= index < len(tokens) else ""
+def respelt(token: Token, folded: str, language: Language) -> Token:
+    return Token(token.start, token.end, *_read_word(folded, language), token.gap, token.is_capital)
 
 
-def respelt(token: Token, folded: str) -> Token:
-    return _token(token.start, token.end, folded, token.gap, token.is_capital)
-
-
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str, language: Language, *, near: Point | None = None) -> list[Token]:
+    """`near` completes a point that is written in a short form."""
     words: Iterable[tuple[int, int, str]] = find_words(text)
     typed = {}
-    if points := find_points(text):
+    if points := find_points(text, near=near):
         typed = {start: point for start, _, point in points}
         covered = {index for start, end, _ in points for index in range(start, end)}
         words = sorted([(*point[:2], "") for point in points] + [w for w in words if w[0] not in covered])
@@ -105,19 +121,35 @@ def tokenize(text: str) -> list[Token]:
     for start, end, folded in words:
         gap = text[last_end:start] if tokens else "."
         if gap != " " and tokens:
-            gap = _gap(gap, last_word, folded)
-        if folded:
-            word, key, number, is_ordinal = _read_word(folded)
-            is_capital = has_case and gap != "." and text[start].isupper()
-            tokens.append(Token(start, end, word, key, gap, is_capital, number, is_ordinal))
+            gap = _gap(gap, last_word, folded, language)
+        if not folded:
+            tokens.append(Token(start, end, POINT, POINT, POINT, gap=gap, point=typed[start]))
+        elif folded[0].isdigit() and (share := _fraction(text, start, end)):
+            gap = " " if tokens and not text[last_end:start].strip(" .") else gap
+            key = f"{share:g}"
+            tokens.append(Token(start - text[start].isdecimal(), end, key, key, key, share, gap=gap))
         else:
-            tokens.append(Token(start, end, "<point>", "<point>", gap, point=typed[start]))
+            is_capital = has_case and gap != "." and text[start].isupper()
+            tokens.append(Token(start, end, *_read_word(folded, language), gap, is_capital))
         last_end, last_word = end, folded
-    return _joined(tokens, text)
+    return _joined(_spelt_out(tokens, text, language), text, language)
 
 
-def _gap(between: str, before: str, after: str) -> str:
-    if "." in between and (before in _FULL_WORD or len(before) == 1) and after not in v.FUNCTION_WORDS:
+def _fraction(text: str, start: int, end: int) -> float:
+    """The value of "½" or of the digits of ".5"; else 0."""
+    if text[start:end] in _FRACTION_SIGNS:
+        return unicodedata.numeric(text[start])
+    is_decimals = text[start - 1 : start] == "." and text[max(start - 2, 0) : start - 1].strip() in (
+        "",
+        "(",
+        "~",
+    )
+    return float(f"0.{text[start:end]}") if is_decimals and text[start:end].isdecimal() else 0
+
+
+def _gap(between: str, before: str, after: str, language: Language) -> str:
+    is_abbreviation = before in language.full_words or len(before) == 1
+    if "." in between and is_abbreviation and after not in language.concepts.function_word:
         between = between.replace(".", "")
     for gap, marks in _MARKS:
         if not marks.isdisjoint(between):
@@ -125,54 +157,99 @@ def _gap(between: str, before: str, after: str) -> str:
     return "-" if between == "-" else "," if "-" in between else " "
 
 
-_JOINABLE = frozenset({"north", "south", "hundred", "thousand", *v.CARDINALS})
-_JOINING = frozenset({"east", "west", "hundred", "thousand"})
-
-
-def _joined(tokens: list[Token], text: str) -> list[Token]:
-    """Join the tokens that say one thing: "north west", "twenty third", "two hundred", "1.5"."""
-    joined: list[Token] = []
-    for token in tokens:
-        if token.number is None and token.key not in _JOINING:
-            joined.append(token)
-            continue
-        if token.word in ("hundred", "thousand"):
-            token = replace(token, number=100 if token.word == "hundred" else 1000)
-            token = replace(token, key=str(token.number))
-        # "A hundred and fifty"
-        skips = len(joined) > 1 and joined[-1].word == "and" and joined[-2].word.endswith("hundred")
-        last = joined[-1 - skips] if joined else None
-        if last and (both := _join(last, token, text[last.end : token.start])):
-            joined[-1 - skips :] = [both]
+def _spelt_out(tokens: list[Token], text: str, language: Language) -> list[Token]:
+    """Rewrite shorthand. Each of its words keeps the span of the whole."""
+    if "/" not in text and language.shorthand.keys().isdisjoint([token.folded for token in tokens]):
+        return tokens
+    spelt, first = [], 0
+    while first < len(tokens):
+        token = tokens[first]
+        for stop in range(min(first + _LONGEST_SHORTHAND, len(tokens)), first, -1):
+            typed = text[token.start : tokens[stop - 1].end]
+            if (phrase := language.shorthand.get(typed.lower())) and (typed.isupper() or text.islower()):
+                gaps = [token.gap, *" " * phrase.count(" ")]
+                for word, gap in zip(phrase.split(), gaps, strict=True):
+                    spelt.append(Token(token.start, tokens[stop - 1].end, *_read_word(word, language), gap))
+                break
         else:
-            joined.append(token)
+            spelt.append(token)
+        first = stop
+    return spelt
+
+
+def _joined(tokens: list[Token], text: str, language: Language) -> list[Token]:
+    """Join the tokens that say one thing: "north west", "twenty third", "two hundred", "1.5", "8 th"."""
+    joined: list[Token] = []
+    for index, token in enumerate(tokens):
+        if scale := language.scales.get(token.word):
+            token = replace(token, number=scale, key=str(scale))
+        if token.bearing_deg is not None:
+            # "South SE" is a street and its corner.
+            may_join = not token.follows_pause and len(token.folded) in (1, len(token.word))
+            while may_join and joined and joined[-1].word + token.key in language.compass:
+                last = joined.pop()
+                token = respelt(replace(last, end=token.end), last.word + token.word, language)
+        elif token.number is not None:
+            following = tokens[index + 1] if index + 1 < len(tokens) else None
+            is_measure = following is not None and following.key in language.metres
+            while both := _with_number_before(joined, token, text, language, is_measure=is_measure):
+                token = both
+        elif joined and joined[-1].folded.isdigit() and _is_detached_ending(tokens, index, language):
+            last = joined.pop()
+            token = respelt(replace(last, end=token.end), last.folded + token.folded, language)
+        joined.append(token)
     return joined
 
 
-def _join(first: Token, second: Token, between: str) -> Token | None:
-    if first.word in ("north", "south") and second.key in ("east", "west") and not second.follows_pause:
-        return replace(first, end=second.end, word=first.word + second.word, key=first.key + second.key)
-    if first.number is None or second.number is None or first.is_ordinal:
+def _is_detached_ending(tokens: list[Token], index: int, language: Language) -> bool:
+    """ "23 rd Street" is an ordinal, and "23 Rd" a road."""
+    token, types = tokens[index], language.concepts.street_type
+    if token.folded not in language.endings["ordinal"] or token.gap != " ":
+        return False
+    return token.word not in types or (
+        index + 1 < len(tokens) and tokens[index + 1].word in types and tokens[index + 1].gap == " "
+    )
+
+
+def _with_number_before(
+    joined: list[Token], token: Token, text: str, language: Language, *, is_measure: bool
+) -> Token | None:
+    """The number that a token makes with the last of `joined`, which is then taken from it."""
+    # "A hundred and fifty"
+    skips = len(joined) > 1 and joined[-1].word in language.concepts.conjunction
+    if not joined or (skips and not joined[-2].word.endswith(tuple(language.scales))):
         return None
-    a, b = first.number, second.number
-    if first.word.isdigit() and second.word.isdigit():
-        if between == "," and len(second.word) == 3:
+    first = joined[-1 - skips]
+    if first.number is None or token.number is None or first.is_ordinal:
+        return None
+    a, b, between = first.number, token.number, text[first.end : token.start]
+    if first.word.isdigit() and 0 < b < 1 and between in ("", " ", "-"):
+        number = a + b
+    elif first.word.isdigit() and token.word.isdigit():
+        if len(token.word) == 3 and (between == "," or (between.isspace() and is_measure and a < 100)):
             number = a * 1000 + b
         elif between in (".", ","):
-            number = float(f"{int(a)}.{second.word}")
-        elif between == "/" and a < b <= 4:
+            number = float(f"{int(a)}.{token.word}")
+        elif between == "/" and a < b <= (2 if is_measure else 1) * _LARGEST_DENOMINATOR:
             number = a / b
         else:
             return None
-    elif second.follows_pause or second.word[0].isdigit():
+    elif token.follows_pause or token.word[0].isdigit():
         return None
-    elif second.word in ("hundred", "thousand") and a < 100:
+    elif token.word in language.scales and a < 100:
         number = a * b
     elif not first.word.isdigit() and a >= 20 and 0 < b < (100 if a % 100 == 0 else 10 * (a % 10 == 0)):
         number = a + b
     else:
         return None
-    word = first.word + second.word
+    del joined[-1 - skips :]
+    word = first.word + token.word
     return replace(
-        first, end=second.end, word=word, key=f"{number:g}", number=number, is_ordinal=second.is_ordinal
+        first,
+        end=token.end,
+        folded=word,
+        word=word,
+        key=f"{number:g}",
+        number=number,
+        is_ordinal=token.is_ordinal,
     )

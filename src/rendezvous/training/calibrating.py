@@ -12,15 +12,22 @@ from scipy.optimize import minimize
 
 from rendezvous.geo import Array
 from rendezvous.index.area_index import AreaIndex
-from rendezvous.resolve.choice import RADIUS_RANGE_M, RIGHT_M, SIGNALS, Calibration, choose, signals
+from rendezvous.resolve.calibration import (
+    RADIUS_RANGE_M,
+    SIGNALS,
+    TRUSTING_CONFIDENCE,
+    TRUSTING_RADIUS,
+    Calibration,
+)
+from rendezvous.resolve.choice import RIGHT_M
+from rendezvous.resolve.decide import Assessment, assess
+from rendezvous.resolve.posterior import infer
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scorer import Scorer
-from rendezvous.resolve.shortlist import shortlist
 from rendezvous.training.corpus import ShardSpec, held_out_cases
 from rendezvous.training.shards import Case
 
-# The calibration that takes the scorer at its word.
-NEUTRAL = Calibration({"mass": 1}, {"constant": math.log(RIGHT_M), "spread_90": 1})
+NEUTRAL = Calibration(TRUSTING_CONFIDENCE, TRUSTING_RADIUS)
 RADIUS_SHARE = 0.9
 # A row counts for more than a generated text, because a person wrote it.
 GENERATED_WEIGHT = 0.3
@@ -42,7 +49,7 @@ class Trial:
     source: str
     state: str
     """Of the map."""
-    signals: Sequence[float]
+    signals: dict[str, float]
     error_m: float
     nearest_m: float
     """The error of the best candidate that there was. Both are infinite for a text with no goal."""
@@ -55,16 +62,14 @@ def trials_of(spec: ShardSpec, folder: Path, model: Path) -> list[Trial]:
 
 
 def _trial(case: Case, spec: ShardSpec, index: AreaIndex, scorer: Scorer) -> Trial | None:
-    query = Query.from_text(index, case.text, case.start)
-    if not query.points_somewhere:
+    posterior = infer(Query.from_text(index, case.text, case.start), scorer)
+    if not isinstance(found := assess(posterior), Assessment):
         return None
-    candidates = shortlist(query)
-    scores = scorer.score(query, candidates)
-    wording = scores.encoding.wording
-    (choice,) = choose(scores.at, scores.probability, wording.words, 1)
-    found = signals(scores.at, scores.probability, choice, wording.phrases)
-    errors_m = np.abs(candidates.at - (index.area.plane.position(case.goal) if case.goal else math.inf))
-    return Trial(case, spec.source, spec.state, found, errors_m.item(choice.candidate), float(errors_m.min()))
+    errors_m = np.abs(
+        posterior.candidates.at - (index.area.plane.position(case.goal) if case.goal else math.inf)
+    )
+    error_m = errors_m.item(found.choice.candidate)
+    return Trial(case, spec.source, spec.state, found.signals, error_m, float(errors_m.min()))
 
 
 def _weights(trials: Sequence[Trial]) -> Array:
@@ -76,7 +81,10 @@ def _weights(trials: Sequence[Trial]) -> Array:
 
 def calibrate(trials: Sequence[Trial]) -> Calibration:
     """Logistic regression for the confidence, and quantile regression for the radius."""
-    found, errors_m = np.array([t.signals for t in trials]), np.array([t.error_m for t in trials])
+    found, errors_m = (
+        np.array([[t.signals.get(name, 0) for name in SIGNALS] for t in trials]),
+        np.array([t.error_m for t in trials]),
+    )
     weights = _weights(trials)
     sign = np.where(errors_m <= RIGHT_M, 1, -1)
     log_error = np.log(np.clip(errors_m, 1, RADIUS_RANGE_M[1]))

@@ -19,6 +19,7 @@ from rendezvous.evaluation.datasets import Row
 from rendezvous.index.area_index import AreaIndex
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.text.language import load_language
 from rendezvous.training.map_noise import Damage, damaged, with_few_addresses
 from rendezvous.training.recipe import Recipe
 from rendezvous.training.shards import Case, read_held_out, write_shard
@@ -139,7 +140,7 @@ def _index(spec: ShardSpec) -> AreaIndex:
         area = with_few_addresses(area, rng)
     elif spec.state != "intact":
         area = damaged(area, Damage.drift(rng) if spec.state == "drift" else Damage.sparse(rng), rng)
-    return AreaIndex(area)
+    return AreaIndex(area, load_language())
 
 
 def _generated(spec: ShardSpec) -> list[Case]:

@@ -41,17 +41,17 @@ def _halved(features: Array) -> Array:
     return torch.nn.functional.pad(halved, (0, 0, 0, SIZE - features.shape[-2])).numpy()
 
 
-def write_shard(folder: Path, scene: AreaIndex, cases: Sequence[Case]) -> None:
+def write_shard(folder: Path, index: AreaIndex, cases: Sequence[Case]) -> None:
     columns: dict[str, list[Array]] = {}
     about = []
     for case in cases:
-        query = Query.from_text(scene, case.text, case.start)
+        query = Query.from_text(index, case.text, case.start)
         if not query.points_somewhere:
             continue
         candidates = shortlist(query)
         encoding = Encoder(query, candidates).encode(len(candidates))
         text, spare = encoding.wording, SIZE - len(candidates)
-        goal = scene.area.plane.position(case.goal) if case.goal else 0
+        goal = index.area.plane.position(case.goal) if case.goal else 0
         from_goal = np.pad(candidates.at - goal, (0, spare), constant_values=NO_CANDIDATE_M)
         arrays = {
             "tokens": text.tokens,

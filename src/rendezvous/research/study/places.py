@@ -20,10 +20,10 @@ from rendezvous.maps.segments import to_plane
 from rendezvous.maps.words import fold
 from rendezvous.research.study.rules import NAMELESS_M
 from rendezvous.server.drawing import LONGEST_LABEL
-from rendezvous.text.vocabulary import CATEGORIES
+from rendezvous.text.language import load_language
 
 _LISTS = tomllib.loads((files(__package__) / "data" / "places.toml").read_text(encoding="utf-8"))
-_CATEGORY_OF = {tag: category for category in reversed(CATEGORIES) for tag in category.tags}
+_CATEGORY_OF = {tag: category for category in reversed(load_language().categories) for tag in category.tags}
 # OpenStreetMap's fixed values look like this. Anything else is free text, which may hold a name.
 _PLAIN_VALUE = re.compile(r"[a-z0-9_;]{1,40}")
 # Two planes a city apart differ by a metre or so over NAMELESS_M.

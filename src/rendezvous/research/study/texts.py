@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.link.mentions import Kind, Mention
-from rendezvous.link.reading import Reading, read
+from rendezvous.link.reading import Reading
 from rendezvous.locator import Locator
 from rendezvous.research.study.rules import MOST_STREETS
-from rendezvous.text.vocabulary import CATEGORIES, STREET_TYPES
+from rendezvous.text.language import load_language
 
 LONGEST_TEXT = 1000
 FEWEST_WORDS = 5
 
 # Control characters, and halves of characters, which cannot be stored.
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_PLACE_WORDS = frozenset(category.words[0] for category in CATEGORIES)
+_PLACE_WORDS = frozenset(category.words[0] for category in load_language().categories)
 _ARTICLES = ("the", "a", "this", "that")
 # The share of a street's name that must be said, if its type is not.
 _LEAST_FIT = 0.75
@@ -41,10 +41,7 @@ def checked_description(text: str, start: Point, locator: Locator) -> str:
     if len(text.split()) < FEWEST_WORDS:
         raise InputError(f"the description is too short: write at least {FEWEST_WORDS} words")
     # Not an answer's evidence, which takes a street for the stop of the same name whenever that fits better.
-    scene = locator._search._windows.around(start)
-    if scene is None:
-        raise InputError("the start is off the study's map")
-    reading = read(text, scene.gazetteer)
+    reading = locator.read(text, start)
     if reading.of_kind(Kind.COORDINATES):
         raise InputError("describe the place in words, without coordinates")
     streets = list(_streets(reading, text))
@@ -58,16 +55,16 @@ def _streets(reading: Reading, text: str) -> Iterator[str]:
     """The words in which each street is first named."""
     named: set[int] = set()
     for mention in reading.of_kind(Kind.STREET):
-        if mention.meaning and _is_surely_a_street(mention, reading, text):
-            rows = set(mention.meaning.rows.tolist())
+        if mention.referents and _is_surely_a_street(mention, reading, text):
+            rows = set(mention.referents.rows.tolist())
             if named.isdisjoint(rows):
-                yield text[slice(*reading.span(mention))]
+                yield text[slice(*reading.text.characters(*mention.span))]
             named |= rows
 
 
 def _is_surely_a_street(mention: Mention, reading: Reading, text: str) -> bool:
     """A wrong guess would refuse a good text, so a doubtful one is left to followers and the reviewer."""
-    tokens, phrase = reading.tokens, text[slice(*reading.span(mention))]
+    tokens, phrase = reading.text.tokens, text[slice(*reading.text.characters(*mention.span))]
     first, last = tokens[mention.first], tokens[mention.stop - 1]
     ending = tokens[mention.stop - 1 : mention.stop + 1]
     opening = tokens[max(mention.first - 1, 0) : mention.first + 1]
@@ -82,7 +79,7 @@ def _is_surely_a_street(mention: Mention, reading: Reading, text: str) -> bool:
     )
     if any(doubts):
         return False
-    if is_numbered or last.word in STREET_TYPES:
+    if is_numbered or last.word in load_language().concepts.street_type:
         return True
     # Without its type, the name may be a hotel's, a person's, as in "Baker's", or an ordinary word.
     if has_article or re.search("['’]s$", phrase):

@@ -7,12 +7,14 @@ from collections.abc import Callable
 
 from rendezvous.maps.tile_index import STREET
 from rendezvous.maps.words import fold
+from rendezvous.text.language import load_language
 from rendezvous.text.templates import GRAMMAR, Piece
-from rendezvous.text.vocabulary import ENGLISH, ORDINARY_WORDS
 from rendezvous.training.synth.sampler import Sample, Sampler, need
 
 _DICTIONARY = sorted(
-    word for word in ENGLISH - ORDINARY_WORDS if 4 < len(word) < 10 and word[-1] not in "sdg"
+    word
+    for word in load_language().common_words - load_language().ordinary_words
+    if 4 < len(word) < 10 and word[-1] not in "sdg"
 )
 
 

@@ -9,8 +9,8 @@ from random import Random
 from rendezvous.describe.wording import number_in_words, render
 from rendezvous.maps.words import fold
 from rendezvous.relations.naming import Naming
+from rendezvous.text.language import load_language
 from rendezvous.text.templates import GRAMMAR, WORDS, Piece, Text
-from rendezvous.text.vocabulary import ORDINARY_WORDS, STREET_TYPES
 
 # How often each thing is done to a text, or to a name in it.
 SHORT_STREETS = 0.42
@@ -49,10 +49,12 @@ def _short_street(name: str, random: Random) -> str:
     """ "West 23rd Street" as "W 23rd St", "23rd", "West 23 Street" or "twenty-third street"."""
     words = name.split()
     is_numbered = bool(ORDINAL.search(name))
-    has_core = not {*fold(" ".join(words[:-1])).split()} <= ORDINARY_WORDS
+    has_core = not {*fold(" ".join(words[:-1])).split()} <= load_language().ordinary_words
     if has_core and words[0].lower() in SIDES and random.random() < (0.35 if is_numbered else 0.15):
         words = words[1:]
-    is_untyped = has_core and words[-1].lower() in STREET_TYPES and random.random() < 0.33
+    is_untyped = (
+        has_core and words[-1].lower() in load_language().concepts.street_type and random.random() < 0.33
+    )
     name = " ".join(words[:-1] if is_untyped else words)
     roll = random.random()
     if roll < 0.15 and (len(words) > 2 or not is_untyped):
@@ -61,7 +63,7 @@ def _short_street(name: str, random: Random) -> str:
         name = ORDINAL.sub(lambda m: _spelt_ordinal(m, random), name)
     if (
         len(words) > 2
-        and words[0].lower() in STREET_TYPES
+        and words[0].lower() in load_language().concepts.street_type
         and words[1][0].isupper()
         and random.random() < 0.2
     ):

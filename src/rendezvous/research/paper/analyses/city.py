@@ -12,13 +12,14 @@ from rendezvous._kernels import Nearest
 from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.geo import Array, Bounds, Plane, Point, as_xy, unit
-from rendezvous.index.gazetteer import Gazetteer
+from rendezvous.index.area_index import AreaIndex
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.records import MapPlace
 from rendezvous.maps.segments import nearest_on_segment, to_plane
 from rendezvous.maps.tags import ADDRESS
 from rendezvous.maps.tile_index import INTERSECTION, PLACE, STREET
+from rendezvous.text.language import load_language
 
 # The map is read this far beyond the starts and goals.
 MARGIN_M = 5000
@@ -42,8 +43,8 @@ class City:
         return self.map_file.place(int(self.area.sites["id"][site]))
 
     @cached_property
-    def gazetteer(self) -> Gazetteer:
-        return Gazetteer(self.area)
+    def index(self) -> AreaIndex:
+        return AreaIndex(self.area, load_language())
 
     def position(self, point: Point) -> complex:
         return self.area.plane.position(point)

@@ -19,10 +19,11 @@ from rendezvous.errors import InputError
 from rendezvous.evaluation.datasets import Row
 from rendezvous.geo import COMPASS, Array
 from rendezvous.link.mentions import Kind, Mention
-from rendezvous.link.reading import Reading, read
+from rendezvous.link.reading import Reading, link
 from rendezvous.locator import LONGEST_TEXT
 from rendezvous.research.paper.analyses.city import City
 from rendezvous.research.paper.analyses.counting import tidy
+from rendezvous.text.parse import parse
 
 _SLOTS = {Kind.CATEGORY: "kind", Kind.NAME: "name", Kind.UNMATCHED: "name", Kind.STREET: "street"}
 
@@ -50,8 +51,8 @@ def sketch_of(row: Row, city: City, *, goal_site: int | None = None) -> Sketch:
     """Read a row's text. A kind of place that `goal_site` belongs to is taken for the goal."""
     if len(row.text) > LONGEST_TEXT:
         raise InputError(f"row {row.key} has {len(row.text):,} characters; the limit is {LONGEST_TEXT:,}")
-    reading = read(tidy(row.text), city.gazetteer)
-    tokens, entities = reading.tokens, _entities(reading)
+    reading = link(parse(tidy(row.text), city.index.language), city.index)
+    tokens, entities = reading.text.tokens, _entities(reading)
     words = [
         token.word
         if token.number is None or token.number < 2
@@ -94,8 +95,10 @@ def _entities(reading: Reading) -> list[Entity]:
     for mention in reading.of_kind(*_SLOTS):
         if mention.is_rival or _is_doubtful(mention, reading):
             continue
-        sites = mention.meaning.rows if mention.meaning else np.zeros(0, np.int32)
-        entity = Entity(_SLOTS[mention.kind], mention.first, mention.stop, reading.span(mention), sites)
+        sites = mention.referents.rows if mention.referents else np.zeros(0, np.int32)
+        entity = Entity(
+            _SLOTS[mention.kind], mention.first, mention.stop, reading.text.characters(*mention.span), sites
+        )
         last = entities[-1] if entities else None
         if last and _is_one(last, entity, reading):
             known = last if last.slot == "name" and (entity.slot == "kind" or len(last.sites)) else entity
@@ -110,12 +113,12 @@ def _entities(reading: Reading) -> list[Entity]:
 def _is_doubtful(mention: Mention, reading: Reading) -> bool:
     """Whether it may be no name at all: common words in lower case, or a typo."""
     if mention.kind == Kind.UNMATCHED:
-        return not any(token.is_capital for token in reading.tokens[mention.first : mention.stop])
+        return not any(token.is_capital for token in reading.text.tokens[mention.first : mention.stop])
     return mention.is_plain and (mention.length == 1 or (mention.kind == Kind.NAME and mention.fit < 1))
 
 
 def _is_one(first: Entity, second: Entity, reading: Reading) -> bool:
-    touch = first.stop == second.first and not reading.tokens[second.first].follows_pause
+    touch = first.stop == second.first and not reading.text.tokens[second.first].follows_pause
     return touch and "street" not in (first.slot, second.slot)
 
 

@@ -1,0 +1,151 @@
+"""The streets of one area by the parts of their names, for a slot that is known to hold a street.
+
+A street here is one name. It has the roads that bear it and the addresses that give it, and may lack either.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rendezvous.index.keeping import kept
+from rendezvous.maps.area import MapArea
+from rendezvous.maps.tile_index import STREET, MappedAddress
+from rendezvous.text.language import Language
+from rendezvous.text.spelling import Spellings
+from rendezvous.text.street_names import NUMBERED, StreetName, street_grammar
+from rendezvous.text.tokens import name_tokens
+
+# How well a name fits when it differs from what was said in each way.
+OTHER_NAME, TYPE_UNSAID, TYPE_UNMAPPED, OTHER_TYPE = 0.95, 0.97, 0.85, 0.6
+DIRECTION_UNSAID, DIRECTION_UNMAPPED, OTHER_DIRECTION = 0.82, 0.85, 0.45
+SHORTENED, SURNAME, LENGTHENED, MISSPELT, OTHER_SPELLING = 0.85, 0.7, 0.65, 0.7, 0.7
+# Another type fits this much less well again when there is a street of the type that was said.
+RIVAL_TYPE = 0.45
+SHORTEST_TYPO, SHORTEST_DOUBLE_TYPO, SHORTEST_ACRONYM = 5, 9, 3
+
+
+@dataclass(eq=False)
+class Street:
+    name: StreetName
+    rows: list[int] = field(default_factory=list)
+    is_own_name: bool = True
+    """False if its roads are mostly known by another."""
+
+
+class StreetIndex:
+    def __init__(self, area: MapArea, language: Language) -> None:
+        self._area, self._language, self._grammar = area, language, street_grammar(language)
+        self._streets: dict[StreetName, Street] = {}
+        self._on_road: dict[int, list[Street]] = defaultdict(list)
+        is_street = (area.sites["kind"] == STREET).tolist()
+        for row, folded, sort in sorted(
+            (one for one in area.names if is_street[one[0]]), key=lambda one: one[2]
+        ):
+            name = self._read(folded)
+            street = self._streets.setdefault(name, Street(name, is_own_name=not sort))
+            if row not in street.rows:
+                street.rows.append(row)
+                self._on_road[row].append(street)
+        self._addresses = self._group_addresses()
+        self._by_letters, self._by_last = defaultdict(list), defaultdict(list)
+        for name, street in self._streets.items():
+            self._by_letters[name.letters].append(street)
+            if len(name.core) > 1 and name.core[0] != NUMBERED:
+                self._by_last[name.core[-1]].append(street)
+            if len(name.core) >= SHORTEST_ACRONYM:
+                self._by_last["".join(word[0] for word in name.core)].append(street)
+        self.match = kept(self._match, 4096)
+
+    def _read(self, folded: str) -> StreetName:
+        return self._grammar.read(name_tokens(folded, self._language))
+
+    def _group_addresses(self) -> dict[Street, list[MappedAddress]]:
+        by_text: dict[str, list[MappedAddress]] = defaultdict(list)
+        for address in self._area.addresses:
+            by_text[address.street].append(address)
+        grouped: dict[Street, list[MappedAddress]] = defaultdict(list)
+        for folded, addresses in by_text.items():
+            if not folded:
+                continue
+            name = self._read(folded)
+            if (street := self._streets.get(name)) and street.rows:
+                grouped[street] += addresses
+                continue
+            # "34th Street" on a house that stands by East 34th Street is that street.
+            for address in addresses:
+                roads = (self._area.sites[side].item(address.row) for side in ("street", "cross_street"))
+                beside = [
+                    one for road in roads for one in self._on_road.get(road, ()) if one.name.core == name.core
+                ]
+                grouped[beside[0] if beside else self._streets.setdefault(name, Street(name))].append(address)
+        return grouped
+
+    @property
+    def addressed(self) -> list[Street]:
+        return list(self._addresses)
+
+    def own_addresses(self, street: Street) -> list[MappedAddress]:
+        return self._addresses.get(street, [])
+
+    def other_names(self, street: Street) -> list[Street]:
+        """Those of its roads."""
+        return [*dict.fromkeys(one for row in street.rows for one in self._on_road[row] if one is not street)]
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self._by_letters)
+
+    def _match(self, said: StreetName) -> dict[Street, float]:
+        """The streets that a name could be, with how well each fits."""
+        fits: dict[Street, float] = {}
+        found = list(self._with_core(said))
+        has_type = said.type and any(street.name.type == said.type and fit == 1 for street, fit in found)
+        for street, fit in found:
+            if has_type and street.name.type not in (said.type, ""):
+                # Where there is an 8th Avenue, nobody means 8th Street by it.
+                fit *= 0 if said.core[0].isdigit() else RIVAL_TYPE
+            if fit := fit * _trimmings_fit(said, street.name) * (1 if street.is_own_name else OTHER_NAME):
+                fits[street] = max(fit, fits.get(street, 0))
+        return fits
+
+    def _with_core(self, said: StreetName) -> Iterator[tuple[Street, float]]:
+        letters, exact = said.letters, self._by_letters.get(said.letters, [])
+        yield from (
+            (street, 1 if street.name.is_letter == said.is_letter else OTHER_SPELLING) for street in exact
+        )
+        is_spelt_out = all(len(word) == 1 for word in said.core)
+        *leading, last = ["".join(said.core)] if is_spelt_out else said.core
+        if not last.isalpha() or len(last) < SHORTEST_ACRONYM:
+            return
+        for street in self._by_last.get(last, ()):
+            rest = iter(street.name.core[:-1])
+            is_surname = street.name.core[-1] == last and not leading
+            # "Ben Franklin", "F. Turati", "JFK"
+            if all(any(word.startswith(short) for word in rest) for short in leading):
+                yield street, SURNAME if is_surname else SHORTENED
+        if exact:
+            return
+        if leading and said.is_type_first:
+            lone = self._by_letters.get(StreetName((last,)).letters, ())
+            yield from ((street, LENGTHENED) for street in lone if street.name.type == said.type)
+        if len(letters) >= SHORTEST_TYPO and letters.isalpha():
+            near = self._spellings.near(letters, 1 + (len(letters) >= SHORTEST_DOUBLE_TYPO))
+            # People seldom get the first letter wrong, and many streets differ in nothing else.
+            for other in (other for _, other in near if other[0] == letters[0]):
+                yield from ((street, MISSPELT) for street in self._by_letters[other])
+
+
+def _trimmings_fit(said: StreetName, name: StreetName) -> float:
+    fit = 1.0
+    if said.type != name.type:
+        fit = TYPE_UNSAID if not said.type else OTHER_TYPE if name.type else TYPE_UNMAPPED
+        if name.core[0] == NUMBERED and said.type:
+            return 0
+    if said.directions == name.directions:
+        return fit
+    if said.directions < name.directions:
+        return fit * DIRECTION_UNSAID
+    return fit * (DIRECTION_UNMAPPED if said.directions > name.directions else OTHER_DIRECTION)

@@ -1,0 +1,132 @@
+"""Find the street that fills a frame's slot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from rendezvous.index.area_index import AreaIndex
+from rendezvous.index.referents import Referents
+from rendezvous.index.streets import Street
+from rendezvous.link.mentions import Kind, Mention
+from rendezvous.text.concepts import Span
+from rendezvous.text.parse import Parse
+from rendezvous.text.phrasing import Phrasing
+from rendezvous.text.street_names import NUMBERED, StreetName, street_grammar
+
+# A longer run of tokens is preferred to a shorter one if it fits at least this share as well.
+LONGER_FIT = 0.66
+
+
+@dataclass(frozen=True)
+class SaidStreet:
+    span: Span
+    name: StreetName
+    fits: dict[Street, float]
+    is_firm: bool
+    """Whether it is surely meant as a street, by its type, its number or its capital."""
+
+    @property
+    def fit(self) -> float:
+        return max(self.fits.values())
+
+    @cached_property
+    def roads(self) -> dict[int, float]:
+        """The rows of its roads, each with its fit."""
+        return {
+            row: fit
+            for street, fit in sorted(self.fits.items(), key=lambda item: item[1])
+            for row in street.rows
+        }
+
+    @property
+    def best_roads(self) -> tuple[int, ...]:
+        least = LONGER_FIT * max(self.roads.values(), default=0)
+        return tuple(row for row, fit in self.roads.items() if fit > least)
+
+    @cached_property
+    def mention(self) -> Mention:
+        qualities = {row: self.roads[row] for row in self.best_roads}
+        return Mention(Kind.STREET, *self.span, Referents.from_qualities(qualities), fit=self.fit)
+
+
+class StreetSlots:
+    """`mended` is the parse's text with its typos of keywords corrected, and `found` its mentions."""
+
+    def __init__(self, parse: Parse, mended: Phrasing, found: list[Mention], index: AreaIndex) -> None:
+        self.index, self.text = index, parse.phrasing
+        self._grammar = street_grammar(self.text.language)
+        self._tokens, self._mended = self.text.tokens, mended.tokens
+        self._sides = {i for side in parse.sides if len(side.span.indices) > 1 for i in side.span.indices}
+        streets = {mention.span for mention in found if mention.kind == Kind.STREET}
+        classes = index.gazetteer.classes
+        # A stop or a shop may be named for its corner or its address, and is then no rival to that.
+        self._places = [
+            one
+            for one in found
+            if one.kind == Kind.NAME
+            and one.is_whole_name
+            and one.span not in streets
+            and self._tokens[one.stop - 1].key in classes.category_words
+            and not self._grammar.type_of(self._tokens[one.stop - 1])
+        ]
+        self._found: dict[tuple[Span, str], SaidStreet | None] = {}
+
+    def street(self, slot: Span, touching: Literal["first", "last", "both"]) -> SaidStreet | None:
+        """The longest street in a slot that has its first token, its last, or both."""
+        if (slot, touching) not in self._found:
+            spans = [slot]
+            if touching == "first":
+                spans = [Span(slot.first, stop) for stop in range(slot.first + 1, slot.stop + 1)]
+            elif touching == "last":
+                spans = [Span(first, slot.stop) for first in reversed(slot.indices)]
+            best = None
+            for said in filter(None, map(self._street, spans)):
+                best = said if best is None or said.fit >= LONGER_FIT * best.fit else best
+            self._found[slot, touching] = best
+        return self._found[slot, touching]
+
+    def _street(self, span: Span) -> SaidStreet | None:
+        text, tokens, say = self.text, self._tokens[span.first : span.stop], self.text.say
+        if not self._sides.isdisjoint(span.indices) or not text.measured.isdisjoint(span.indices):
+            return None
+        if len(tokens) > 1 and self._grammar.type_of(self._mended[span.stop - 1]):
+            tokens[-1] = self._mended[span.stop - 1]
+        name = self._grammar.read(tokens)
+        if self._is_part_of_more(span, name):
+            return None
+        is_lettered = name.is_letter and (name.type or text.text[tokens[0].start].isupper())
+        ends = (tokens[0], tokens[-1])
+        if not is_lettered and any(
+            token.folded in say.function_word for token in ends[name.type != "" and name.is_type_first :]
+        ):
+            return None if name.core[0] != NUMBERED else self._said(span, name, is_firm=True)
+        is_worded = all(token.key in self.index.gazetteer.classes.generic for token in tokens)
+        is_capital = text.text[tokens[0].start].isupper()
+        if (
+            is_worded
+            and not is_capital
+            and text.word(span.first - 1) in say.definite_article | say.indefinite_article
+        ):
+            return None
+        return self._said(
+            span, name, is_firm=bool(name.type) or tokens[0].is_ordinal or (is_capital and not is_worded)
+        )
+
+    def _is_part_of_more(self, span: Span, name: StreetName) -> bool:
+        """ "Park" is no street in "Park Terrace", nor "West" in "West 168th Street" or "West End Market"."""
+        if any(place.holds(span) and place.length > len(span.indices) for place in self._places):
+            return True
+        if name.type or self.text.pauses_at(span.stop):
+            return False
+        following = self._mended[span.stop]
+        is_type = self._grammar.type_of(following) and len(following.folded) > 1
+        is_direction = all(token.bearing_deg is not None for token in self._tokens[span.first : span.stop])
+        return bool(is_type or (is_direction and following.word not in self.text.say.function_word))
+
+    def _said(self, span: Span, name: StreetName, *, is_firm: bool) -> SaidStreet | None:
+        # The "NW" of "NW 2nd Ave & 12th St" is a corner, unless the street has it in its name.
+        corners = {point for point in name.directions if self.text.language.compass[point] % 90}
+        fits = {s: fit for s, fit in self.index.streets.match(name).items() if corners <= s.name.directions}
+        return SaidStreet(span, name, fits, is_firm) if fits else None

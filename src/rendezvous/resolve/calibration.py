@@ -1,0 +1,44 @@
+"""How far to trust an answer: its signals, and the weights that turn them into a confidence and a radius."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+RADIUS_RANGE_M = (5, 5000)
+
+# An answer has the signals of prose, which the network read, or those of a statement, which frames gave.
+PROSE_SIGNALS = (
+    *("constant", "mass", "mass_above_half", "median_spread", "spread_80", "spread_90"),
+    *("has_start", "missing_street", "missing_names", "long_text", "unsupported_names"),
+)
+STATEMENT_SIGNALS = ("statement", "statement_mass", "statement_spread", "estimated_number", "unread_words")
+SIGNALS = (*PROSE_SIGNALS, *STATEMENT_SIGNALS, "objection")
+# These weights take the posterior at its word. They stand for any that a model lacks.
+TRUSTING_CONFIDENCE = {"mass": 1.0, "statement_mass": 1.0}
+TRUSTING_RADIUS = {
+    "constant": math.log(100),
+    "spread_90": 1.0,
+    "statement": math.log(100),
+    "statement_spread": 1.0,
+}
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The weight of each of SIGNALS in the log odds of being right, and in the log of the radius."""
+
+    confidence_weights: dict[str, float]
+    radius_weights: dict[str, float]
+
+    def confidence(self, signals: Mapping[str, float]) -> float:
+        return 1 / (1 + math.exp(-_weighed(signals, TRUSTING_CONFIDENCE | self.confidence_weights)))
+
+    def radius_m(self, signals: Mapping[str, float]) -> float:
+        least_m, most_m = RADIUS_RANGE_M
+        return min(max(math.exp(_weighed(signals, TRUSTING_RADIUS | self.radius_weights)), least_m), most_m)
+
+
+def _weighed(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum(signal * weights.get(name, 0) for name, signal in signals.items())

@@ -1,0 +1,69 @@
+"""Where the goal is not: "not on Mott", "anywhere but the hall", "I left the hall an hour ago"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rendezvous.text.concepts import Concept, Span
+from rendezvous.text.phrasing import Phrasing
+
+# How many tokens before an exclusion are read for a word that turns it round: "not that far from".
+REVERSAL_REACH = 3
+
+
+@dataclass(frozen=True)
+class Denial:
+    cue: Span
+    scope: Span
+    """What is denied. It counts only if it begins with something that the map has."""
+    is_wide: bool = False
+    """Whether the surroundings are denied too."""
+
+
+def find_denials(text: Phrasing) -> Iterator[Denial]:
+    say, words = text.say, text.words
+    for cue in say.negation.find(words):
+        yield from _denials(text, cue, say.denial_padding)
+    for cue in say.exclusion.find(words):
+        lead = words[max(cue.first - REVERSAL_REACH, text.clause(cue.first).first) : cue.first]
+        if say.negation.isdisjoint(lead) and say.reverser.isdisjoint(lead[-1:]):
+            yield from _denials(text, cue, say.denial_padding)
+    for cue in say.departure.find(words):
+        yield from _denials(text, cue, say.start_lead)
+    for cue in say.earlier_stay.find(words):
+        if _is_dated(text, cue):
+            yield from _denials(text, cue, say.start_lead)
+    for cue in say.afterthought.find(words):
+        if cue.first:
+            first, stop = text.clause(cue.first - 1).first, cue.first
+            yield Denial(cue, Span(min(say.denial_padding.skip(words, first), stop - 1), stop))
+
+
+def _denials(text: Phrasing, cue: Span, padding: Concept) -> Iterator[Denial]:
+    say, words = text.say, text.words
+    first = padding.skip(words, cue.stop)
+    if first == len(words) or any(map(text.pauses_at, range(cue.stop, first + 1))):
+        return
+    stop = first + 1
+    while stop < len(words) and words[stop] not in say.clause_turn and not _ends_scope(text, stop):
+        stop += 1
+    yield Denial(
+        Span(cue.first, first), Span(first, stop), not say.vicinity.isdisjoint(words[cue.first : first])
+    )
+
+
+def _ends_scope(text: Phrasing, index: int) -> bool:
+    """A slash goes on to a cross street, and so may an "and" after the full stop of "St."."""
+    token = text.tokens[index]
+    return token.gap in ".," and token.word not in text.say.conjunction.union(text.say.disjunction)
+
+
+def _is_dated(text: Phrasing, cue: Span) -> bool:
+    """Whether its sentence puts it in the past. "Turn left before the bank" is not."""
+    ends = [index for index in range(cue.stop, len(text.tokens)) if text.tokens[index].gap == "."]
+    stop = ends[0] if ends else len(text.tokens)
+    first = text.clause(cue.first).first
+    return any(
+        first <= time.first < stop and time.first != cue.stop for time in text.say.past_time.find(text.words)
+    )

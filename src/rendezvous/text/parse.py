@@ -1,0 +1,52 @@
+"""A parse: all that a description says, before any map is looked at."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rendezvous.geo import Point
+from rendezvous.text.frames.address import Address, find_addresses
+from rendezvous.text.frames.area import Area, find_areas
+from rendezvous.text.frames.corner import Corner, Segment, Side, find_corners, find_segments, find_sides
+from rendezvous.text.frames.denial import Denial, find_denials
+from rendezvous.text.frames.highway import Exit, find_exits
+from rendezvous.text.frames.offset import Offset, find_offsets
+from rendezvous.text.frames.start import Start, find_starts
+from rendezvous.text.language import Language
+from rendezvous.text.phrasing import Phrasing
+
+Frame = Address | Corner | Segment | Offset | Exit
+"""A frame that can give a spot by itself."""
+
+
+@dataclass(frozen=True)
+class Parse:
+    phrasing: Phrasing
+    frames: list[Frame]
+    sides: list[Side]
+    areas: list[Area]
+    denials: list[Denial]
+    starts: list[Start]
+
+    @property
+    def midpoint_cue(self) -> int | None:
+        """The first token that may say that the goal is between two landmarks."""
+        return next((cue.first for cue in self.phrasing.say.midpoint.find(self.phrasing.words)), None)
+
+    @property
+    def points(self) -> list[Point]:
+        """The coordinates that are typed in the text."""
+        return [token.point for token in self.phrasing.tokens if token.point]
+
+
+def parse(description: str, language: Language, *, near: Point | None = None) -> Parse:
+    """`near` completes a point that is written in a short form, such as a short plus code."""
+    text = Phrasing.from_text(description, language, near=near)
+    frames: list[Frame] = list(find_addresses(text))
+    sides = list(find_sides(text)) if text.is_brief else []
+    if text.is_brief:
+        for find in (find_corners, find_segments, find_offsets, find_exits):
+            frames += find(text, sides)
+    return Parse(
+        text, frames, sides, list(find_areas(text)), list(find_denials(text)), list(find_starts(text))
+    )

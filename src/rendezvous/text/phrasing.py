@@ -1,0 +1,103 @@
+"""A description's tokens and distances, from which frames are recognised."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from rendezvous.geo import Point
+from rendezvous.text.concepts import Concepts, Span
+from rendezvous.text.language import Language
+from rendezvous.text.quantities import Quantity, find_quantities
+from rendezvous.text.tokens import Token, respelt, tokenize
+from rendezvous.text.word_classes import word_classes
+
+# No longer text is a bare statement of a place. It is prose, which the network reads.
+BRIEF_TOKENS = 26
+LONGEST_SLOT = 7
+
+
+@dataclass(frozen=True)
+class Phrasing:
+    text: str
+    language: Language
+    tokens: list[Token]
+    words: list[str]
+    """The tokens' words."""
+    quantities: list[Quantity]
+
+    @classmethod
+    def from_text(cls, text: str, language: Language, *, near: Point | None = None) -> Phrasing:
+        tokens = tokenize(text, language, near=near)
+        for index, token in enumerate(tokens[1:], 1):
+            if tokens[index - 1].number is not None:
+                tokens[index] = _as_unit(token, language)
+        words = [token.word for token in tokens]
+        _mark_bearings(text, tokens, words, language.concepts)
+        return cls(text, language, tokens, words, find_quantities(tokens, words, language))
+
+    @property
+    def say(self) -> Concepts:
+        return self.language.concepts
+
+    @property
+    def is_brief(self) -> bool:
+        return len(self.tokens) <= BRIEF_TOKENS
+
+    @cached_property
+    def measured(self) -> frozenset[int]:
+        """The tokens that state distances."""
+        return frozenset(index for one in self.quantities for index in range(one.first, one.stop))
+
+    def word(self, index: int) -> str:
+        """Empty beyond either end."""
+        return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def pauses_at(self, index: int) -> bool:
+        """Whether punctuation or the end of the text comes before this token."""
+        return index >= len(self.tokens) or self.tokens[index].follows_pause
+
+    def clause(self, index: int) -> Span:
+        """The tokens around one that no pause parts from it."""
+        first, stop = index, index + 1
+        while not self.pauses_at(first):
+            first -= 1
+        while not self.pauses_at(stop):
+            stop += 1
+        return Span(first, stop)
+
+    def slot_from(self, first: int) -> Span:
+        """The tokens that a name beginning at `first` could take."""
+        stop = self.clause(first).stop if first < len(self.tokens) else first
+        return Span(first, min(stop, first + LONGEST_SLOT))
+
+    def slot_until(self, stop: int) -> Span:
+        """The tokens that a name ending at `stop` could take."""
+        return Span(max(self.clause(stop - 1).first, stop - LONGEST_SLOT) if stop > 0 else 0, stop)
+
+    def characters(self, first: int, stop: int) -> tuple[int, int]:
+        return self.tokens[first].start, self.tokens[stop - 1].end
+
+    def typed(self, first: int, stop: int) -> str:
+        return self.text[slice(*self.characters(first, stop))]
+
+
+def _as_unit(token: Token, language: Language) -> Token:
+    """The token after a number, or the unit that it is a typo of. "12 Milo Street" has none."""
+    classes = word_classes(language)
+    if token.is_capital or token.point or len(token.word) < 4 or classes.is_common(token):
+        return token
+    near = [unit for spelling in {token.word, token.key} for unit in classes.units.near(spelling, 1)]
+    return respelt(token, min(near)[1], language) if near else token
+
+
+def _mark_bearings(text: str, tokens: list[Token], words: list[str], say: Concepts) -> None:
+    """Give a direction to the number of "bearing 120" or "heading 120 degrees"."""
+    for _, index in say.bearing.find(words):
+        if index < len(tokens) and tokens[index].is_count and (degrees := tokens[index].number or 0) <= 360:
+            token, is_last = tokens[index], index + 1 == len(tokens)
+            is_marked = text[token.end : token.end + 1] in "°º" or (
+                not is_last and words[index + 1] in say.degrees
+            )
+            if is_marked or is_last or tokens[index + 1].follows_pause or words[index + 1] in say.origin_cue:
+                tokens[index] = replace(token, bearing_deg=degrees)
