@@ -273,9 +273,10 @@ def test_any_text_gets_a_whole_answer(town, locator, text, has_start):
 
 @pytest.mark.parametrize("piece", ["Oak Street and 5th Avenue, ", "14 S Street, ", "cafe "])
 def test_the_longest_texts_are_read_as_far_as_the_limit_on_landmarks(piece, town, locator):
-    answer = locator.locate(f"Quillon Books, {piece * 5000}"[:5000], town.at("S"))
-    assert len(answer.evidence) <= 32
-    assert answer.evidence[0].matched == "Quillon Books"
+    text = (piece * 5000)[:5000]
+    landmarks = locator.read(text, town.at("S")).mentions
+    assert 16 <= len(landmarks) <= 32 + 16
+    assert all(item.span[0] < 1500 for item in locator.locate(text, town.at("S")).evidence)
 
 
 @pytest.mark.parametrize("piece", ["2 blocks north ", "1 m ", "not at ", "in Rome, ", "1, "])

@@ -21,6 +21,8 @@ HUNDRED = 100
 VARIANT, IN_RANGE, GUESSED_STREET = 0.6, 0.8, 0.7
 # The same for a number that is placed between others, or beyond the last of them.
 INTERPOLATED, EXTRAPOLATED = 0.2, 0.1
+# Sites this near with one number are one building, and each makes it this much likelier than a mistagged one.
+BUILDING_M, SECOND_TENANT = 60, 0.2
 MAPPED_SPREAD_M, BLOCK_SPREAD_M = 25, 70
 # Houses farther apart than this are another stretch of the street, or another town's street of that name.
 STRETCH_M, MOST_STRETCHES = 1200, 4
@@ -63,7 +65,7 @@ class Houses:
         self.rows = np.array([one.row for _, one in read], np.int64)
         self.values = np.array([self.value_of(number) for number in self._numbers], np.int64)
         self._lasts = np.maximum(self.values, [number.last for number in self._numbers])
-        self.at = area.at[self.rows]
+        self.at, self._sites = area.at[self.rows], area.sites
 
     def value_of(self, number: HouseNumber) -> int:
         """Its place in the order of this street's numbers."""
@@ -113,12 +115,16 @@ class Houses:
                     self.at.item(index), MAPPED_SPREAD_M, likelihood, "mapped", self.rows.item(index)
                 )
             )
-        best = max((house.likelihood for house in found), default=0)
-        return [
-            one
-            for one in found
-            if one.likelihood == best or all(_is_apart(one, other, best) for other in found)
-        ]
+        return _buildings(
+            sorted(
+                found,
+                key=lambda one: (
+                    -one.likelihood,
+                    -self._sites["size_m"].item(one.row),
+                    self._sites["prominence"].item(one.row),
+                ),
+            )
+        )
 
     def in_hundred(self, hundred: int) -> Iterator[HousePosition]:
         """The middle of the houses of a hundred block."""
@@ -187,6 +193,15 @@ class Houses:
         return HousePosition(at, 2 * MAPPED_SPREAD_M + pace_m * abs(gap), EXTRAPOLATED, "extrapolated")
 
 
-def _is_apart(house: HousePosition, other: HousePosition, best: float) -> bool:
-    """Whether a lesser fit is in another town than a better one, and so still a rival."""
-    return other.likelihood < best or abs(house.at - other.at) > STRETCH_M
+def _buildings(houses: list[HousePosition]) -> list[HousePosition]:
+    """The first of each building stands for the rest. A lesser fit is a rival only in another town."""
+    kept: list[HousePosition] = []
+    for house in houses:
+        for index, other in enumerate(kept):
+            apart_m = abs(house.at - other.at)
+            if apart_m < BUILDING_M or (house.likelihood < min(other.likelihood, 1) and apart_m < STRETCH_M):
+                kept[index] = other._replace(likelihood=other.likelihood + SECOND_TENANT * house.likelihood)
+                break
+        else:
+            kept.append(house)
+    return kept

@@ -28,6 +28,8 @@ class Constraint:
     """Of an area."""
     centre: complex | None = None
     radius_m: float = 0
+    is_on_map: bool = False
+    """Whether it is an area of which the map has at least a part."""
 
     @property
     def is_denial(self) -> bool:

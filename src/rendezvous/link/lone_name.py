@@ -23,6 +23,8 @@ def flaw_of(
     kind = next((mention for mention in reading.of_kind(Kind.CATEGORY) if mention.first == name.stop), None)
     if kind and not kind.is_landmark and not text.pauses_at(kind.first):
         return "unknown_name", kind.span
+    if name.length == 1 and _begins_longer_name(name, reading):
+        return "unknown_name", Span(name.first, name.stop + 1)
     if _ends_longer_name(name, reading, index):
         return "unknown_name", Span(name.first - 1, name.stop)
     is_vague = name.fit < LEAST_SHARE and all(
@@ -63,6 +65,20 @@ def _ends_longer_name(name: Mention, reading: Reading, index: AreaIndex) -> bool
         and name.first - 1 not in reading.skipped
         and all(words.isdisjoint((before.word, before.key)) for words in ordinary)
     )
+
+
+def _begins_longer_name(name: Mention, reading: Reading) -> bool:
+    """Whether a word for a kind of ground follows, as in "crown heights"."""
+    text, after = reading.text, reading.text.word(name.stop)
+    return not text.pauses_at(name.stop) and (after in text.say.landform or after in text.say.street_type)
+
+
+def unknown_title(kind: Mention, part: Mention, reading: Reading) -> Span | None:
+    """A kind of place "of" a bit of some name is one name that the map lacks: "statue of liberty"."""
+    text = reading.text
+    is_joined = kind.stop < text.say.of.after(text.words, kind.stop) == part.first
+    is_bit = part.kind in (Kind.NAME, Kind.STREET) and (part.fit < NEARLY_WHOLE or part.length == 1)
+    return Span(kind.first, part.stop) if kind.kind == Kind.CATEGORY and is_joined and is_bit else None
 
 
 def _is_other_whole_name(name: Mention, row: int, reading: Reading, index: AreaIndex) -> bool:

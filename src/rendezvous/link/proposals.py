@@ -57,7 +57,7 @@ def find_proposals(
 def kind_in_area(landmarks: list[Mention], constraints: list[Constraint], index: AreaIndex) -> list[Proposal]:
     """ "The pharmacy in Brockley" is any of those there, and one that the map lacks besides."""
     kinds = [one for one in landmarks if not one.is_rival]
-    is_bounded = any(one.reason == "outside_area" and one.radius_m < LARGEST_AREA_M for one in constraints)
+    is_bounded = any(one.is_on_map and one.radius_m < LARGEST_AREA_M for one in constraints)
     if (
         not is_bounded
         or len(kinds) != 1
@@ -81,7 +81,7 @@ def _best_weight(proposal: Proposal) -> float:
 
 
 def _is_weak(proposal: Proposal) -> bool:
-    return bool(proposal.failure) or all(point.is_estimate for point in proposal.points)
+    return bool(proposal.failure) or all(point.estimate for point in proposal.points)
 
 
 def _addresses(parse: Parse, slots: StreetSlots, areas: list[Constraint]) -> Iterator[Proposal | None]:
@@ -100,18 +100,14 @@ def _addresses(parse: Parse, slots: StreetSlots, areas: list[Constraint]) -> Ite
             and parse.phrasing.pauses_at(frame.span.first)
         ):
             continue
-        here = [
-            area for area in areas if area.reason == "outside_area" and area.span.first != frame.span.first
-        ]
+        here = [area for area in areas if area.is_on_map and area.span.first != frame.span.first]
         if frame.span.stop - 1 in in_units and frame.span.first - 1 in in_units:
             continue
         proposal = propose_address(frame, slots, is_allowed)
         if proposal and frame.is_number_first:
             numbered.update(frame.span.indices)
         # The number of "Broadway 10013" is a postcode, unless the street has such a house.
-        is_postcode = (
-            len(here) < sum(area.reason == "outside_area" for area in areas) and not frame.is_number_first
-        )
+        is_postcode = len(here) < sum(area.is_on_map for area in areas) and not frame.is_number_first
         yield None if proposal and is_postcode and proposal.failure else proposal
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Set
 
 from rendezvous.link.mentions import Kind, Mention
 from rendezvous.link.names import is_cued
+from rendezvous.text.concepts import Span
 from rendezvous.text.phrasing import Phrasing
 from rendezvous.text.word_classes import word_classes
 
@@ -35,6 +36,10 @@ def find_unmatched(text: Phrasing, found: list[Mention], taken: Set[int]) -> Ite
         )
         return token.is_capital or not classes.is_common(token) or before_type
 
+    for span in _numbered_streets(text):
+        if claimed.isdisjoint(index for index in span.indices if tokens[index].number is not None):
+            claimed.update(span.indices)
+            yield Mention(Kind.UNMATCHED, *span, fit=STREET_LIKE)
     ordinary = text.language.ordinary_words
     like = [
         index
@@ -52,6 +57,16 @@ def find_unmatched(text: Phrasing, found: list[Mention], taken: Set[int]) -> Ite
             *span,
             fit=STREET_LIKE if is_street else LANDMARK_LIKE if is_landmark else NAME_LIKE,
         )
+
+
+def _numbered_streets(text: Phrasing) -> Iterator[Span]:
+    """ "West 37th" and "37th Street" are streets. "The 3rd street" is a count."""
+    for index, token in enumerate(text.tokens):
+        if token.is_ordinal and token.folded[0].isdigit() and text.word(index - 1) not in text.say.definite_article:
+            has_type = not text.pauses_at(index + 1) and text.word(index + 1) in text.say.street_type
+            has_direction = not token.follows_pause and text.word(index - 1) in text.language.compass
+            if has_type or has_direction:
+                yield Span(index - has_direction, index + 1 + has_type)
 
 
 def _unbroken_runs(indices: list[int], text: Phrasing) -> list[list[int]]:

@@ -13,7 +13,10 @@ PROSE_SIGNALS = (
     *("constant", "mass", "mass_above_half", "median_spread", "spread_80", "spread_90"),
     *("has_start", "missing_street", "missing_names", "long_text", "unsupported_names"),
 )
-STATEMENT_SIGNALS = ("statement", "statement_mass", "statement_spread", "estimated_number", "unread_words")
+STATEMENT_SIGNALS = (
+    *("statement", "statement_mass", "statement_spread", "unread_words"),
+    *(f"{kind}_point" for kind in ("interpolated", "extrapolated", "parallel", "block")),
+)
 SIGNALS = (*PROSE_SIGNALS, *STATEMENT_SIGNALS, "objection")
 # These weights take the posterior at its word. They stand for any that a model lacks.
 TRUSTING_CONFIDENCE = {"mass": 1.0, "statement_mass": 1.0}

@@ -14,7 +14,7 @@ import numpy as np
 
 from rendezvous.answer import Precision, Status
 from rendezvous.geo import distance_m
-from rendezvous.link.lone_name import flaw_of
+from rendezvous.link.lone_name import flaw_of, unknown_title
 from rendezvous.link.mentions import PINPOINTS, Kind
 from rendezvous.maps.tile_index import INTERSECTION
 from rendezvous.resolve.calibration import Calibration
@@ -207,6 +207,9 @@ def _objections_to_prose(posterior: Posterior, support: list[Match]) -> Iterator
     if not named and query.start is not None and query.index.is_in_blank(query.start):
         # What is nearest the start, or some way from it, may be beyond the edge.
         yield Cause("map_ends")
+    in_order = sorted((match.mention for match in support), key=lambda one: one.first)
+    if len(in_order) == 2 and (title := unknown_title(in_order[0], in_order[1], reading)):
+        yield Cause("unknown_name", [title])
     if support and not reading.quantities:
         lone = max(support, key=lambda match: match.mention.length)
         is_alone = all(match.mention.kind == Kind.NAME or match.mention.is_rival for match in support)

@@ -63,21 +63,18 @@ def _spot(option: Option) -> Alternative:
     own = index.area.place_label(row) if is_meant else None
     city, postcode = index.named_areas.at(posterior.position(candidate))
     street, cross_street = index.labels.streets(posterior.candidates.sites, candidate)
-    if (
-        own
-        and own.house_number
-        and own.street
-        and posterior.points
-        and posterior.points[candidate].precision == "address"
-    ):
-        street, cross_street = own.street, street if cross_street == own.street else cross_street
+    # A number is given only with the street that it belongs to.
+    is_own_street = own is not None and own.street in (street, "")
+    if own and own.street and posterior.points and posterior.points[candidate].precision == "address":
+        # A square or a hamlet may be an address's street, and have no road.
+        street, is_own_street = street if posterior.points[candidate].street >= 0 else own.street, True
     return Alternative(
         *posterior.point(candidate),
         round(confidence, 3),
         index.labels.place(row) if is_meant else None,
         street,
         cross_street,
-        own.house_number if own and own.house_number and own.street in (street, "") else None,
+        own.house_number if own and own.house_number and is_own_street else None,
         (own and own.postcode) or postcode,
         (own and own.city) or city,
     )
@@ -127,7 +124,7 @@ def _constraints(decision: Decision, posterior: Posterior) -> Iterator[Evidence]
         holds = bool((one.likelihood(at) >= ALLOWED).any()) if len(at) else False
         if one.is_denial:
             yield _item(text, one.span, "denied", text.typed(*one.span), "ruled out", supports=holds)
-        elif one.reason == "outside_area":
+        elif one.is_on_map:
             relation = "around the answer" if holds else "elsewhere on the map"
             yield _item(text, one.span, "area", one.label, relation, supports=holds)
         elif not holds:

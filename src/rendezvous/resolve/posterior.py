@@ -110,6 +110,9 @@ def _from_points(query: Query, proposed: Sequence[FramePoint]) -> Posterior:
     if (is_bare := rows < 0).any():
         sites[is_bare] = index.bare_sites(at[is_bare], [STATED] * is_bare.sum())
     sites["at"] = at
+    for site, point in zip(sites, points, strict=True):
+        if point.street >= 0 and point.street != site["street"]:
+            site["street"], site["cross_street"], site["to_street"] = point.street, site["street"], 0
     weights = np.array([point.weight for point in points], float)
     if query.start is not None:
         weights /= 1 + (np.abs(at - query.start) / USUAL_REACH_M) ** 3

@@ -127,7 +127,7 @@ def _supporting(terms: list[Term], posterior: Posterior) -> list[Term]:
     spans = [
         match.mention.span for match in matches_at(posterior, posterior.best.candidate) if match.supports
     ]
-    spans += [one.span for one in posterior.query.reading.constraints if one.reason == "outside_area"]
+    spans += [one.span for one in posterior.query.reading.constraints if one.is_on_map]
     return [
         term for term in terms if any(s.first <= term.span.first and term.span.stop <= s.stop for s in spans)
     ]

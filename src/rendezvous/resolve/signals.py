@@ -29,12 +29,12 @@ def signals_of(
         at, posterior.probability, at.item(candidate), (0.5, 0.8, 0.9), ELSEWHERE_M
     )
     if not posterior.scores:
-        statement = query.reading.statement
+        statement, point = query.reading.statement, posterior.points[candidate]
         return {
             "statement": 1,
             "statement_mass": log_odds,
             "statement_spread": _scaled(max(most, spread_m)),
-            "estimated_number": posterior.points[candidate].is_estimate,
+            f"{point.estimate or point.precision}_point": 1,
             "unread_words": min(statement.unread, MOST_UNREAD) / MOST_UNREAD if statement else 0,
         }
     missing = [mention.fit for mention in query.unknown_names]

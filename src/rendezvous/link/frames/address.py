@@ -38,13 +38,14 @@ def propose_address(frame: Address, slots: StreetSlots, is_allowed: Allowed) -> 
     guesses: list[FramePoint] = []
     for street, fit in sorted(said.fits.items(), key=lambda item: -item[1])[:MOST_STREETS]:
         houses = _houses(frame, street, slots, is_allowed)
-        for house in houses:
-            is_estimate = house.method != "mapped"
-            trust = house.trust * (1 if fit >= SURE_FIT else ESTIMATED_TRUST if is_estimate else MAPPED_TRUST)
+        roads = _roads_by(street, houses, slots.index)
+        for house, road in zip(houses, roads, strict=True):
+            estimate = "" if house.method == "mapped" else house.method
+            trust = house.trust * (1 if fit >= SURE_FIT else ESTIMATED_TRUST if estimate else MAPPED_TRUST)
             precision: Precision = "block" if isinstance(frame, HundredBlock) else "address"
             weight = fit**FIT_POWER * house.likelihood
             points.append(
-                FramePoint(house.at, house.spread_m, precision, weight, trust, house.row, is_estimate)
+                FramePoint(house.at, house.spread_m, precision, weight, trust, house.row, estimate, road)
             )
         if not houses:
             guesses += _whole_street(frame.number, street, fit, slots.index)
@@ -68,7 +69,9 @@ def _is_whole(frame: Address, said: SaidStreet, slots: StreetSlots) -> bool:
     runs_on = (
         not text.pauses_at(outer) and text.tokens[outer].key in slots.index.gazetteer.classes.category_words
     )
-    return not runs_on and (said.is_firm or text.is_brief)
+    # In capitals or in none, only a type tells "2 Gardens" from a count.
+    is_kind = text.tokens[said.span.stop - 1].key in slots.index.gazetteer.classes.category_words
+    return not runs_on and (said.is_firm or (text.is_brief and not is_kind))
 
 
 def _houses(frame: Address, street: Street, slots: StreetSlots, is_allowed: Allowed) -> list[HousePosition]:
@@ -77,11 +80,18 @@ def _houses(frame: Address, street: Street, slots: StreetSlots, is_allowed: Allo
         return numbering.block(street, number.first, is_allowed)
     houses = numbering.house(street, number, is_allowed, may_vote=slots.text.is_brief)
     is_flat_first = frame.is_number_first and number.second and "/" in slots.text.typed(*frame.span)
-    if is_flat_first and not any(house.likelihood == 1 for house in houses):
+    if is_flat_first and not any(house.likelihood >= 1 for house in houses):
         # "4/452 High Street" is flat 4 of number 452.
         second = number.second or 0
         return numbering.house(street, HouseNumber(second, last=second), is_allowed, may_vote=False) or houses
     return houses
+
+
+def _roads_by(street: Street, houses: list[HousePosition], index: AreaIndex) -> list[int]:
+    if len(street.rows) < 2 or not houses:
+        return (street.rows or [-1])[:1] * len(houses)
+    shapes = index.shapes(tuple(street.rows))
+    return list(shapes.site[shapes.feet(np.array([house.at for house in houses]))[1]].tolist())
 
 
 def _whole_street(number: HouseNumber, street: Street, fit: float, index: AreaIndex) -> Iterator[FramePoint]:

@@ -26,6 +26,8 @@ NAMESAKE_M = 100
 HOLDER_M, BESIDE_M = 70, 120
 # A place of this radius or prominence is meant before a district of its name.
 SIZEABLE_M, PROMINENT = 15, 0.8
+# A large town of which the map has no more than this radius is as good as off it.
+FRINGE_M = 1000
 LONGEST_CODE = 2
 
 
@@ -178,14 +180,18 @@ class AreaLinker:
             span.stop + is_last,
         )
         if area.presence != "elsewhere":
+            is_fringe = area.kind == "town" and area.population >= WELL_KNOWN and area.radius_m < FRINGE_M
             return Constraint(
                 span,
                 taken,
                 lambda at: np.maximum(area.holds(at), MISTAKEN),
-                "outside_area",
+                "outside_map"
+                if is_fringe or (area.kind == "postcode" and area.centre is None)
+                else "outside_area",
                 area.label,
                 area.centre,
                 area.radius_m,
+                is_on_map=True,
             )
         if not (rows := self._bearers(span)) or self._is_code(span):
             return Constraint(span, taken, lambda at: np.zeros(len(at)), "outside_map", area.label)
@@ -229,4 +235,5 @@ class AreaLinker:
             place.label if place else None,
             area.at.item(largest),
             radius_m,
+            is_on_map=True,
         )

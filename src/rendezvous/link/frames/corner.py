@@ -117,13 +117,13 @@ def propose_segment(frame: Segment, slots: StreetSlots) -> Proposal | None:
     points = []
     for a, b in product(*(crossings(street, end, slots.index) for end in (one, other))):
         if SHORTEST_SEGMENT_M < (length_m := abs(a.at - b.at)) < LONGEST_SEGMENT_M:
-            at, _ = slots.index.shapes(street.best_roads).foot((a.at + b.at) / 2)
+            course = slots.index.shapes(street.best_roads)
+            (at,), (segment,) = course.feet(np.array([(a.at + b.at) / 2]))
             spread_m = max(CORNER_SPREAD_M, SEGMENT_SPREAD * length_m)
             # Of two stretches between streets of these names, the shorter is meant.
             weight = a.weight * b.weight / length_m**2
-            points.append(
-                FramePoint(at, spread_m, "block", weight, max(a.trust * b.trust, APPROACHING_TRUST))
-            )
+            trust, road = max(a.trust * b.trust, APPROACHING_TRUST), course.site.item(segment)
+            points.append(FramePoint(complex(at), spread_m, "block", weight, trust, street=road))
     if not points:
         return None
     span = Span(min(street.span.first, one.span.first - 1), max(street.span.stop, other.span.stop))

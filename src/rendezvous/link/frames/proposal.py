@@ -23,8 +23,10 @@ class FramePoint:
     """The chance that the goal is here, if it is at none of the others."""
     row: int = -1
     """The site that it is, or -1."""
-    is_estimate: bool = False
-    """Whether it is a house number that is not mapped."""
+    estimate: str = ""
+    """How a house number that is not mapped was placed."""
+    street: int = -1
+    """The row of the street that the text puts it on, which need not be the nearest."""
 
 
 @dataclass(frozen=True)

@@ -118,6 +118,14 @@ class StreetSlots:
         """ "Park" is no street in "Park Terrace", nor "West" in "West 168th Street" or "West End Market"."""
         if any(place.holds(span) and place.length > len(span.indices) for place in self._places):
             return True
+        # The letters of "- A, C, E" are lines, not avenues.
+        beside = self._tokens[max(span.first - 1, 0) : span.stop + 1]
+        is_listed = (
+            sum(len(token.folded) == 1 for token in beside) > 1
+            or beside[-1].gap == "," == self._tokens[span.first].gap
+        )
+        if name.is_letter and not name.type and is_listed:
+            return True
         if name.type or self.text.pauses_at(span.stop):
             return False
         following = self._mended[span.stop]
