@@ -62,7 +62,11 @@ def find_unmatched(text: Phrasing, found: list[Mention], taken: Set[int]) -> Ite
 def _numbered_streets(text: Phrasing) -> Iterator[Span]:
     """ "West 37th" and "37th Street" are streets. "The 3rd street" is a count."""
     for index, token in enumerate(text.tokens):
-        if token.is_ordinal and token.folded[0].isdigit() and text.word(index - 1) not in text.say.definite_article:
+        if (
+            token.is_ordinal
+            and token.folded[0].isdigit()
+            and text.word(index - 1) not in text.say.definite_article
+        ):
             has_type = not text.pauses_at(index + 1) and text.word(index + 1) in text.say.street_type
             has_direction = not token.follows_pause and text.word(index - 1) in text.language.compass
             if has_type or has_direction:

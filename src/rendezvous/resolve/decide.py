@@ -22,6 +22,7 @@ from rendezvous.resolve.choice import ELSEWHERE_M, RIGHT_M, Choice
 from rendezvous.resolve.posterior import Posterior
 from rendezvous.resolve.signals import chance_within, signals_of
 from rendezvous.resolve.support import HERE_M, Match, matches_at
+from rendezvous.resolve.town_prior import chance_of_this_town
 from rendezvous.text.concepts import Span
 
 LOCATED_CONFIDENCE = 0.8
@@ -39,8 +40,6 @@ CONTRADICTION = 0.85
 BARE_RADIUS_M, DERIVED_ERROR = 15, 0.25
 # A spot that scores this much less by rule than the best anywhere needs a landmark close by.
 FAR_WORSE = -2
-# With no start, a text with so many names is of this town only if this share of them support the answer.
-SEVERAL_NAMES, FOUND_SHARE = 2, 0.5
 
 
 class Cause(NamedTuple):
@@ -99,6 +98,8 @@ def decide(posterior: Posterior, calibration: Calibration, *, top: int) -> Decis
     # The calibration has seen few guesses, and no answer that another window or map disputes.
     if found.objection or posterior.rivals:
         confidence = min(confidence, found.mass)
+    is_sure_if_here = confidence >= LOCATED_CONFIDENCE
+    confidence *= chance_of_this_town(posterior, found.matches)
     best = Option(posterior, found.choice.candidate, confidence)
     rivals = sorted(_rivals(posterior, found, confidence, max(top, 1)), key=lambda rival: -rival.confidence)
     radius_m = max(calibration.radius_m(found.signals), found.spread_m)
@@ -107,7 +108,9 @@ def decide(posterior: Posterior, calibration: Calibration, *, top: int) -> Decis
             radius_m = max(
                 radius_m, distance_m(posterior.point(best.candidate), rival.posterior.point(rival.candidate))
             )
-    reason = found.objection or (None if confidence >= LOCATED_CONFIDENCE else _weakness(found, best, rivals))
+    reason = found.objection
+    if not reason and confidence < LOCATED_CONFIDENCE:
+        reason = Cause("maybe_elsewhere") if is_sure_if_here else _weakness(found, best, rivals)
     precision = _precision(posterior, best.candidate, found.matches)
     status: Status = "ambiguous" if reason else "located"
     return Decision(

@@ -34,7 +34,11 @@ def find_quantities(tokens: Sequence[Token], words: list[str], language: Languag
         first, amount = _amount_before(tokens, words, index, language)
         is_named = tokens[index - 1].is_ordinal and (token.word not in say.block or token.word != token.key)
         # "A foot" is far more often a word than a distance.
-        is_word = words[index - 1] in say.indefinite_article and first == index - 1 and 0 < language.metres.get(token.key, 0) < 1
+        is_word = (
+            words[index - 1] in say.indefinite_article
+            and first == index - 1
+            and 0 < language.metres.get(token.key, 0) < 1
+        )
         if not amount or is_word or is_named or (in_blocks and amount >= HUNDRED):
             continue
         stop = say.and_a_half.after(words, index + 1)
