@@ -30,3 +30,12 @@ class TestSea:
             shapely.LineString([(0.6, 0.5), (0.9, 0.5)]),
         )
         assert sea_in(self.BOX, [coast], [street]).is_empty
+
+    def test_a_district_whose_own_shore_is_missing_is_land(self):
+        box, coast = shapely.box(0, 0, 0.02, 0.02), shapely.LineString([(0.01, -1), (0.01, 1)])
+        town = [shapely.LineString([(0.001, y / 2000), (0.009, y / 2000)]) for y in range(1, 39)]
+        across = [shapely.LineString([(0.015, y), (0.019, y)]) for y in (0.010, 0.012)]
+        sea = sea_in(box, [coast], town + across)
+        assert not shapely.intersects(sea, across).any()
+        assert not sea.contains(shapely.Point(0.017, 0.011))
+        assert shapely.contains_xy(sea, [(0.012, 0.011), (0.017, 0.003)]).all()
