@@ -22,9 +22,9 @@ class Cost(NamedTuple):
     """Of the largest process."""
 
 
-def command_cost(*arguments):
+def command_cost(*arguments, environment=None):
     command = [sys.executable, "-c", _MEASURE_CHILD, sys.executable, "-m", "rendezvous", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
     # Status 1 is `locate` finding nothing, but also a crash.
     if done.returncode or "Traceback" in done.stderr:
         sys.exit(done.stderr)
