@@ -22,7 +22,7 @@ LAYERS = """
     evaluation plot
     __init__
     locator
-    batch describe
+    batch describe suggest
     resolve
     relations
     link

@@ -118,7 +118,10 @@ class TestLocate:
 
     def test_the_schema_has_the_answer_and_no_422(self, server, locator):
         schema = server.get("/openapi.json").json()
-        assert set(schema["paths"]) == {"/v1/locate", "/v1/describe", "/api", "/reverse", "/status"}
+        assert set(schema["paths"]) == {
+            *("/v1/locate", "/v1/describe", "/status", "/api", "/structured", "/reverse"),
+            *("/search", "/nominatim/search", "/nominatim/reverse"),
+        }
         assert set(schema["paths"]["/v1/locate"]["post"]["responses"]) == {"200", "4XX"}
         fields = schema["components"]["schemas"]["Answer"]["properties"]
         assert list(fields) == list(locator.locate("a cafe").to_dict())
@@ -220,13 +223,10 @@ class TestPhoton:
         assert set(found.raw["properties"]["name"].split(" & ")) == {"Oak Street", "Clark Avenue"}
         assert "osm_id" not in found.raw["properties"]
 
-    def test_limit_counts_the_answer_and_its_alternatives(self, photon, locator, town):
-        answer = locator.locate("Brewmont", start=town.at("s"))
+    def test_branches_come_nearest_first_up_to_the_limit(self, photon, town):
         found = photon.geocode("Brewmont", location_bias=town.at("s"), exactly_one=False, limit=2)
-        assert [tuple(one.point)[:2] for one in found] == [
-            (one.lat, one.lon) for one in (answer, answer.alternatives[0])
-        ]
-        assert [one.raw["properties"]["status"] for one in found] == [answer.status, "alternative"]
+        assert len(found) == 2
+        assert distance_m(tuple(found[0].point)[:2], town.at("c")) < 5
 
     def test_nothing_found_is_none(self, photon):
         assert photon.geocode("qwxz vbnm") is None
@@ -261,8 +261,6 @@ class TestPhoton:
     def test_geopy_reads_bad_input_as_a_query_error(self, photon):
         with pytest.raises(GeocoderQueryError):
             photon.geocode("")
-        with pytest.raises(GeocoderQueryError):
-            photon.geocode("a cafe", location_bias=(1, 1))
 
     @pytest.mark.parametrize(
         ("query", "cause"),
@@ -306,7 +304,7 @@ class TestPrivacy:
     def test_the_log_has_no_description_or_coordinate(self, server):
         server.locate("Quillon Library", start=[47.9991, 11.0012])
         server.get("/api?q=Quillon+Library&lat=47.9991&lon=11.0012").raise_for_status()
-        refused(server.get("/api?q=Quillon+Library&lat=11.0012&lon=47.9991"))
+        refused(server.get("/api?q=Quillon+Library&lat=47.9991"))
         assert server.log == f"Serving exton, farville at {server.url} until Ctrl+C\n"
 
     def test_answers_are_not_cached(self, server):

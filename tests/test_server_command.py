@@ -13,7 +13,7 @@ class TestCommand:
     def test_with_no_map_it_serves_the_demo_on_loopback_as_the_manual_shows(self, tmp_path):
         manual = (Path(__file__).parents[1] / "docs" / "server.md").read_text("utf-8")
         body, spot = re.findall(r"-d '(.*)'", manual)
-        (script,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+        script, *_ = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
         names = {}
         with serving(tmp_path, "--log-requests") as server:
             assert server.base_url.host == "127.0.0.1"

@@ -8,6 +8,7 @@ from servers import refused
 
 from rendezvous import Locator
 from rendezvous.server.app import create_app
+from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import MOST_WAITING
 
 
@@ -17,10 +18,10 @@ def in_process(locator):
     )
 
 
-def test_a_full_queue_refuses_at_once_and_then_recovers(town):
+def test_a_full_queue_refuses_at_once_and_then_recovers(town, monkeypatch):
     slow, gate = Locator.from_file(town.path), threading.Event()
     answer = slow.locate("Quillon Library")
-    slow.locate = lambda *_, **__: gate.wait(60) and answer
+    monkeypatch.setattr(MapSet, "locate", lambda *_, **__: gate.wait(60) and ("town", answer))
 
     async def crowd():
         async with in_process(slow) as client:
@@ -37,9 +38,9 @@ def test_a_full_queue_refuses_at_once_and_then_recovers(town):
 
 
 class TestPrivacy:
-    def test_a_fault_is_logged_without_the_description(self, town, caplog):
+    def test_a_fault_is_logged_without_the_description(self, town, caplog, monkeypatch):
         broken = Locator.from_file(town.path)
-        broken.locate = lambda text, **_: {}[text]
+        monkeypatch.setattr(MapSet, "locate", lambda _, text, *__, **___: {}[text])
 
         async def ask():
             async with in_process(broken) as client:

@@ -53,6 +53,12 @@ EncodingOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The encoding of the descriptions, if not UTF-8.")
 ]
 HostOption = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
+AllowHostOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--allow-host", metavar="NAME", help="A name by which a proxy reaches this server; repeatable."
+    ),
+]
 PortOption = Annotated[
     int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes any free one.")
 ]

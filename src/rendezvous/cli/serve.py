@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from rendezvous.cli.options import HostOption, ModelOption, PortOption, open_locator
+from rendezvous.cli.options import AllowHostOption, HostOption, ModelOption, PortOption, progress_bar
 from rendezvous.cli.terminal import note
 from rendezvous.errors import InputError
 from rendezvous.extras import needs_extra
@@ -34,11 +34,12 @@ def serve(
             "--allow-origin", metavar="URL", help="A site whose pages may call the API; repeatable."
         ),
     ] = None,
+    allowed_hosts: AllowHostOption = None,
     log_requests: Annotated[
         bool, typer.Option("--log-requests", help="Log every URL, with any description and start in it.")
     ] = False,
 ) -> None:
-    """Serve a web map, a JSON API and a Photon-compatible API."""
+    """Serve a web map, a JSON API, and the APIs of Photon and Nominatim."""
     from rendezvous.locator import DEMO_MAP
 
     with needs_extra("server"):
@@ -48,17 +49,15 @@ def serve(
     paths = _by_name(maps or [Path(os.environ.get("RENDEZVOUS_MAP") or DEMO_MAP)])
     # Binding comes first, so that a port in use is noticed before a long build.
     with listen.bind(host, port) as listener:
-        locators = {name: open_locator(path, model) for name, path in paths.items()}
-        for locator in locators.values():
-            # The first description loads a city's tiles, which takes longer than geopy waits.
-            locator.locate("a cafe")
-        app = create_app(locators, allowed_origins=[origin.rstrip("/") for origin in allowed_origins or ()])
+        origins = [origin.rstrip("/") for origin in allowed_origins or ()]
+        with progress_bar() as progress:
+            app = create_app(paths, model=model, allowed_origins=origins, progress=progress)
         served = (
             "the demo map (use --map for your own)" if [*paths.values()] == [DEMO_MAP] else ", ".join(paths)
         )
         note(f"Serving {served} at {listen.url_of(listener)} until Ctrl+C")
         with suppress(KeyboardInterrupt):
-            listen.run(app, listener, log_requests=log_requests)
+            listen.run(app, listener, allowed_hosts=allowed_hosts or (), log_requests=log_requests)
 
 
 def _by_name(paths: list[Path]) -> dict[str, Path]:

@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import weakref
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,11 @@ def check_map_target(path: Path) -> None:
         raise MapError(str(error)) from error
 
 
+def sqlite_uri(uri: str) -> str:
+    """A file's URI as SQLite takes it, which is with the host of a Windows share as part of the path."""
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
 class MapDatabase:
     """It may be shared between threads. Errors name `path`."""
 
@@ -47,7 +52,7 @@ class MapDatabase:
         """Open a whole file of a format that this release reads. Nothing is written, in it or beside it."""
         if not path.is_file():
             raise MapError(f"{path}: no such file")
-        uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
+        uri = f"{sqlite_uri(path.resolve().as_uri())}?mode=ro&immutable=1"
         try:
             db = cls(sqlite3.connect(uri, uri=True, check_same_thread=False), path)
         except sqlite3.Error as error:
@@ -63,6 +68,18 @@ class MapDatabase:
         if path.stat().st_size < size:
             raise MapError(f"{path} is truncated or is not a Rendezvous map file")
         return db
+
+    def detach(self) -> None:
+        """Read from a private copy from now on, which SQLite deletes when it is closed."""
+        copy = sqlite3.connect("", check_same_thread=False)
+        with self._lock:
+            try:
+                self._connection.backup(copy)
+            except sqlite3.Error as error:
+                copy.close()
+                raise MapError(f"cannot make a temporary copy of {self.path} ({error})") from error
+            self.close()
+            self._connection, self.close = copy, weakref.finalize(self, copy.close)
 
     @property
     def format_version(self) -> int:
@@ -81,7 +98,7 @@ class MapDatabase:
         except (BadZipFile, zlib.error, ValueError, LookupError) as error:
             raise MapError(f"{self.path} is damaged ({error}): build it again") from error
 
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+    def query(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
         try:
             with self._lock:
                 return self._connection.execute(sql, parameters).fetchall()

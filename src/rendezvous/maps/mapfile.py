@@ -85,6 +85,11 @@ class MapFile:
         with self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
+    def detach(self) -> None:
+        """Go on with a temporary copy of the file, which may then be written over."""
+        self._stored.detach()
+        _ = self.sha256
+
     def check(self, progress: Progress | None = None) -> None:
         """Read all of the map, and raise MapError if any of it is damaged."""
         report = progress or (lambda *_: None)
@@ -125,6 +130,15 @@ class MapFile:
         with self._decoding():
             return _ways(self._stored.query(select_in("ways", bounds)))
 
+    def named_ways(self, tile: int) -> list[Way]:
+        """The roads and paths of a tile that have a name or a number."""
+        sql = (
+            "SELECT ways.* FROM ways_by_tile JOIN ways USING (id) "
+            "WHERE tile = ? AND (instr(tags, 'name') OR instr(tags, '\"ref\"'))"
+        )
+        with self._decoding():
+            return [way for way in _ways(self._stored.query(sql, [tile])) if way.name]
+
     def blocks(self, bounds: Bounds | None = None) -> list[shapely.Polygon]:
         """The blocks centred in the tiles that cover `bounds`, or all of them."""
         rows = self._index.query(f"SELECT blocks {from_tiles('tiles', bounds)}")
@@ -159,6 +173,14 @@ class MapFile:
         )
         with self._decoding():
             return [boundary_from_row(text, rings, plane) for text, rings in rows]
+
+    def boundary_tags(self) -> dict[str | None, dict[str, str]]:
+        """The tags of each stored boundary, by its OSM id."""
+        if not self._stored.query("SELECT 1 FROM sqlite_master WHERE name = 'boundaries'"):
+            return {}
+        with self._decoding():
+            rows = self._stored.query("SELECT osm_id, tags FROM boundaries")
+            return {osm_id: json.loads(tags) for osm_id, tags in rows}
 
     def areas_named(self, folded: str) -> list[Point]:
         """The centre of each town, district or postcode of a name, anywhere on the map, the surest first."""

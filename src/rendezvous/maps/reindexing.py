@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import sqlite3
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -15,43 +16,48 @@ from rendezvous.maps.database import MapDatabase, check_map_target
 from rendezvous.maps.schema import APPLICATION_ID, DRAFTING, INDEX_TABLES, INDEX_VERSION, STORED_TABLES
 from rendezvous.progress import Progress
 
+Fill = Callable[[sqlite3.Connection], None]
+
 
 def current_index(stored: MapDatabase, progress: Progress | None) -> MapDatabase:
     """The map's own index if it is of this release's version, or else one rebuilt from its tags."""
     if stored.info()["index_version"] == INDEX_VERSION:
         return stored
-    if index := _cached_index(stored, progress):
-        return index
-    # SQLite keeps a nameless database in memory or in a temporary file, until it is closed.
-    connection = sqlite3.connect("", check_same_thread=False)
-    index = MapDatabase(connection, stored.path)
-    try:
-        _rebuild(stored, connection, progress)
-    except sqlite3.Error as error:
-        raise MapError(
-            f"cannot rebuild the index of {stored.path} ({error}): set RENDEZVOUS_CACHE"
-        ) from error
-    return index
-
-
-def _cached_index(stored: MapDatabase, progress: Progress | None) -> MapDatabase | None:
-    """None if the cache lacks the index and cannot be written."""
     stat = stored.path.stat()
     identity = stored.path.resolve(), stat.st_size, stat.st_mtime_ns, stored.info()
+    return derived_database(stored.path, identity, ".rvindex", lambda db: _rebuild(stored, db, progress))
+
+
+def derived_database(map_path: Path, identity: Sequence[object], suffix: str, fill: Fill) -> MapDatabase:
+    """Tables that are worked out from a map. They are kept in the cache, where that can be written."""
+    if database := _cached(identity, suffix, fill):
+        return database
+    # SQLite keeps a nameless database in memory or in a temporary file, until it is closed.
+    connection = sqlite3.connect("", check_same_thread=False)
+    database = MapDatabase(connection, map_path)
     try:
-        path = cached_path(*identity, suffix=".rvindex")
+        fill(connection)
+    except sqlite3.Error as error:
+        raise MapError(f"cannot rebuild the index of {map_path} ({error}): set RENDEZVOUS_CACHE") from error
+    return database
+
+
+def _cached(identity: Sequence[object], suffix: str, fill: Fill) -> MapDatabase | None:
+    """None if the cache lacks the tables and cannot be written."""
+    try:
+        path = cached_path(*identity, suffix=suffix)
     except MapError:
         return None
-    if index := _whole(path):
-        return index
+    if database := _whole(path):
+        return database
     from filelock import FileLock
 
-    # A second process waits here, and then finds the index.
+    # A second process waits here, and then finds the tables.
     with suppress(OSError, InputError, sqlite3.Error), FileLock(path.with_suffix(".lock")):
         if not _whole(path):
             with atomic_write(path) as draft, closing(sqlite3.connect(draft)) as db:
                 db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                _rebuild(stored, db, progress)
+                fill(db)
     return _whole(path)
 
 

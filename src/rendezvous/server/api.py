@@ -80,6 +80,8 @@ class MapStatus:
     bounds: tuple[float, float, float, float]
     counts: dict[str, int]
     sha256: str
+    problem: str | None
+    """Why the file that has replaced this map's is not served."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class ModelStatus:
 
 @dataclass(frozen=True)
 class ServerStatus:
-    status: Literal["ok"]
+    status: Literal["ok", "degraded"]
     version: str
     maps: list[MapStatus]
     model: ModelStatus
@@ -121,8 +123,8 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
         for name, locator in map_set.locators.items():
             info = locator.map.info
             about = (info.source, info.date, info.attribution, info.bounds, info.counts)
-            maps.append(MapStatus(name, *about, locator.map.sha256))
+            maps.append(MapStatus(name, *about, locator.map.sha256, map_set.problems.get(name)))
         model = ModelStatus(next(iter(map_set.locators.values())).model_sha256)
-        return ServerStatus("ok", release, maps, model)
+        return ServerStatus("degraded" if any(one.problem for one in maps) else "ok", release, maps, model)
 
     return router

@@ -13,9 +13,10 @@ from starlette.exceptions import HTTPException
 
 from rendezvous.errors import InputError
 from rendezvous.locator import Locator
-from rendezvous.server import api, photon, web
+from rendezvous.progress import Progress
+from rendezvous.server import api, nominatim, photon, web
 from rendezvous.server.guards import guard, refuse
-from rendezvous.server.map_set import MapSet
+from rendezvous.server.watching import FilePath, open_maps
 from rendezvous.server.workers import Workers
 
 # Locating mostly holds the interpreter's lock; a second thread keeps one slow request from stopping the rest.
@@ -26,8 +27,17 @@ class Problem(BaseModel):
     message: str
 
 
-def create_app(locators: Mapping[str, Locator], *, allowed_origins: Sequence[str] = ()) -> FastAPI:
-    """The application for some locators, each under the name of its map."""
+def create_app(
+    maps: Mapping[str, Locator | FilePath],
+    *,
+    model: FilePath | None = None,
+    allowed_origins: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> FastAPI:
+    """The ASGI application for some maps, by their names.
+
+    A map that is given as a path is opened with `model`, and opened again whenever its file is replaced.
+    """
     app = FastAPI(
         title="Rendezvous",
         summary="A geocoder for the way people really say where they are",
@@ -39,9 +49,11 @@ def create_app(locators: Mapping[str, Locator], *, allowed_origins: Sequence[str
         responses={"4XX": {"model": Problem, "description": "400 for bad input, 429 when the queue is full"}},
         exception_handlers={InputError: refuse, RequestValidationError: refuse, HTTPException: refuse},
     )
-    map_set, workers = MapSet(locators), Workers(LOCATING_THREADS)
+    map_set, workers = open_maps(maps, model, progress), Workers(LOCATING_THREADS)
     app.include_router(api.routes(map_set, workers))
     app.include_router(photon.routes(map_set, workers))
+    app.include_router(nominatim.routes(map_set, workers))
+    app.add_middleware(nominatim.SharedReverse)
     web.add_to(app, map_set)
     guard(app)
     app.add_middleware(CORSMiddleware, allow_origins=allowed_origins, allow_methods=["GET", "POST"])

@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 import logging
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import JSONResponse
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -71,6 +73,40 @@ def _cause(faults: Sequence[Mapping[str, Any]], path: str) -> str:
 def problem(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
     # A message may quote input that holds half a character, which UTF-8 cannot carry.
     return JSONResponse({"message": message.encode(errors="replace").decode()}, status, headers)
+
+
+class KnownHosts:
+    """Refuses a request for another host. A web page could point its own name at 127.0.0.1, and read on."""
+
+    def __init__(self, app: ASGIApp, names: Iterable[str]) -> None:
+        self.app, self._names = app, {"localhost", *filter(None, map(_host_name, names))}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Every browser sends the header.
+        if scope["type"] != "http" or self._is_known(Headers(scope=scope).get("host", "localhost")):
+            await self.app(scope, receive, send)
+        else:
+            refusal = "the request is for another host: behind a proxy, give its name to --allow-host"
+            await problem(400, refusal)(scope, receive, send)
+
+    def _is_known(self, host: str) -> bool:
+        name = _host_name(host)
+        return name in self._names or name.endswith(".localhost") or is_loopback(name)
+
+
+def _host_name(host: str) -> str:
+    """The name in a Host header or in an address, without its port."""
+    try:
+        return (urlsplit(host if "://" in host else f"//{host}").hostname or "").removesuffix(".")
+    except ValueError:
+        return ""
+
+
+def is_loopback(address: str) -> bool:
+    try:
+        return ip_address(address).is_loopback
+    except ValueError:
+        return False
 
 
 class _Discreet:

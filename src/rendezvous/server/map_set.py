@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
 
 from rendezvous.answer import Answer
@@ -11,13 +11,28 @@ from rendezvous.errors import InputError
 from rendezvous.geo import Bounds, Point
 from rendezvous.locator import Locator, locate_among
 from rendezvous.points import find_points
+from rendezvous.suggest.directory import Directory
 
 
 class MapSet:
     """Locators by the name of their map. Where maps overlap, the first one answers."""
 
-    def __init__(self, locators: Mapping[str, Locator]) -> None:
-        self.locators = dict(locators)
+    def __init__(self) -> None:
+        self.locators: dict[str, Locator] = {}
+        self.directories: dict[str, Directory] = {}
+        self.problems: dict[str, str] = {}
+        """Why the file of a map cannot take the place of the one that is served."""
+        self.on_change: list[Callable[[], None]] = []
+
+    def put(self, name: str, locator: Locator, directory: Directory) -> None:
+        """Add or replace a map. Requests that are under way end on the old one."""
+        self.directories[name], self.locators[name] = directory, locator
+        self.problems.pop(name, None)
+        for forget in self.on_change:
+            forget()
+
+    def directories_of(self, map_name: str | None) -> list[Directory]:
+        return [self.directories[name] for name in self._choose("", None, map_name)]
 
     def covering(self, point: Point) -> str | None:
         """The name of a map that holds the point, or else of one that it is just outside."""

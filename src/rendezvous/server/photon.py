@@ -1,65 +1,86 @@
-"""Photon's search and reverse routes, so that existing geocoding clients work unchanged."""
+"""Photon's routes, so that its clients work unchanged."""
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from rendezvous.answer import Alternative, Answer
 from rendezvous.errors import InputError
-from rendezvous.geo import Point, distance_m
-from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.tiles import only_tile, tile_at
-from rendezvous.points import parse_bounds, parse_point
-from rendezvous.server.api import LARGEST_RADIUS_M, MOST_ALTERNATIVES
+from rendezvous.points import parse_bounds
+from rendezvous.server import results
+from rendezvous.server.answer_entries import entry_of
 from rendezvous.server.map_set import MapSet
+from rendezvous.server.results import Hit, Lookup
 from rendezvous.server.workers import Workers
+from rendezvous.suggest.entries import EntryFilter, Layer
 
-ADDRESS_PARTS = ("housenumber", "street", "postcode", "city")
-MOST_TAG_FILTERS = 50
-_OSM_ID = re.compile(r"(node|way|relation)/(-?\d+)")
+MOST_FILTERS = 50
+# Photon's own default, and the most that is searched whatever is asked.
+USUAL_RADIUS_KM, LARGEST_RADIUS_KM = 1, 50
+_PHOTON_NAMES = {"house_number": "housenumber", "country_code": "countrycode"}
 
 
-class SearchParameters(BaseModel):
+class _PhotonParameters(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
 
-    q: str
-    """The description."""
+    osm_tag: Annotated[list[str], Field(max_length=MOST_FILTERS)] = []
+    """Keep only results with "key", "key:value" or ":value" as their main tag. A "!" excludes instead."""
+    layer: list[Layer] = []
+    """Keep only results of these types."""
+    countrycode: Annotated[list[str], Field(max_length=MOST_FILTERS)] = []
+    """Keep only results in these countries, by their ISO codes."""
+    lang: str = ""
+    """The language of names, where the map has them in it."""
+    map: str | None = None
+    """The name of a map in /status."""
+
+    def wanted(self, bbox: str | None = None) -> EntryFilter:
+        codes = frozenset(",".join(self.countrycode).lower().replace(",", " ").split())
+        return EntryFilter(
+            parse_bounds(bbox) if bbox else None, frozenset(self.layer), codes, tuple(self.osm_tag)
+        )
+
+
+class _ForwardParameters(_PhotonParameters):
     lat: float | None = None
-    """The start's latitude."""
+    """With `lon`, a point to search near. On a map, it is also the start of a description."""
     lon: float | None = None
-    """The start's longitude."""
     limit: Annotated[int, Field(ge=1)] = 4
-    """The most features to return: the answer, then its alternatives."""
+    """The most features to return."""
     bbox: str | None = None
     """Keep only results inside "west,south,east,north"."""
-    osm_tag: Annotated[list[str], Field(max_length=MOST_TAG_FILTERS)] = []
-    """Keep only places with "key", "key:value" or ":value" as their main tag. A "!" excludes instead."""
-    map: str | None = None
-    """The name of a map in /status."""
-    lang: str | None = None
-    """Accepted and ignored."""
-    zoom: float | None = None
-    """Accepted and ignored."""
-    location_bias_scale: float | None = None
-    """Accepted and ignored."""
+
+    def lookup(self, text: str, *, may_be_unfinished: bool) -> Lookup:
+        if (self.lat is None) != (self.lon is None):
+            raise InputError("give both lat and lon, or neither")
+        near = None if self.lat is None or self.lon is None else results.bias(self.lat, self.lon)
+        return Lookup(text, self.limit, near, self.wanted(self.bbox), self.map, may_be_unfinished)
 
 
-class ReverseParameters(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
+class SearchParameters(_ForwardParameters):
+    q: str
+    """A description, or the beginning of a name or an address."""
 
+
+class StructuredParameters(_ForwardParameters):
+    housenumber: str = ""
+    street: str = ""
+    district: str = ""
+    city: str = ""
+    postcode: str = ""
+    county: str = ""
+    state: str = ""
+
+
+class ReverseParameters(_PhotonParameters):
     lat: float
     lon: float
-    map: str | None = None
-    """The name of a map in /status."""
+    radius: Annotated[float, Field(gt=0)] | None = None
+    """How far to look, in kilometres."""
     limit: Annotated[int, Field(ge=1)] = 1
-    """Accepted and ignored: a point has one description."""
-    lang: str | None = None
-    """Accepted and ignored."""
+    """The most features to return."""
 
 
 class PointGeometry(BaseModel):
@@ -70,7 +91,7 @@ class PointGeometry(BaseModel):
 class Feature(BaseModel):
     type: Literal["Feature"] = "Feature"
     geometry: PointGeometry
-    properties: dict[str, str | int | float]
+    properties: dict[str, str | int | float | list[float]]
 
 
 class FeatureCollection(BaseModel):
@@ -81,107 +102,68 @@ class FeatureCollection(BaseModel):
 def routes(map_set: MapSet, workers: Workers) -> APIRouter:
     router = APIRouter()
 
+    async def listed(lookup: Lookup, language: str) -> FeatureCollection:
+        hits = await workers.run(lambda: results.search(map_set, lookup))
+        return FeatureCollection(features=[_feature(hit, language) for hit in hits])
+
     @router.get("/api")
     @router.get("/api/", include_in_schema=False)
     async def search(query: Annotated[SearchParameters, Query()]) -> FeatureCollection:
-        """Photon's search. There are no features when nothing is found."""
-        return FeatureCollection(features=await workers.run(lambda: _search(map_set, query)))
+        """Photon's search. There are no features when nothing is likely."""
+        return await listed(query.lookup(query.q, may_be_unfinished=True), query.lang)
+
+    @router.get("/structured")
+    @router.get("/structured/", include_in_schema=False)
+    async def structured(query: Annotated[StructuredParameters, Query()]) -> FeatureCollection:
+        """Photon's search by the parts of an address."""
+        if query.housenumber and not query.street:
+            raise InputError("housenumber needs a street")
+        parts = query.district, query.city, query.postcode, query.state
+        if not (
+            text := results.joined(f"{query.housenumber} {query.street}", *parts) or query.county.strip()
+        ):
+            raise InputError("give a street, district, city, postcode, county or state")
+        return await listed(query.lookup(text, may_be_unfinished=False), query.lang)
 
     @router.get("/reverse")
     @router.get("/reverse/", include_in_schema=False)
     async def reverse(query: Annotated[ReverseParameters, Query()]) -> FeatureCollection:
-        """Photon's reverse, with the point in words as `description`. Off the map there are no features."""
+        """Photon's reverse. With no filter or radius, it begins with the point in words, as `description`."""
         return FeatureCollection(features=await workers.run(lambda: _reverse(map_set, query)))
 
     return router
 
 
 def _reverse(map_set: MapSet, query: ReverseParameters) -> list[Feature]:
-    point = parse_point((query.lat, query.lon))
-    if map_set.covering(point) is None:
-        return []
+    point, wanted = results.bias(query.lat, query.lon), query.wanted()
+    radius_m = 1000 * min(query.radius or USUAL_RADIUS_KM, LARGEST_RADIUS_KM)
+    hits = results.nearby(map_set, point, radius_m, query.limit, wanted, query.map)
+    if query.osm_tag or query.layer or query.radius or map_set.covering(point) is None:
+        return [_feature(hit, query.lang) for hit in hits]
     name, description = map_set.describe(point, map_name=query.map)
-    if description.status == "not_found":
-        return []
-    properties = _properties(description, point, map_set.locators[name].map) | {
-        "description": description.text
-    }
-    return [Feature(geometry=PointGeometry(coordinates=point[::-1]), properties=properties)]
+    entry = entry_of(description, point, map_set.directories[name])
+    if description.status == "not_found" or not wanted.passes(entry):
+        return [_feature(hit, query.lang) for hit in hits]
+    features = [_feature(hit, query.lang) for hit in results.distinct([Hit(entry, description), *hits])]
+    features[0].properties["description"] = description.text
+    return features[: query.limit]
 
 
-def _search(map_set: MapSet, query: SearchParameters) -> list[Feature]:
-    if (query.lat is None) != (query.lon is None):
-        raise InputError("give both lat and lon, or neither")
-    start = None if query.lat is None else parse_point((query.lat, query.lon))
-    box = parse_bounds(query.bbox) if query.bbox else None
-    radius_m, map_name = None, query.map
-    if box and not start and (inside := map_set.covering(box.centre)) and map_name in (None, inside):
-        # Searching the whole map could spend every alternative outside a small box.
-        map_name, reach_m = inside, distance_m(box.centre, (box.south, box.west))
-        if reach_m <= LARGEST_RADIUS_M:
-            start, radius_m = box.centre, reach_m
-    top = MOST_ALTERNATIVES if box or query.osm_tag else min(query.limit - 1, MOST_ALTERNATIVES)
-    name, answer = map_set.locate(query.q, start, radius_m=radius_m, top=top, map_name=map_name)
-
-    results: list[Answer | Alternative] = [answer, *answer.alternatives]
-    features: list[Feature] = []
-    for result in results:
-        if result.lat is None or result.lon is None or len(features) == query.limit:
-            break
-        point = Point(result.lat, result.lon)
-        category = result.place.category if result.place else ""
-        if (box is None or box.contains(point)) and _passes(category, query.osm_tag):
-            properties = _properties(result, point, map_set.locators[name].map)
-            features.append(Feature(geometry=PointGeometry(coordinates=point[::-1]), properties=properties))
-    return features
-
-
-def _passes(category: str, filters: list[str]) -> bool:
-    """Whether a "key=value" meets one of the wanted tags, if there are any, and none of the excluded."""
-    key, _, value = category.partition("=")
-    wanted = []
-    for text in filters:
-        own_key, _, own_value = text.partition(":")
-        same_key = own_key.lstrip("!") in ("", key)
-        same_value = own_value.lstrip("!") in ("", value)
-        if not own_key.startswith("!") and not own_value.startswith("!"):
-            wanted.append(same_key and same_value)
-        elif same_key and same_value:
-            return False
-        elif own_key and not own_key.startswith("!"):
-            wanted.append(same_key)
-    return any(wanted) or not wanted
-
-
-def _properties(result: Answer | Alternative, point: Point, map_file: MapFile) -> dict[str, Any]:
+def _feature(hit: Hit, language: str) -> Feature:
     """Photon's properties, then ours. Like Photon, it leaves out what is unknown."""
-    found: dict[str, Any] = {"street": result.street}
-    if place := result.place:
-        key, _, value = place.category.partition("=")
-        found |= {"name": place.label, "type": "house", "osm_key": key, "osm_value": value}
-        if osm := _OSM_ID.fullmatch(place.osm_id or ""):
-            found |= {"osm_type": osm[1][0].upper(), "osm_id": int(osm[2])}
-            found |= _addresses(map_file, tile_at(point)).get(osm[0], {})
-    else:
-        name = " & ".join(filter(None, (result.street, result.cross_street)))
-        found |= {"name": name or f"{point.lat:.5f}, {point.lon:.5f}", "type": "street"}
-    # The cross street belongs to the nearest street, which need not be the street of the address.
-    if found["street"] == result.street:
-        found["cross_street"] = result.cross_street
-    found |= {"confidence": result.confidence, "status": "alternative"}
-    if isinstance(result, Answer):
-        found |= {"status": result.status, "radius_m": result.radius_m, "message": result.message}
-    return {name: value for name, value in found.items() if value is not None}
-
-
-@lru_cache(maxsize=32)
-def _addresses(map_file: MapFile, tile: int) -> dict[str | None, dict[str, str]]:
-    """The address of each place in a tile, by OSM id."""
-    addresses = {}
-    for place in map_file.places(only_tile(tile)):
-        parts = {part: place.tags[f"addr:{part}"] for part in ADDRESS_PARTS if f"addr:{part}" in place.tags}
-        if "street" not in parts:
-            parts.pop("housenumber", None)
-        if parts:
-            addresses[place.osm_id] = parts
-    return addresses
+    entry, (key, value) = hit.entry, results.osm_tag(hit.entry)
+    found: dict[str, Any] = {"name": entry.name_in([language.lower()]), "type": entry.layer}
+    found |= {"osm_key": key, "osm_value": value}
+    if osm := results.osm_reference(entry):
+        found |= {"osm_type": osm[0][0].upper(), "osm_id": osm[1]}
+    found |= {_PHOTON_NAMES.get(part, part): text for part, text in entry.address.items() if text}
+    if "countrycode" in found:
+        found["countrycode"] = found["countrycode"].upper()
+    # Clients join the name and the parts, which would give a town's or a street's name twice.
+    if found.get(entry.layer) == entry.name:
+        del found[entry.layer]
+    if box := entry.extent:
+        found["extent"] = [box.west, box.north, box.east, box.south]
+    return Feature(
+        geometry=PointGeometry(coordinates=entry.point[::-1]), properties=found | results.verdict(hit)
+    )

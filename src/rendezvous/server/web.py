@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import json
+import mimetypes
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,15 +15,22 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from rendezvous.locator import Locator
+from rendezvous.maps.tags import label
 from rendezvous.points import parse_before_map
+from rendezvous.server import results
+from rendezvous.server.api import LatLon
 from rendezvous.server.coverage import Coverage
 from rendezvous.server.drawing import draw_tile
 from rendezvous.server.examples import find_examples
 from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
+from rendezvous.suggest.entries import Entry
 
 PAGES = Path(__file__).with_name("static")
 CACHED_TILES = 256
+SUGGESTIONS = 6
+# Windows's registry may say otherwise, and browsers then refuse the page's files.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 
 # The package is only found, not imported: its Python side is slow to load and of no use here.
 _maplibre = find_spec("maplibre")
@@ -42,18 +50,20 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
         return map_set.locators[name]
 
     @cache
-    def coverage(name: str) -> Coverage:
-        return Coverage(locator(name).map)
+    def coverage(served: Locator) -> Coverage:
+        return Coverage(served.map)
 
     @cache
-    def examples(name: str) -> list[dict[str, Any]]:
-        return find_examples(locator(name), coverage(name).busiest_point)
+    def examples(served: Locator) -> list[dict[str, Any]]:
+        return find_examples(served, coverage(served).busiest_point)
 
     @lru_cache(maxsize=CACHED_TILES)
-    def drawing(name: str, tile: int, detail: str) -> bytes:
-        if tile not in coverage(name):
+    def drawing(served: Locator, tile: int, detail: str) -> bytes:
+        if tile not in coverage(served):
             raise HTTPException(404, "the map has no such tile")
-        return pack_tile(draw_tile(locator(name).map, tile, in_full=detail == "full"))
+        return pack_tile(draw_tile(served.map, tile, in_full=detail == "full"))
+
+    map_set.on_change += [coverage.cache_clear, examples.cache_clear, drawing.cache_clear]
 
     @router.api_route("/", methods=["GET", "HEAD"])
     async def page() -> FileResponse:
@@ -64,28 +74,46 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
         point = map_set.complete(parse_before_map(start))
         return point._asdict() | {"map": map_set.covering(point)}
 
+    @router.post("/web/suggest")
+    def suggest(
+        text: Annotated[str, Body()],
+        near: Annotated[LatLon | None, Body()] = None,
+        map_name: Annotated[str | None, Body(alias="map")] = None,
+    ) -> list[dict[str, Any]]:
+        point = results.bias(near.lat, near.lon) if near else None
+        lookup = results.Lookup(text, SUGGESTIONS, point, map_name=map_name, may_be_unfinished=True)
+        return [_suggestion(one.entry) for one, _ in results.suggestions(map_set, lookup)]
+
     @router.get("/web/maps")
     async def list_maps() -> list[dict[str, Any]]:
         return await workers.run(
-            lambda: [{"name": name} | coverage(name).summary for name in map_set.locators]
+            lambda: [{"name": name} | coverage(locator(name)).summary for name in map_set.locators]
         )
 
     @router.get("/web/maps/{name}/examples")
     async def list_examples(name: str) -> list[dict[str, Any]]:
-        return await workers.run(lambda: examples(name))
+        return await workers.run(lambda: examples(locator(name)))
 
     @router.get("/web/maps/{name}/view")
     async def list_tiles(name: str, west: float, south: float, east: float, north: float) -> list[str]:
-        return await workers.run(lambda: coverage(name).tiles_to_draw(west, south, east, north))
+        return await workers.run(lambda: coverage(locator(name)).tiles_to_draw(west, south, east, north))
 
     @router.get("/web/maps/{name}/{detail}/{tile}")
     async def get_tile(
         name: str, detail: Literal["full", "outline"], tile: int, request: Request
     ) -> Response:
-        return tile_response(await workers.run(lambda: drawing(name, tile, detail)), request)
+        return tile_response(await workers.run(lambda: drawing(locator(name), tile, detail)), request)
 
     app.include_router(router)
     mount_files(app)
+
+
+def _suggestion(entry: Entry) -> dict[str, Any]:
+    key, value = results.osm_tag(entry)
+    kind = "street" if entry.layer == "street" else "" if key in ("addr", "building") else label({key: value})
+    where = (entry.address.get(part) for part in ("street", "city"))
+    detail = results.joined(kind, *(part for part in where if part and part not in entry.name))
+    return {"name": entry.name, "detail": detail, "lat": entry.lat, "lon": entry.lon}
 
 
 def pack_tile(features: list[dict[str, Any]]) -> bytes:
@@ -100,5 +128,7 @@ def tile_response(packed: bytes, request: Request) -> Response:
 
 def mount_files(app: FastAPI) -> None:
     """Serve the scripts and styles, for any page that shows a base map."""
+    for ending, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     app.mount("/web/static", StaticFiles(directory=PAGES))
     app.mount("/web/maplibre", StaticFiles(directory=MAPLIBRE, follow_symlink=True))

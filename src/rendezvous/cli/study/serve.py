@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from rendezvous.cli.options import HostOption, PortOption, open_locator
+from rendezvous.cli.options import AllowHostOption, HostOption, PortOption, open_locator
 from rendezvous.cli.study.options import MovedMapOption, StudyArgument, open_study, warn_of_few_examples
 from rendezvous.cli.terminal import note
 from rendezvous.extras import needs_extra
@@ -15,6 +15,7 @@ def serve(
     map_path: MovedMapOption = None,
     host: HostOption = "127.0.0.1",
     port: PortOption = 8000,
+    allowed_hosts: AllowHostOption = None,
 ) -> None:
     """Serve the pages for participants and the reviewer."""
     with needs_extra("server"):
@@ -27,4 +28,4 @@ def serve(
         warn_of_few_examples(study)
         note(f"Serving {path} at {listen.url_of(listener)} until Ctrl+C")
         with suppress(KeyboardInterrupt):
-            listen.run(application, listener)
+            listen.run(application, listener, allowed_hosts=allowed_hosts or ())

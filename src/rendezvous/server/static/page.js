@@ -6,6 +6,7 @@ import { createBasemap, listMaps, mapPath } from "./basemap.js";
 import { element } from "./dom.js";
 import { coordinates } from "./phrases.js";
 import { request } from "./request.js";
+import { offerSuggestions } from "./suggestions.js";
 
 const byId = (id) => document.getElementById(id);
 const [text, start, chooser] = ["text", "start", "maps"].map(byId);
@@ -198,6 +199,18 @@ async function open() {
   // Whoever is writing a description, or has gone to the start's box, most likely wants to place the start.
   text.oninput = start.onclick = () => setMode("start");
   await loading;
+  offerSuggestions(text, {
+    context() {
+      const centre = view.map?.getCenter();
+      return { map: chooser.value, near: centre && { lat: centre.lat, lon: centre.lng } };
+    },
+    // The name alone could lead to another branch, so the question becomes the point.
+    choose(suggestion) {
+      text.value = suggestion.name;
+      at = coordinates(suggestion);
+      update();
+    },
+  });
   byId("clear-start").onclick = () => {
     start.focus();
     setStart(null);
