@@ -18,7 +18,7 @@ from rendezvous.index.windows import Windows
 from rendezvous.link.reading import Reading, link
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.points import parse_point, short_code_locality
+from rendezvous.points import parse_point, short_code_locality, start_accuracy
 from rendezvous.progress import Progress
 from rendezvous.resolve.decide import decide, refusal
 from rendezvous.resolve.explain import explain
@@ -75,16 +75,22 @@ class Locator:
         *,
         radius_m: float | None = None,
         top: int = 3,
+        start_accuracy_m: float | None = None,
     ) -> Answer:
         """Where a description leads. No match is an answer with the status "not_found", not an error.
 
         `start` is (lat, lon), or a point as people paste it. `radius_m` is a hard limit around it, and `top`
         is the most alternatives to list. Unusable input raises InputError.
+        The start is within `start_accuracy_m` of the truth; a geo: URI's "u" says that too.
         """
-        return self._answer(self._posterior(text, start, radius_m), top)
+        return self._answer(self._posterior(text, start, radius_m, start_accuracy_m), top)
 
     def _posterior(
-        self, text: str, start: tuple[float, float] | str | None, radius_m: float | None
+        self,
+        text: str,
+        start: tuple[float, float] | str | None,
+        radius_m: float | None,
+        accuracy_m: float | None,
     ) -> Posterior | str:
         check_text(text)
         point = None if start is None else self.read_point(start)
@@ -92,8 +98,9 @@ class Locator:
             raise InputError(f"the radius must be a positive number of metres, not {radius_m}")
         if radius_m is not None and point is None:
             raise InputError("a radius needs a start")
+        accuracy_m = start_accuracy(start, accuracy_m)
         parsed = parse(text, self._language, near=point or self._map.info.bounds.centre)
-        return Search(self._map, self._windows, self._scorer, parsed, point, radius_m).run()
+        return Search(self._map, self._windows, self._scorer, parsed, point, radius_m, accuracy_m).run()
 
     def _answer(self, found: Posterior | str, top: int) -> Answer:
         if top < 0:
@@ -155,10 +162,19 @@ class Locator:
 
 
 def locate_among(
-    locators: Mapping[str, Locator], text: str, start: Point | None, *, radius_m: float | None, top: int
+    locators: Mapping[str, Locator],
+    text: str,
+    start: Point | None,
+    *,
+    radius_m: float | None,
+    top: int,
+    start_accuracy_m: float | None = None,
 ) -> tuple[str, Answer]:
     """One answer from several maps, by their names, and the name of the map that it is on."""
-    found = {name: locator._posterior(text, start, radius_m) for name, locator in locators.items()}
+    found = {
+        name: locator._posterior(text, start, radius_m, start_accuracy_m)
+        for name, locator in locators.items()
+    }
     posteriors = [
         replace(one, source=name, rivals=[replace(rival, source=name) for rival in one.rivals])
         for name, one in found.items()

@@ -27,8 +27,8 @@ Chunk = str
 
 
 def queries_in(chunk: Chunk) -> Iterator[tuple[int, RowQuery]]:
-    for row, text, start, problem in json.loads(chunk):
-        yield row, RowQuery(text, Point(*start) if isinstance(start, list) else start, problem)
+    for row, text, start, *rest in json.loads(chunk):
+        yield row, RowQuery(text, Point(*start) if isinstance(start, list) else start, *rest)
 
 
 class Backlog:

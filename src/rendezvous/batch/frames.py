@@ -12,6 +12,7 @@ import shapely
 from rendezvous.answer import Answer
 from rendezvous.batch.columns import SAMPLE_ROWS, Columns
 from rendezvous.batch.output import PLAIN_COLUMNS, kept_names, plain
+from rendezvous.tables.accuracy import accuracy_column
 from rendezvous.tables.names import distinct
 
 
@@ -36,6 +37,7 @@ def frame_rows(frame: Any, columns: Columns) -> tuple[Iterator[dict[str, Any]], 
         lon_column=layout.lon,
     )
     wanted = [*layout.starts, *(column.name for column in layout.text)]
+    wanted += filter(None, [accuracy_column(tuple(names))])
     used = {name: table[name].to_numpy(object, na_value=None) for name in wanted}
     # The other names stay, since they bear on which columns hold the description.
     blank = dict.fromkeys(names)

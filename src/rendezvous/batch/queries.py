@@ -12,6 +12,7 @@ from rendezvous.batch.starts import start_from_cell, start_from_cells
 from rendezvous.errors import InputError, RendezvousError
 from rendezvous.geo import Point
 from rendezvous.tables import is_blank
+from rendezvous.tables.accuracy import accuracy_column, accuracy_in_cells
 
 Locate = Callable[..., Answer]
 """`Locator.locate`, or something called the same way."""
@@ -23,19 +24,21 @@ class RowQuery(NamedTuple):
     """Text is a short plus code, which the map completes."""
     problem: str | None = None
     """Why the row cannot be located."""
+    start_accuracy_m: float | None = None
 
 
 def query_of(row: object, columns: Columns) -> RowQuery:
     """Read a description, a (description, start) pair, or a mapping of column names to cells."""
     try:
         text, start = _text_and_start(row, columns)
+        accuracy_m = None if start is None else _accuracy_m(row, columns)
     except InputError as error:
         return RowQuery(problem=str(error))
     if is_blank(text):
         return RowQuery(problem="the description is empty")
     if not isinstance(text, str):
         return RowQuery(problem=f"the description {reprlib.repr(text)} is not text")
-    return RowQuery(text, start)
+    return RowQuery(text, start, start_accuracy_m=accuracy_m)
 
 
 def _text_and_start(row: object, columns: Columns) -> tuple[Any, Point | str | None]:
@@ -57,12 +60,25 @@ def _text_and_start(row: object, columns: Columns) -> tuple[Any, Point | str | N
     return layout.text_of(row), start_from_cells(y, x, columns.start_crs)
 
 
+def _accuracy_m(row: Any, columns: Columns) -> float | None:
+    if not isinstance(row, Mapping):
+        return accuracy_in_cells(row[1], None)
+    names = tuple(name for name in row if isinstance(name, str))
+    return accuracy_in_cells(row.get(layout_of(names, columns).point), row.get(accuracy_column(names)))
+
+
 def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: int) -> Answer:
     """Locate one query. Only a fault of the map or the model, which every row would meet, is raised."""
     if query.problem is not None:
         return Answer("error", message=query.problem)
     try:
-        return locate(query.text, start=query.start, radius_m=radius_m if query.start else None, top=top)
+        return locate(
+            query.text,
+            start=query.start,
+            radius_m=radius_m if query.start else None,
+            top=top,
+            start_accuracy_m=query.start_accuracy_m,
+        )
     except InputError as error:
         return Answer("error", message=str(error))
     except RendezvousError:

@@ -14,7 +14,7 @@ from rendezvous.cli.terminal import note, say_json
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.locator import check_text
-from rendezvous.points import parse_before_map, parse_point
+from rendezvous.points import parse_before_map, parse_point, start_accuracy
 
 NOT_FOUND = 1
 
@@ -29,6 +29,10 @@ def locate(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The description, in quotes.")],
     map_path: MapOption = None,
     start: StartOption = None,
+    start_accuracy_m: Annotated[
+        float | None,
+        typer.Option("--start-accuracy", metavar="METRES", help="The start is within this of the truth."),
+    ] = None,
     radius_m: Annotated[
         float | None,
         typer.Option("--radius", metavar="METRES", help="Look no farther than this from the start."),
@@ -48,6 +52,7 @@ def locate(
     """Find the place that a description means. Exits 1 if there is none."""
     check_text(text)
     origin = None if start is None else parse_before_map(start)
+    start_accuracy_m = start_accuracy(start, start_accuracy_m)
     if plot is not None:
         # Now, so that a missing extra is named before a map is downloaded or built.
         from rendezvous.plot import write_plot
@@ -59,7 +64,7 @@ def locate(
         )
     locator = open_locator(map_path, model)
     origin = None if origin is None else locator.read_point(origin)
-    answer = locator.locate(text, start=origin, radius_m=radius_m, top=top)
+    answer = locator.locate(text, start=origin, radius_m=radius_m, top=top, start_accuracy_m=start_accuracy_m)
     if plot is not None:
         write_plot(plot, locator.map, text, origin, answer)
     if form is Format.TEXT:

@@ -12,7 +12,7 @@ from rendezvous import tables
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
-from rendezvous.tables import as_text, find_column, is_blank, is_missing, parse_number, read_table
+from rendezvous.tables import accuracy, as_text, find_column, is_blank, is_missing, parse_number, read_table
 
 T = TypeVar("T")
 
@@ -24,6 +24,7 @@ COLUMNS = {
     **{f"{role}_lat": (f"{role}_lat", f"{role}_latitude") for role in ("start", "goal")},
     **{f"{role}_lon": (f"{role}_lon", f"{role}_lng", f"{role}_longitude") for role in ("start", "goal")},
     **{name: (name,) for name in ("key", "kind", "map", "within_m")},
+    "start_accuracy_m": accuracy.NAMES,
 }
 
 
@@ -41,6 +42,7 @@ class Row:
     """The name of the map that the row is about, without its ending."""
     within_m: float | None = None
     """How near the goal an answer must be to count as right for its kind."""
+    start_accuracy_m: float | None = None
 
 
 def read_rows(
@@ -102,7 +104,10 @@ def _row(fields: dict[str, Any], number: int) -> Row:
     if "within_m" in fields and (within_m is None or within_m <= 0):
         raise InputError('"within_m" must be a positive number of metres')
     start, goal = point_in(fields, "start"), point_in(fields, "goal")
-    return Row(key or str(number), text, start, goal, kind.lower() or None, map_name or None, within_m)
+    accuracy_m = accuracy.accuracy_in_cells(fields.get("start"), fields.get("start_accuracy_m"))
+    return Row(
+        key or str(number), text, start, goal, kind.lower() or None, map_name or None, within_m, accuracy_m
+    )
 
 
 def point_in(fields: dict[str, Any], role: str) -> Point | None:

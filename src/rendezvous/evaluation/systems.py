@@ -25,7 +25,8 @@ class System:
         def answer(rows: Sequence[Row]) -> Iterator[Answer]:
             for row in rows:
                 try:
-                    yield locator.locate(row.text, start=row.start)
+                    accuracy_m = row.start_accuracy_m if row.start else None
+                    yield locator.locate(row.text, start=row.start, start_accuracy_m=accuracy_m)
                 except InputError as error:
                     yield Answer("error", message=str(error))
 

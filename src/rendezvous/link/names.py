@@ -45,6 +45,9 @@ def _meant(text: Phrasing, index: int, is_ordinary: bool, gazetteer: Gazetteer) 
 def is_cued(text: Phrasing, first: int) -> bool:
     """Whether a name would be expected at this token."""
     before = text.word(first - 1)
+    if text.is_brief and before in text.say.indefinite_article:
+        # "Outside a chase", "I see a target"
+        return is_cued(text, first - 1) or text.say.sight.before(text.words, first - 1) < first - 1
     return text.pauses_at(first) or before in text.say.name_joiner or before in text.say.landmark_cue
 
 

@@ -48,7 +48,9 @@ def find_proposals(
     kept: list[Proposal] = []
     for one in sorted(proposals, key=lambda one: (-len(one.covered), bool(one.failure), -_best_weight(one))):
         # "5 Napkin Burger" is no address, and "Dean & DeLuca" no corner.
-        is_name = any(one.covered < name or (one.covered == name and _is_weak(one)) for name in names)
+        is_name = any(
+            one.covered < name or (one.covered == name and _may_be_name(one, mended)) for name in names
+        )
         if not is_name and not any(one.covered <= other.covered for other in kept):
             kept.append(one)
     return kept
@@ -80,8 +82,13 @@ def _best_weight(proposal: Proposal) -> float:
     return max((point.weight for point in proposal.points), default=0)
 
 
-def _is_weak(proposal: Proposal) -> bool:
-    return bool(proposal.failure) or all(point.estimate for point in proposal.points)
+def _may_be_name(proposal: Proposal, text: Phrasing) -> bool:
+    """Whether a name of the very same words is likelier: "a 7-Eleven" is no corner."""
+    is_weak = bool(proposal.failure) or all(point.estimate for point in proposal.points)
+    has_article = (
+        text.word(min(proposal.covered) - 1) in text.say.indefinite_article | text.say.definite_article
+    )
+    return is_weak or has_article or all(text.tokens[index].is_count for index in proposal.covered)
 
 
 def _addresses(parse: Parse, slots: StreetSlots, areas: list[Constraint]) -> Iterator[Proposal | None]:

@@ -39,6 +39,8 @@ class Statement:
     """How many words say something that was not used."""
     failure: tuple[str, Span] | None = None
     """Why the points are only guesses, and the words in question."""
+    has_start: bool = False
+    """Whether the points are already weighed by the start."""
 
 
 def read_statement(
@@ -53,7 +55,7 @@ def read_statement(
     ]
     used = covered.union(skipped, unit_tokens(parse.phrasing), *(side.span.indices for side in sides))
     rest = [position for position in range(len(parse.phrasing.tokens)) if position not in used]
-    if _is_displaced(parse, rest):
+    if is_displaced(parse, rest):
         return None
     found = [proposal for proposal in proposals if not proposal.failure]
     points = _agreed(found or proposals)
@@ -82,7 +84,7 @@ def read_statement(
     return Statement(points, own, len(unread), ("unknown_area", town) if town else None)
 
 
-def _is_displaced(parse: Parse, rest: list[int]) -> bool:
+def is_displaced(parse: Parse, rest: list[int]) -> bool:
     text = parse.phrasing
     harmless = {index for span in text.say.no_displacement.find(text.words) for index in span.indices}
     return any(

@@ -36,6 +36,7 @@ _CENTRES = ("ll", "center", "cp", "sll")
 
 _NUMBER = r"[-+]?(?:\d{1,3}(?:\.\d{1,25})?|\.\d{1,25})"
 _GEO = re.compile(rf"geo:(?P<lat>{_NUMBER}), ?(?P<lon>{_NUMBER})(?:,-?[\d.]{{1,25}})?(?:[;?&]|$)", re.I)
+_UNCERTAINTY = re.compile(r"geo:[^?#\s]*?;u=(\d{1,9}(?:\.\d{1,25})?)(?![\w.])", re.I)
 # A pair with what sites put around it: "loc:", "Label@", "color:red|", "pos.", "(Label)" and "_Label".
 _VALUE = re.compile(
     rf"(?:^|[:@|]|^(?:point|pos|ll)\.) ?(?P<lat>{_NUMBER}) ?[,~_ ] {{0,2}}(?P<lon>{_NUMBER})(?: ?\(|_|$)"
@@ -155,3 +156,9 @@ def _from_osm_code(code: str) -> Point:
     bits = "".join(f"{_OSM_DIGITS.index(digit):06b}" for digit in code.replace("@", "~"))
     east, north = ((int(half, 2) + 0.5) / 2 ** len(half) for half in (bits[::2], bits[1::2]))
     return Point(round(north * 180 - 90, 7), round(east * 360 - 180, 7))
+
+
+def stated_accuracy_m(point: object) -> float | None:
+    """The uncertainty that a geo: URI gives its point: "geo:60.17,24.94;u=500"."""
+    match = _UNCERTAINTY.search(unquote(point).replace(", ", ",")) if isinstance(point, str) else None
+    return float(match[1]) if match else None

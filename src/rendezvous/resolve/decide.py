@@ -6,6 +6,7 @@ calibration is fitted to the answers as they are given.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -40,6 +41,8 @@ CONTRADICTION = 0.85
 BARE_RADIUS_M, DERIVED_ERROR = 15, 0.25
 # A spot that scores this much less by rule than the best anywhere needs a landmark close by.
 FAR_WORSE = -2
+# A speaker who is this many times the start's accuracy from it contradicts it.
+BEYOND_ACCURACY = 2
 
 
 class Cause(NamedTuple):
@@ -131,6 +134,8 @@ def assess(posterior: Posterior) -> Assessment | Cause:
     mass, spread_m = best.mass * posterior.share, _least_radius_m(posterior, best.candidate)
     if posterior.points:
         mass *= chance_within(spread_m)
+    elif error_m := _start_error_m(posterior, best.candidate):
+        mass, spread_m = mass * chance_within(error_m), math.hypot(spread_m, error_m)
     if objection and objection.code != "only_area":
         mass, spread_m = mass * GUESS, max(spread_m, ELSEWHERE_M)
     signals = signals_of(posterior, best.candidate, matches, mass, spread_m) | {"objection": bool(objection)}
@@ -143,6 +148,21 @@ def _least_radius_m(posterior: Posterior, candidate: int) -> float:
     derived = posterior.candidates.derived
     radius_m = 0.0 if posterior.scores.encoding.is_mentioned[candidate] else BARE_RADIUS_M
     return radius_m + (DERIVED_ERROR * derived[candidate].length_m if candidate < len(derived) else 0)
+
+
+def _start_error_m(posterior: Posterior, candidate: int) -> float:
+    """A point that is measured from the start is as far out as the start is."""
+    fix, derived = posterior.query.fix, posterior.candidates.derived
+    is_measured = candidate < len(derived) and None in derived[candidate].anchors
+    return (fix.accuracy_m or 0) if fix and is_measured else 0
+
+
+def _is_far_from_speaker(posterior: Posterior, candidate: int) -> bool:
+    fix, presence = posterior.query.speaker_fix, posterior.query.reading.parse.presence
+    if not (fix and presence and presence.is_stated):
+        return False
+    spread_m = _least_radius_m(posterior, candidate)
+    return abs(posterior.position(candidate) - fix.at) > BEYOND_ACCURACY * fix.reach_m + RIGHT_M + spread_m
 
 
 def _why_nothing(posterior: Posterior) -> Cause:
@@ -184,6 +204,8 @@ def _objections(posterior: Posterior, candidate: int, matches: list[Match]) -> I
         yield Cause("off_map" if is_typed else "map_ends")
     if reading.statement and reading.statement.failure:
         yield Cause(reading.statement.failure[0], reading.statement.failure[1:])
+    if _is_far_from_speaker(posterior, candidate):
+        yield Cause("far_from_start")
     if posterior.has_unseen_rivals:
         yield Cause("other_regions")
     if posterior.scores:

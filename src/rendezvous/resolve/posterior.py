@@ -93,7 +93,7 @@ def infer(query: Query, scorer: Scorer) -> Posterior:
     if not len(candidates := shortlist(query)):
         return _from_points(query, [])
     scores = scorer.score(query, candidates)
-    probability, ruled_out = _constrained(query, scores.at, scores.probability)
+    probability, ruled_out = _constrained(query, scores.at, _by_speaker(query, scores.at, scores.probability))
     return Posterior(query, candidates, probability, ruled_out, scores)
 
 
@@ -114,8 +114,7 @@ def _from_points(query: Query, proposed: Sequence[FramePoint]) -> Posterior:
         if point.street >= 0 and point.street != site["street"]:
             site["street"], site["cross_street"], site["to_street"] = point.street, site["street"], 0
     weights = np.array([point.weight for point in points], float)
-    if query.start is not None:
-        weights /= 1 + (np.abs(at - query.start) / USUAL_REACH_M) ** 3
+    weights *= _start_likelihood(query, at)
     ruled_out = 0.0
     if points and query.reading.constraints:
         # The frames have weighed every rival, so only what is left of the likeliest speaks against them.
@@ -128,6 +127,24 @@ def _from_points(query: Query, proposed: Sequence[FramePoint]) -> Posterior:
     return Posterior(
         query, Candidates(rows, sites, np.zeros(len(rows)), []), probability, ruled_out, points=points
     )
+
+
+def _start_likelihood(query: Query, at: Array) -> Array | float:
+    statement = query.reading.statement
+    if query.start is None or (statement and statement.has_start):
+        return 1
+    if fix := query.speaker_fix:
+        return fix.density(np.abs(at - fix.at))
+    return 1 / (1 + (np.abs(at - query.start) / USUAL_REACH_M) ** 3)
+
+
+def _by_speaker(query: Query, at: Array, probability: Array) -> Array:
+    """The network takes the start for a listener's. A speaker's own moves the probability into its reach."""
+    presence = query.reading.parse.presence
+    if not (fix := query.speaker_fix) or not (presence and presence.is_stated):
+        return probability
+    weighed = probability * fix.density(np.abs(at - fix.at))
+    return np.asarray(weighed * probability.sum() / weighed.sum(), probability.dtype)
 
 
 def _constrained(query: Query, at: Array, probability: Array) -> tuple[Array, float]:

@@ -7,8 +7,10 @@ from functools import cached_property
 
 from rendezvous.geo import Point
 from rendezvous.index.area_index import AreaIndex
+from rendezvous.link.frames.presence import with_start
 from rendezvous.link.mentions import NEARLY_WHOLE, PINPOINTS, Kind, Mention
 from rendezvous.link.reading import Reading, link
+from rendezvous.link.start_fix import StartFix
 from rendezvous.link.unmatched import NAME_LIKE
 from rendezvous.text.parse import Parse, parse
 
@@ -25,6 +27,8 @@ class Query:
     """The mention that gives the start, if the text does."""
     limit: tuple[complex, float] | None
     """The centre and radius in metres of the circle that the answer must lie in."""
+    fix: StartFix | None = None
+    """The caller's start with its accuracy, unless the text gives a start of its own."""
 
     @classmethod
     def from_text(cls, index: AreaIndex, text: str, start: Point | None) -> Query:
@@ -32,7 +36,12 @@ class Query:
 
     @classmethod
     def from_parse(
-        cls, index: AreaIndex, parsed: Parse, start: Point | None, radius_m: float | None = None
+        cls,
+        index: AreaIndex,
+        parsed: Parse,
+        start: Point | None,
+        radius_m: float | None = None,
+        accuracy_m: float | None = None,
     ) -> Query:
         reading = link(parsed, index)
         given = index.area.plane.position(start) if start else None
@@ -40,7 +49,17 @@ class Query:
         query = cls(index, reading, given, None, limit)
         if mention := _start_mention(reading, has_start=given is not None):
             return cls(index, reading, query.positions(mention, 1)[0], mention, limit)
-        return query
+        if given is None:
+            return query
+        fix = StartFix(given, accuracy_m)
+        return cls(index, with_start(reading, fix, index), given, None, limit, fix)
+
+    @property
+    def speaker_fix(self) -> StartFix | None:
+        """The start, if it has a stated accuracy and the text says where the speaker is."""
+        presence = self.reading.parse.presence
+        is_own = self.fix and self.fix.accuracy_m is not None and presence and not self.reading.headings
+        return self.fix if is_own else None
 
     @cached_property
     def landmarks(self) -> list[Mention]:

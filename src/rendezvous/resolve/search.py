@@ -34,6 +34,7 @@ class Search:
     parse: Parse
     start: Point | None
     radius_m: float | None
+    accuracy_m: float | None = None
 
     def run(self) -> Posterior | str:
         """The posterior, or the code of the reason why no part of the map could be searched."""
@@ -57,7 +58,9 @@ class Search:
         return merged(found) if found else "no_rare_name"
 
     def _in(self, index: AreaIndex) -> Posterior:
-        return infer(Query.from_parse(index, self.parse, self.start, self.radius_m), self.scorer)
+        return infer(
+            Query.from_parse(index, self.parse, self.start, self.radius_m, self.accuracy_m), self.scorer
+        )
 
     def _at(self, points: Iterable[Point]) -> list[Posterior]:
         return [self._in(index) for index in dict.fromkeys(map(self.windows.around, points)) if index]

@@ -7,12 +7,12 @@ from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, PlainValidator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, PlainValidator, model_validator
 
 from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
 from rendezvous.geo import Point
-from rendezvous.points import parse_before_map
+from rendezvous.points import parse_before_map, start_accuracy
 from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
 
@@ -47,12 +47,22 @@ class LocateRequest(_Request):
     """The description, of up to 5,000 characters."""
     start: Start = None
     """Where the listener is: [lat, lon], {"lat", "lon"}, or text such as "60.17, 24.94"."""
+    start_accuracy_m: Annotated[float, Field(ge=0)] | None = None
+    """The start is within this distance of the truth. A start such as "geo:60.17,24.94;u=500" says it too."""
     radius_m: Annotated[float, Field(gt=0, le=LARGEST_RADIUS_M)] | None = None
     """How far from the start to search."""
     top: Annotated[int, Field(ge=0, le=MOST_ALTERNATIVES)] = 3
     """The most alternatives to return."""
     map: str | None = None
     """The name of a map in /status. By default the start chooses the map."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_accuracy(cls, given: Any) -> Any:
+        """Reading the start would lose the accuracy that it states."""
+        if isinstance(given, dict) and given.get("start_accuracy_m") is None:
+            return given | {"start_accuracy_m": start_accuracy(given.get("start"), None)}
+        return given
 
 
 class DescribeRequest(_Request):
@@ -106,7 +116,12 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
         """Turn a description into a point. Finding nothing is an answer too, with the status `not_found`."""
         _, answer = await workers.run(
             lambda: map_set.locate(
-                request.text, request.start, radius_m=request.radius_m, top=request.top, map_name=request.map
+                request.text,
+                request.start,
+                radius_m=request.radius_m,
+                top=request.top,
+                map_name=request.map,
+                start_accuracy_m=request.start_accuracy_m,
             )
         )
         return answer

@@ -64,11 +64,14 @@ class MapSet:
         radius_m: float | None = None,
         top: int,
         map_name: str | None = None,
+        start_accuracy_m: float | None = None,
     ) -> tuple[str, Answer]:
         """The answer, and the name of the map that gave it."""
         start = None if start is None else self.complete(start, map_name)
         chosen = {name: self.locators[name] for name in self._choose(text, start, map_name)}
-        return locate_among(chosen, text, start, radius_m=radius_m, top=top)
+        return locate_among(
+            chosen, text, start, radius_m=radius_m, top=top, start_accuracy_m=start_accuracy_m
+        )
 
     def describe(
         self, point: Point | str, start: Point | str | None = None, *, map_name: str | None = None

@@ -84,6 +84,13 @@ class Concepts:
     general: Concept
     public: Concept
     landform: Concept
+    speaker: Concept
+    presence_padding: Concept
+    position: Concept
+    sight: Concept
+    listener: Concept
+    summons: Concept
+    nearest: Concept
     block: Concept
     counted_street: Concept
     rough_unit: Concept

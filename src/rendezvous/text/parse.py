@@ -11,6 +11,7 @@ from rendezvous.text.frames.corner import Corner, Segment, Side, find_corners, f
 from rendezvous.text.frames.denial import Denial, find_denials
 from rendezvous.text.frames.highway import Exit, find_exits
 from rendezvous.text.frames.offset import Offset, find_offsets
+from rendezvous.text.frames.presence import Presence, find_presence
 from rendezvous.text.frames.start import Start, find_starts
 from rendezvous.text.language import Language
 from rendezvous.text.phrasing import Phrasing
@@ -27,6 +28,7 @@ class Parse:
     areas: list[Area]
     denials: list[Denial]
     starts: list[Start]
+    presence: Presence | None
 
     @property
     def midpoint_cue(self) -> int | None:
@@ -48,5 +50,11 @@ def parse(description: str, language: Language, *, near: Point | None = None) ->
         for find in (find_corners, find_segments, find_offsets, find_exits):
             frames += find(text, sides)
     return Parse(
-        text, frames, sides, list(find_areas(text)), list(find_denials(text)), list(find_starts(text))
+        text,
+        frames,
+        sides,
+        list(find_areas(text)),
+        list(find_denials(text)),
+        list(find_starts(text)),
+        find_presence(text),
     )

@@ -25,6 +25,8 @@ class Phrasing:
     words: list[str]
     """The tokens' words."""
     quantities: list[Quantity]
+    is_call: bool = False
+    """Whether it is someone's own account of where they are, and not directions."""
 
     @classmethod
     def from_text(cls, text: str, language: Language, *, near: Point | None = None) -> Phrasing:
