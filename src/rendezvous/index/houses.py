@@ -23,7 +23,9 @@ VARIANT, IN_RANGE, GUESSED_STREET = 0.6, 0.8, 0.7
 INTERPOLATED, EXTRAPOLATED = 0.2, 0.1
 # Sites this near with one number are one building, and each makes it this much likelier than a mistagged one.
 BUILDING_M, SECOND_TENANT = 60, 0.2
-MAPPED_SPREAD_M, BLOCK_SPREAD_M = 25, 70
+MAPPED_SPREAD_M = 25
+# Nine tenths of a hundred block lie within this share of its length from its middle.
+BLOCK_SPREAD, USUAL_HUNDRED_M, SHORTEST_HUNDRED_M = 0.45, 150, 80
 # Houses farther apart than this are another stretch of the street, or another town's street of that name.
 STRETCH_M, MOST_STRETCHES = 1200, 4
 # Two houses are neighbours only if they are at most this far apart, plus so much for each number between
@@ -131,9 +133,21 @@ class Houses:
         inside = self._in_order[self.values[self._in_order] // HUNDRED == hundred // HUNDRED]
         for members in self._stretches(inside, STRETCH_M / 3):
             at = self.at[members]
-            middle = complex(np.median(at.real), np.median(at.imag))
-            spread_m = max(BLOCK_SPREAD_M, float(np.quantile(np.abs(at - middle), 0.8)))
+            middle = complex(np.quantile(at.real, (0.1, 0.9)).mean(), np.quantile(at.imag, (0.1, 0.9)).mean())
+            shown_m = 2 * float(np.quantile(np.abs(at - middle), 0.9))
+            length_m = max(self.hundred_m(hundred, middle), shown_m)
+            # The houses that are mapped may all stand at one end.
+            spread_m = float(np.hypot(BLOCK_SPREAD * length_m, (length_m - shown_m) / 2))
             yield HousePosition(middle, spread_m, min(len(members) / 3, 1), "mapped")
+
+    def hundred_m(self, hundred: int, at: complex) -> float:
+        """The length of a hundred numbers around a position, by the pace of the houses there."""
+        near = self._in_order[np.abs(self.values[self._in_order] - hundred - HUNDRED / 2) <= 2.5 * HUNDRED]
+        near = near[np.abs(self.at[near] - at) < STRETCH_M]
+        if not len(near) or np.ptp(self.values[near]) < HUNDRED / 3:
+            return USUAL_HUNDRED_M
+        steps = self.values[near] - self.values[near].mean()
+        return max(HUNDRED * abs(complex(steps @ self.at[near] / (steps @ steps))), SHORTEST_HUNDRED_M)
 
     def estimates(self, value: int, is_allowed: Callable[[Array], Array]) -> Iterator[HousePosition]:
         """Where a number would be on each stretch of the street that has numbers near it."""

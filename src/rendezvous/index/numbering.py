@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from rendezvous.geo import Array
-from rendezvous.index.houses import BLOCK_SPREAD_M, HUNDRED, STRETCH_M, HousePosition, Houses
+from rendezvous.index.houses import BLOCK_SPREAD, HUNDRED, STRETCH_M, HousePosition, Houses
 from rendezvous.index.keeping import kept
 from rendezvous.index.parallel_streets import Voters, vote, witnesses
 from rendezvous.index.shapes import SiteShapes
@@ -58,10 +58,11 @@ class Numbering:
 
     def block(self, street: Street, hundred: int, is_allowed: Allowed) -> list[HousePosition]:
         mapped = list(self.houses(street).in_hundred(hundred))
-        found = self._completed(street, mapped, hundred + BLOCK_MIDDLE, is_allowed, may_vote=True)
-        return [
-            self._on(street, one._replace(spread_m=max(one.spread_m, BLOCK_SPREAD_M)), 0) for one in found
-        ]
+        houses, blocks = self.houses(street), []
+        for one in self._completed(street, mapped, hundred + BLOCK_MIDDLE, is_allowed, may_vote=True):
+            along_m = 0 if one.method == "mapped" else BLOCK_SPREAD * houses.hundred_m(hundred, one.at)
+            blocks.append(self._on(street, one._replace(spread_m=float(np.hypot(one.spread_m, along_m))), 0))
+        return blocks
 
     def _completed(
         self, street: Street, mapped: list[HousePosition], value: int, is_allowed: Allowed, may_vote: bool

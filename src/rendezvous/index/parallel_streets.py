@@ -24,7 +24,8 @@ STRETCH_M = 300
 MOST_VOTERS = 300
 # Before the votes say which way the numbers run, a number is taken to be worth this many metres either way.
 USUAL_M_PER_NUMBER = 1.3
-LEAST_SPREAD_M = 45
+# Even streets that keep in step do so only this closely, less this share of the way between them.
+LEAST_SPREAD_M, SIDE_ERROR = 55, 0.2
 LIKELIHOOD = 0.15
 # A street bears a vote out if this share of its houses abreast are within so many numbers, and this share of
 # it.
@@ -84,7 +85,9 @@ def vote(
         return None
     kept = kept[np.argsort(-weight[kept], kind="stable")[:MOST_VOTERS]]
     feet = feet[kept] + way[kept] * offset.real[kept]
-    return _tally(course, feet, way[kept], gap[kept], weight[kept], voters.street[near][kept])
+    house = _tally(course, feet, way[kept], gap[kept], weight[kept], voters.street[near][kept])
+    side_m = np.abs(voters.at[near][kept] - house.at).min()
+    return house._replace(spread_m=float(np.hypot(house.spread_m, SIDE_ERROR * side_m)))
 
 
 def _tally(
