@@ -31,7 +31,7 @@ class HouseNumber(NamedTuple):
 
     @property
     def identity(self) -> tuple[int, str, int | None]:
-        return self.first, self.suffix, self.last if self.last > self.first else self.second
+        return self.first, self.suffix, self.second
 
 
 @lru_cache(maxsize=1 << 16)

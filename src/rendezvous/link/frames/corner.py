@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -16,7 +17,7 @@ from rendezvous.link.mentions import Kind, Mention
 from rendezvous.text.concepts import Span
 from rendezvous.text.frames.corner import Corner, Segment
 
-CORNER_SPREAD_M = 30
+CORNER_SPREAD_M, RANGE_SPREAD_M = 30, 160
 # Streets that share no node may still meet: one passes over the other, or stops at its service road.
 TOUCHING_M, TOUCHING_TRUST, TOUCHING_WEIGHT = 45, 0.92, 0.05
 # Farther apart than that, their nearest approach is only a guess. Parallel streets have none.
@@ -79,7 +80,19 @@ def _stands_alone(said: SaidStreet, slots: StreetSlots) -> bool:
     """With only a comma to say that it is a street, "Central Park" is not Central Park West."""
     text, kinds = slots.text, slots.index.gazetteer.classes.category_words
     last = text.tokens[said.span.stop - 1]
-    if not text.pauses_at(said.span.stop) and text.tokens[said.span.stop].key in kinds and not said.name.type:
+    after = text.word(said.span.stop)
+    runs_on = (
+        not text.pauses_at(said.span.stop)
+        and len(after) > 2
+        and text.tokens[said.span.stop].bearing_deg is None
+    )
+    if (
+        runs_on
+        and not said.name.type
+        and after not in text.say.function_word
+        and after not in text.say.filler
+        and after not in text.say.loose_joiner
+    ):
         return False
     return said.fit > UNSTATED_FIT and (bool(said.name.type) or last.key not in kinds or said.fit == 1)
 
@@ -92,8 +105,19 @@ def propose_corner(frame: Corner, slots: StreetSlots) -> Proposal | None:
     span, points = Span(one.span.first, other.span.stop), crossings(one, other, slots.index)
     best = max(points, key=lambda point: point.weight, default=None)
     failure = "no_corner" if best is None or best.trust <= APPROACHING_TRUST else None
-    is_meant = (frame.is_stated or (one.name.type and other.name.type)) and one.is_firm and other.is_firm
-    if failure and not is_meant:
+    is_listed = (
+        one.name.type
+        and other.name.type
+        and slots.text.pauses_at(one.span.first)
+        and slots.text.pauses_at(span.stop)
+    )
+    # "E 60-66th St and Madison" is a stretch, of which this is one end.
+    if any(
+        slots.text.tokens[said.span.first].gap == "-" and slots.text.tokens[said.span.first - 1].number
+        for said in (one, other)
+    ):
+        points = [replace(point, spread_m=RANGE_SPREAD_M) for point in points]
+    if failure and not ((frame.is_stated or is_listed) and one.is_firm and other.is_firm):
         return None
     mention = Mention(Kind.INTERSECTION, *span)
     if best and best.row >= 0:
