@@ -185,7 +185,7 @@ def test_the_edge_of_the_map_is_no_answer(town, locator):
         assert locator.locate(text, town.point(-19, 24)).reason == "map_ends"
 
 
-@pytest.mark.parametrize("place", ["Stockmann", "Keskuskatu 3", "Bulevardi and Yrjönkatu"])
+@pytest.mark.parametrize("place", ["Ateneum", "Keskuskatu 3", "Bulevardi and Yrjönkatu"])
 def test_the_right_town_leaves_an_answer_as_it_is(place, demo_locator):
     plain = demo_locator.locate(place)
     for area in ("Helsinki", "00100 Helsinki, Finland", "Helsingfors"):

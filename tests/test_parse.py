@@ -91,7 +91,9 @@ def test_addresses(text, identity, street):
     ]
 
 
-@pytest.mark.parametrize(("text", "last"), [("5001-21", 5021), ("1027-1031", 1031), ("37-12", 37), ("27/31", 27)])
+@pytest.mark.parametrize(
+    ("text", "last"), [("5001-21", 5021), ("1027-1031", 1031), ("37-12", 37), ("27/31", 27)]
+)
 def test_a_range_has_its_last_number(text, last):
     assert read_house_number(text).last == last
 

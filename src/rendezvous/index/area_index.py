@@ -60,6 +60,12 @@ class AreaIndex:
     def named_areas(self) -> NamedAreas:
         return NamedAreas(self.area)
 
+    @cached_property
+    def radius_m(self) -> float:
+        """Of the circle that holds 9 in 10 of the sites."""
+        at = self.area.at[self.area.standing]
+        return float(np.quantile(np.abs(at - at.mean()), 0.9)) if len(at) else 0
+
     def is_in_blank(self, position: complex) -> bool:
         """Whether a position lies beyond the edge of what is mapped, rather than in an empty part of it."""
         if not len(self.area.standing):

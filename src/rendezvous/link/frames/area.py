@@ -26,8 +26,8 @@ NAMESAKE_M = 100
 HOLDER_M, BESIDE_M = 70, 120
 # A place of this radius or prominence is meant before a district of its name.
 SIZEABLE_M, PROMINENT = 15, 0.8
-# A large town of which the map has no more than this radius is as good as off it.
-FRINGE_M = 1000
+# A large town is as good as off the map if its part of it has less than this share of the map's radius.
+FRINGE = 0.2
 LONGEST_CODE = 2
 
 
@@ -180,7 +180,11 @@ class AreaLinker:
             span.stop + is_last,
         )
         if area.presence != "elsewhere":
-            is_fringe = area.kind == "town" and area.population >= WELL_KNOWN and area.radius_m < FRINGE_M
+            is_fringe = (
+                area.kind == "town"
+                and area.population >= WELL_KNOWN
+                and area.radius_m < FRINGE * self._index.radius_m
+            )
             return Constraint(
                 span,
                 taken,
