@@ -5,7 +5,7 @@ from __future__ import annotations
 from rendezvous.answer import Alternative, Answer
 from rendezvous.geo import Point
 from rendezvous.suggest.directory import Directory
-from rendezvous.suggest.entries import Entry, EntryFilter
+from rendezvous.suggest.entries import DirectoryEntry, EntryFilter
 
 # The street and the town of a bare point are those of what lies this near.
 CONTEXT_M = 500
@@ -28,7 +28,7 @@ def _number_asked(answer: Answer) -> tuple[str, str] | None:
     return None
 
 
-def entry_of(spot: Answer | Alternative, point: Point, directory: Directory) -> Entry:
+def entry_of(spot: Answer | Alternative, point: Point, directory: Directory) -> DirectoryEntry:
     """One of the locator's spots, as the directory would list it."""
     number, street_name, whole_street = spot.house_number, spot.street, None
     if isinstance(spot, Answer):
@@ -51,7 +51,7 @@ def entry_of(spot: Answer | Alternative, point: Point, directory: Directory) -> 
     streets = directory.nearest(point, CONTEXT_M, limit=4, wanted=_STREETS)
     street = next((one for one in streets if one.name == street_name), None)
     address = {**(streets[0].address if streets else {}), "street": street_name, **told}
-    bare = Entry(
+    bare = DirectoryEntry(
         *point, "", "house", "place=house", None, {part: text for part, text in address.items() if text}
     )
     if spot.place:
@@ -68,7 +68,7 @@ def entry_of(spot: Answer | Alternative, point: Point, directory: Directory) -> 
     return bare._replace(name=name, layer="street", category=street.category if street else "highway=road")
 
 
-def _area(answer: Answer, point: Point, directory: Directory) -> Entry:
+def _area(answer: Answer, point: Point, directory: Directory) -> DirectoryEntry:
     names = [item.matched for item in answer.evidence if item.kind == "area" and item.matched]
     areas = EntryFilter(layers=frozenset({"other", "district", "city", "county", "state", "country"}))
     for name in names:
@@ -84,7 +84,7 @@ def _area(answer: Answer, point: Point, directory: Directory) -> Entry:
     }
     name = names[0] if names else answer.city or answer.postcode or ""
     if name == answer.postcode:
-        return Entry(*point, name, "other", "place=postcode", None, address | {"postcode": name})
+        return DirectoryEntry(*point, name, "other", "place=postcode", None, address | {"postcode": name})
     if name == answer.city:
-        return Entry(*point, name, "city", "place=city", None, address)
-    return Entry(*point, name, "locality", "place=locality", None, address)
+        return DirectoryEntry(*point, name, "city", "place=city", None, address)
+    return DirectoryEntry(*point, name, "locality", "place=locality", None, address)

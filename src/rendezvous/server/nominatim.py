@@ -17,7 +17,7 @@ from rendezvous.server.map_set import MapSet
 from rendezvous.server.nominatim_output import Format, Formatter
 from rendezvous.server.results import Hit, Lookup
 from rendezvous.server.workers import Workers
-from rendezvous.suggest.entries import Entry, EntryFilter, Layer
+from rendezvous.suggest.entries import DirectoryEntry, EntryFilter, Layer
 from rendezvous.suggest.localities import country_code
 
 NOTHING = {"error": "Unable to geocode"}
@@ -177,4 +177,4 @@ def _reverse(map_set: MapSet, query: NominatimReverse) -> Hit | None:
         return Hit(found.entry)
     # Only addresses name the area, so the map has no centre for it.
     address = {part: text for part, text in around.address.items() if part in (*layers, "country_code")}
-    return Hit(Entry(*point, name, layer, f"place={layer}", None, address))
+    return Hit(DirectoryEntry(*point, name, layer, f"place={layer}", None, address))

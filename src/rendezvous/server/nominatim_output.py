@@ -9,7 +9,7 @@ from typing import Any, Literal
 from rendezvous.geo import Bounds
 from rendezvous.server import results
 from rendezvous.server.results import Hit
-from rendezvous.suggest.entries import Entry
+from rendezvous.suggest.entries import DirectoryEntry
 
 Format = Literal["json", "jsonv2", "geojson"]
 
@@ -106,6 +106,6 @@ class Formatter:
         }
 
 
-def _is_only_an_address(entry: Entry) -> bool:
+def _is_only_an_address(entry: DirectoryEntry) -> bool:
     number = entry.address.get("house_number")
     return entry.name in (number, f"{number} {entry.address.get('street')}")

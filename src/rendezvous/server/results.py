@@ -19,7 +19,7 @@ from rendezvous.server.answer_entries import entry_of, lone_street
 from rendezvous.server.api import LARGEST_RADIUS_M, MOST_ALTERNATIVES
 from rendezvous.server.map_set import MapSet
 from rendezvous.suggest.directory import EVERYTHING, Directory, Suggestion, is_same
-from rendezvous.suggest.entries import Entry, EntryFilter
+from rendezvous.suggest.entries import DirectoryEntry, EntryFilter
 from rendezvous.text.language import load_language
 
 MOST_RESULTS = 50
@@ -30,7 +30,7 @@ WIDE_REASONS = (None, "imprecise", "only_area", "several_matches", "weak_evidenc
 
 
 class Hit(NamedTuple):
-    entry: Entry
+    entry: DirectoryEntry
     source: Answer | Alternative | None = None
     """What the locator said of it, if it comes from there."""
 
@@ -156,7 +156,7 @@ def nearby(
     return distinct(map(Hit, sorted(found, key=lambda entry: distance_m(entry.point, point))))[:limit]
 
 
-def osm_reference(entry: Entry) -> tuple[str, int] | None:
+def osm_reference(entry: DirectoryEntry) -> tuple[str, int] | None:
     """Such as ("node", 42)."""
     kind, _, number = (entry.osm_id or "").partition("/")
     return (
@@ -166,7 +166,7 @@ def osm_reference(entry: Entry) -> tuple[str, int] | None:
     )
 
 
-def osm_tag(entry: Entry) -> tuple[str, str]:
+def osm_tag(entry: DirectoryEntry) -> tuple[str, str]:
     key, _, value = entry.category.partition("=")
     return key, value
 

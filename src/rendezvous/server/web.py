@@ -24,7 +24,7 @@ from rendezvous.server.drawing import draw_tile
 from rendezvous.server.examples import find_examples
 from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
-from rendezvous.suggest.entries import Entry
+from rendezvous.suggest.entries import DirectoryEntry
 
 PAGES = Path(__file__).with_name("static")
 CACHED_TILES = 256
@@ -108,7 +108,7 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
     mount_files(app)
 
 
-def _suggestion(entry: Entry) -> dict[str, Any]:
+def _suggestion(entry: DirectoryEntry) -> dict[str, Any]:
     key, value = results.osm_tag(entry)
     kind = "street" if entry.layer == "street" else "" if key in ("addr", "building") else label({key: value})
     where = (entry.address.get(part) for part in ("street", "city"))

@@ -25,7 +25,7 @@ from rendezvous.maps.tiles import neighbours, tile_bounds
 from rendezvous.maps.words import fold
 from rendezvous.progress import Progress
 from rendezvous.suggest import tables
-from rendezvous.suggest.entries import Entry, EntryKind, Layer, translations_of
+from rendezvous.suggest.entries import DirectoryEntry, EntryKind, Layer, translations_of
 from rendezvous.suggest.keys import keys_of, whole_keys
 from rendezvous.suggest.localities import PARTS, localities
 from rendezvous.suggest.tables import STEPS_PER_DEGREE
@@ -55,7 +55,7 @@ _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, ensure_
 class _Street:
     """The pieces of one name in tiles that touch. It is stored when all tiles are read."""
 
-    entry: Entry
+    entry: DirectoryEntry
     tiles: set[int] = field(default_factory=set)
     corners: list[Point] = field(default_factory=list)
 
@@ -135,7 +135,9 @@ class DirectoryBuilder:
             tagged = {"house_number": own.house_number, "postcode": own.postcode, "city": own.city}
             tagged["street"] = own.street or streets.get(street, "")
             parts |= {part: value for part, value in tagged.items() if value}
-            entry = Entry(lat, lon, own.label, layer, own.category, own.osm_id, parts, id=self._next_id())
+            entry = DirectoryEntry(
+                lat, lon, own.label, layer, own.category, own.osm_id, parts, id=self._next_id()
+            )
             weight = prominence + SIZE_BONUS * math.log1p(size_m / HOUSE_M)
             kind = self._kind(entry, is_named=row in names or row in addresses)
             self._store(entry, place)
@@ -169,7 +171,7 @@ class DirectoryBuilder:
                 parts.setdefault("city", cities[name].most_common(1)[0][0])
             way = ways.get(name)
             tags, weight = (way.tags, ROAD_BONUS * _importance(way)) if way else ({"highway": "road"}, 0)
-            here = Entry(
+            here = DirectoryEntry(
                 *plane.point(middle),
                 name,
                 "street",
@@ -186,7 +188,7 @@ class DirectoryBuilder:
             self._add_spots(street.entry.id, kind, edges[["lat", "lon"]].tolist())
             self._add_keys(here._replace(id=street.entry.id), kind, weight, names.get(row, ()))
 
-    def _street_of(self, piece: Entry, touching: set[int]) -> _Street:
+    def _street_of(self, piece: DirectoryEntry, touching: set[int]) -> _Street:
         """The street that a piece continues, or else a new one. Each town has its own of a name."""
         streets = self._streets[piece.name]
         for street in streets:
@@ -219,7 +221,7 @@ class DirectoryBuilder:
                 for ring in area.rings
                 for f in (np.min, np.max)
             ]
-            entry = Entry(
+            entry = DirectoryEntry(
                 *centre,
                 area.names[0],
                 _LAYERS[area.kind],
@@ -239,11 +241,11 @@ class DirectoryBuilder:
         self._count += 1
         return self._count
 
-    def _kind(self, entry: Entry, *, is_named: bool = True) -> int:
+    def _kind(self, entry: DirectoryEntry, *, is_named: bool = True) -> int:
         kind = EntryKind(entry.layer, entry.category, entry.address.get("country_code", ""), is_named)
         return self._kinds.setdefault(kind, len(self._kinds) + 1)
 
-    def _store(self, entry: Entry, place: int | None = None) -> None:
+    def _store(self, entry: DirectoryEntry, place: int | None = None) -> None:
         self._rows["entries"].append((entry.id, entry.osm_id, place, _to_json(entry)))
 
     def _add_spots(self, entry_id: int, kind: int, points: Iterable[tuple[float, float]]) -> None:
@@ -253,7 +255,7 @@ class DirectoryBuilder:
 
     def _add_keys(
         self,
-        entry: Entry,
+        entry: DirectoryEntry,
         kind: int,
         weight: float,
         names: Iterable[tuple[str, int]],

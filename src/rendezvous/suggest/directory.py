@@ -15,7 +15,7 @@ from rendezvous.maps.reindexing import derived_database
 from rendezvous.progress import Progress
 from rendezvous.suggest import tables
 from rendezvous.suggest.building import DirectoryBuilder
-from rendezvous.suggest.entries import Entry, EntryFilter, EntryKind, translations_of
+from rendezvous.suggest.entries import DirectoryEntry, EntryFilter, EntryKind, translations_of
 from rendezvous.suggest.keys import lookups
 from rendezvous.suggest.tables import STEPS_PER_DEGREE
 from rendezvous.text.language import load_language
@@ -40,7 +40,7 @@ _METRES2 = f"((lat - :lat) * (lat - :lat) + {_EAST} * {_EAST} * :narrowing) * :s
 
 
 class Suggestion(NamedTuple):
-    entry: Entry
+    entry: DirectoryEntry
     match: Literal["name", "words", "letters"]
     """What the text is: all of a name or an address, some of its words, or words with the last unfinished."""
     score: float
@@ -95,7 +95,7 @@ class Directory:
 
     def nearest(
         self, point: Point, radius_m: float, *, limit: int = 1, wanted: EntryFilter = EVERYTHING
-    ) -> list[Entry]:
+    ) -> list[DirectoryEntry]:
         """What lies within a distance, the nearest first. A street's point is its nearest."""
         sql = (
             f"SELECT min({_METRES2}) AS metres2, id, lat, lon FROM spots "
@@ -119,14 +119,14 @@ class Directory:
                 return sorted(entries, key=lambda entry: distance_m(entry.point, point))[:limit]
             reach_m = min(4 * reach_m, radius_m)
 
-    def of_osm_id(self, osm_id: str | None, category: str) -> Entry | None:
+    def of_osm_id(self, osm_id: str | None, category: str) -> DirectoryEntry | None:
         """One way can be a street and a bridge, so the category must agree too."""
         rows = self._db.query("SELECT id FROM entries WHERE osm_id = ?", [osm_id])
         entries = [self._entry(number) for (number,) in rows]
         fitting = (entry for entry in entries if entry.category == category or len(entries) == 1)
         return next(fitting, None)
 
-    def in_full(self, entry: Entry) -> Entry:
+    def in_full(self, entry: DirectoryEntry) -> DirectoryEntry:
         """The entry with its extent and its translations. Those of a place are read from the map."""
         rows = self._db.query("SELECT place FROM entries WHERE id = ? AND place NOT NULL", [entry.id])
         if not rows:
@@ -139,8 +139,10 @@ class Directory:
             extent = Bounds(west, south, east, north)
         return entry._replace(extent=extent, translations=translations_of(place.tags))
 
-    def _entry(self, number: int, *at: int) -> Entry:
-        entry = Entry(*json.loads(self._db.query("SELECT json FROM entries WHERE id = ?", [number])[0][0]))
+    def _entry(self, number: int, *at: int) -> DirectoryEntry:
+        entry = DirectoryEntry(
+            *json.loads(self._db.query("SELECT json FROM entries WHERE id = ?", [number])[0][0])
+        )
         if entry.extent:
             entry = entry._replace(extent=Bounds(*entry.extent))
         if at and entry.layer == "street":
@@ -158,7 +160,7 @@ class Directory:
         }
 
 
-def is_same(one: Entry, other: Entry) -> bool:
+def is_same(one: DirectoryEntry, other: DirectoryEntry) -> bool:
     """Whether a list would seem to have one thing twice."""
     if one.id and one.id == other.id:
         return True

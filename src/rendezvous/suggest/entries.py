@@ -12,7 +12,7 @@ from rendezvous.geo import Bounds, Point
 Layer = Literal["house", "street", "locality", "district", "city", "county", "state", "country", "other"]
 
 
-class Entry(NamedTuple):
+class DirectoryEntry(NamedTuple):
     """A place, a street or an area. What is unknown is empty."""
 
     lat: float
@@ -58,7 +58,7 @@ class EntryFilter:
     tags: tuple[str, ...] = ()
     """As in Photon: "key", "key:value" or ":value". A "!" excludes instead."""
 
-    def passes(self, entry: Entry) -> bool:
+    def passes(self, entry: DirectoryEntry) -> bool:
         kind = EntryKind(entry.layer, entry.category, entry.address.get("country_code", ""))
         return self.allows(kind) and (self.box is None or self.box.contains(entry.point))
 
