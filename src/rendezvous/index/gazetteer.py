@@ -27,11 +27,20 @@ class Gazetteer:
         self.categories = Categories(area, language, self.names.called)
         # Phrases that mean the same get one object, so that what is worked out for it can be kept.
         self.named = kept(self._named, 2048)
+        self.with_branches = kept(self._with_branches, 512)
         self.crossings = kept(self._crossings, 1024)
         self.corrections = kept(self._corrections, 2048)
 
     def _named(self, fits: bytes) -> Referents:
         return Referents(*self.names.bearers_of(fits))
+
+    def _with_branches(self, whole: Referents, brand: Referents, kind: Referents) -> Referents:
+        """The bearers of a name, and those of its brand that are of the kind that its last word says."""
+        is_branch = np.isin(brand.rows, kind.rows[kind.quality == 1])
+        qualities = dict(whole.items())
+        for row, quality in brand.only(is_branch).items():
+            qualities[row] = max(quality, qualities.get(row, 0))
+        return whole if qualities == dict(whole.items()) else Referents.from_qualities(qualities)
 
     @cached_property
     def _spellings(self) -> Spellings:

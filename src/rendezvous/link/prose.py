@@ -8,6 +8,7 @@ from itertools import combinations
 
 from rendezvous.index.gazetteer import Gazetteer
 from rendezvous.link.mentions import Kind, Mention
+from rendezvous.text.concepts import Span
 from rendezvous.text.phrasing import Phrasing
 from rendezvous.text.tokens import respelt
 
@@ -52,6 +53,16 @@ def find_categories(text: Phrasing, gazetteer: Gazetteer) -> Iterator[Mention]:
                 yield Mention(
                     Kind.CATEGORY, first, first + len(keys), categories.referents(*entry, is_public)
                 )
+
+
+def add_branches(found: list[Mention], gazetteer: Gazetteer) -> None:
+    """Let "Harlow Bank" mean the banks that are mapped as plain "Harlow" too."""
+    kinds = {one.stop: one for one in found if one.kind == Kind.CATEGORY and one.length == 1}
+    names = {one.span: one for one in found if one.kind == Kind.NAME and one.is_whole_name}
+    for (first, stop), name in names.items():
+        kind, brand = kinds.get(stop), names.get(Span(first, stop - 1))
+        if kind and brand and kind.referents and brand.referents and name.referents:
+            name.referents = gazetteer.with_branches(name.referents, brand.referents, kind.referents)
 
 
 def _strength(mention: Mention, text: Phrasing) -> float:

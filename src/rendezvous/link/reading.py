@@ -15,7 +15,14 @@ from rendezvous.link.frames.proposal import Proposal
 from rendezvous.link.mentions import Kind, Mention
 from rendezvous.link.names import find_names
 from rendezvous.link.proposals import find_proposals, kind_in_area
-from rendezvous.link.prose import MOST_LANDMARKS, corrected, find_categories, find_intersections, settle
+from rendezvous.link.prose import (
+    MOST_LANDMARKS,
+    add_branches,
+    corrected,
+    find_categories,
+    find_intersections,
+    settle,
+)
 from rendezvous.link.statement import Statement, read_statement
 from rendezvous.link.unmatched import find_unmatched
 from rendezvous.text.frames.offset import is_heading, pair_legs
@@ -67,6 +74,7 @@ def link(parse: Parse, index: AreaIndex) -> Reading:
         *find_names(parse.phrasing, index.gazetteer),
         *find_categories(text, index.gazetteer),
     ]
+    add_branches(found, index.gazetteer)
     areas = AreaLinker(parse, found, index).constraints() if parse.areas else []
     proposals = find_proposals(parse, text, found, areas, index)
     framed = {token for proposal in proposals if not proposal.failure for token in proposal.covered}

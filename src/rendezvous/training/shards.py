@@ -46,7 +46,8 @@ def write_shard(folder: Path, index: AreaIndex, cases: Sequence[Case]) -> None:
     about = []
     for case in cases:
         query = Query.from_text(index, case.text, case.start)
-        if not query.points_somewhere:
+        # The network never sees a statement.
+        if query.reading.statement or not query.points_somewhere:
             continue
         candidates = shortlist(query)
         encoding = Encoder(query, candidates).encode(len(candidates))
