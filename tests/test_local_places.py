@@ -188,7 +188,6 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, cause):
     [
         ("Gate,11,48,", "'Gate' .*swapped"),
         ("Gate,48,-11,", "'Gate' .*far off the map"),
-        ("Gate,,,https://www.openstreetmap.org/way/999", r"way/999 \('Gate'\) is no place or street"),
     ],
 )
 def test_a_place_that_is_not_on_the_map_stops_the_build(town, tmp_path, row, cause):

@@ -11,15 +11,13 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from rendezvous.batch.address_columns import OTHER, TextColumn, joined_text
-from rendezvous.batch.output import ANSWER_FIELDS, PLAIN_COLUMNS
+from rendezvous.batch.output import answer_columns
 from rendezvous.batch.starts import is_time, is_wgs84, to_wgs84
 from rendezvous.errors import InputError
 from rendezvous.tables import find_column, is_missing
 from rendezvous.tables.names import fold, listed, spellings
 
 _USUAL = tomllib.loads((files("rendezvous.batch") / "data" / "columns.toml").read_text(encoding="utf-8"))
-# In a table that holds these, `lat` and `lon` are earlier answers, not starts.
-_EARLIER_ANSWER = {"status", "confidence", "radius_m"}
 SAMPLE_ROWS = 1000
 
 
@@ -54,8 +52,8 @@ class Columns:
     lon_column: str | None = None
     start_crs: str | None = None
     no_start: bool = False
-    times: tuple[str, ...] = ()
-    """Columns that are named like a start, but say when and not where."""
+    passed_over: tuple[str, ...] = ()
+    """Columns that are named like a start, but hold times, or the shapes of earlier answers."""
 
     def __post_init__(self) -> None:
         if (self.lat_column is None) != (self.lon_column is None):
@@ -79,7 +77,10 @@ class Columns:
             return self
         cells = [row.get(name) for row in islice(rows, SAMPLE_ROWS)]
         verdicts = [is_time(cell) for cell in cells if not is_missing(cell)]
-        return replace(self, times=(*self.times, name)) if 2 * sum(verdicts) > len(verdicts) else self
+        return self.without(name) if 2 * sum(verdicts) > len(verdicts) else self
+
+    def without(self, *names: str) -> Columns:
+        return replace(self, passed_over=(*self.passed_over, *names))
 
     def in_system(self, crs: str | None) -> Columns:
         """The same choice for starts that bring their own coordinate system. One that the user gave wins."""
@@ -89,7 +90,7 @@ class Columns:
         """The layout of a whole table, which must have every column that it needs."""
         layout = layout_of(tuple(columns), self)
         for name in (*self.text_columns, self.start_column, self.lat_column, self.lon_column):
-            if name and not find_column(columns, [name]):
+            if name and not find_column(columns, [name, f"input_{name}"]):
                 raise InputError(f"there is no column {name!r} among {listed(columns)}")
         if not layout.text:
             raise InputError(f"no column of descriptions among {listed(columns)}: name it with --text-column")
@@ -106,16 +107,16 @@ class Columns:
 @lru_cache(maxsize=64)
 def layout_of(columns: tuple[str, ...], choice: Columns) -> Layout:
     """The columns to use among those of one row."""
-    if _EARLIER_ANSWER.issubset(columns) and "lat" in columns:
-        answers = {*ANSWER_FIELDS, *PLAIN_COLUMNS}
-        inputs = {name.removeprefix("input_"): name for name in columns if name not in answers}
-    else:
-        inputs = {name: name for name in columns}
-    inputs = {usual: name for usual, name in inputs.items() if name not in choice.times}
+    answers = answer_columns(columns)
+    prefix = "input_" if answers else ""
+    own = [name for name in columns if name not in answers and name not in choice.passed_over]
+    inputs = {name.removeprefix(prefix): name for name in own}
 
     def find(named: str | None, usual: Collection[str] = ()) -> str | None:
         try:
-            return find_column(columns, [named]) if named else inputs.get(find_column(inputs, usual) or "")
+            # The options of the first run still mean the user's own columns, under their new names.
+            found = inputs.get(find_column(inputs, [named] if named else usual) or "")
+            return found or (find_column(columns, [named]) if named else None)
         except InputError as error:
             raise InputError(f"{error}: rename one, or name one exactly (see --help)") from error
 

@@ -17,15 +17,20 @@ from typing import Any
 
 from rendezvous.batch.backlog import open_backlog
 from rendezvous.batch.columns import Columns
+from rendezvous.batch.decisions import checked_answer, decisions_path, open_decisions, state_of
 from rendezvous.batch.journal import Journal, open_journal
-from rendezvous.batch.output import PLAIN_COLUMNS, kept_names, plain
-from rendezvous.batch.queries import Locate, RowQuery, query_of
+from rendezvous.batch.located import CHECKED, LocatedFile, LocatedRows
+from rendezvous.batch.output import CHANGE_COLUMNS, NESTED_FIELDS, PLAIN_COLUMNS, kept_names, nested, plain
+from rendezvous.batch.overwriting import check_no_corrections_lost
+from rendezvous.batch.queries import UNREADABLE_ROW, Locate, RowQuery, query_of
 from rendezvous.batch.recipe import LocatorSpec
 from rendezvous.batch.workers import WorkerPool, answer_backlog
 from rendezvous.errors import InputError
 from rendezvous.files import keep_access
 from rendezvous.progress import Progress
 from rendezvous.tables import TableRow, check_writable, read_table, write_table
+from rendezvous.tables.files import has_shapes
+from rendezvous.tables.table import FEATURE_ID, GEOMETRY
 
 _NESTED_ENDINGS = (".json", ".jsonl", ".ndjson")
 
@@ -34,6 +39,8 @@ _NESTED_ENDINGS = (".json", ".jsonl", ".ndjson")
 class Tally:
     statuses: Counter[str] = field(default_factory=Counter)
     first_error: str | None = None
+    changes: Counter[str] | None = None
+    """For a table that was located before: how many rows "moved", changed "status", or were "edited"."""
 
     def add(self, row: TableRow, answer: dict[str, Any]) -> None:
         self.statuses[answer["status"]] += 1
@@ -54,7 +61,11 @@ class Job:
         self._reading = (source.suffix.lower(), sheet, encoding, columns)
         self.table = read_table(source, sheet=sheet, encoding=encoding, expect=columns.text_names)
         check_writable(self.target, self.table.row_count)
-        self._notes = list(self.table.notes)
+        self._notes, self._checked_count = list(self.table.notes), 0
+        crs = self.table.systems.get(GEOMETRY)
+        self._located = LocatedRows(self.table.columns, has_shapes=has_shapes(source), crs=crs)
+        self._decided = self._read_decisions() if self._located else {}
+        columns = columns.without(*sorted(self._located.implied))
         try:
             # An empty JSON file has no columns to check.
             if self.table.columns or self.table.row_count:
@@ -64,6 +75,34 @@ class Job:
                 self._notes.append(layout.in_words())
         except InputError as error:
             raise InputError(f"{source}: {error}") from error
+        self._target_state: list[object] = []
+        self._check_corrections()
+
+    def _read_decisions(self) -> dict[int, dict[str, Any]]:
+        """Those of a review that was stopped before it could write them into the table."""
+        with open_decisions(self.table.path, create=False) as decisions:
+            decided, path = decisions.matched(self.table, self._located), decisions_path(self.table.path)
+            if decided:
+                self._notes.append(f"decisions taken from {path.name}: {len(decided):,}")
+            if lost := len(decisions) - len(decided):
+                self._notes.append(f"decisions left in {path.name}, as their rows have changed: {lost:,}")
+        return decided
+
+    def _check_corrections(self) -> None:
+        """Once before the work, and again after it if someone has been at the output meanwhile."""
+        state: list[object] = [state_of(self.target), state_of(decisions_path(self.target))]
+        if state == self._target_state:
+            return
+        self._target_state = state
+        rows = enumerate(self.table if self._located else ())
+        answers = (self._checked(number, row, as_nested=False) for number, row in rows)
+        check_no_corrections_lost(self.target, filter(None, answers))
+
+    def _checked(self, number: int, row: TableRow, *, as_nested: bool) -> dict[str, Any] | None:
+        if not self._located:
+            return None
+        with LocatedFile(self.table.path).at(row):
+            return checked_answer(self._located, row.values, self._decided.get(number), as_nested=as_nested)
 
     def _check_target(self, source: Path) -> None:
         if not self.target.parent.is_dir():
@@ -102,6 +141,7 @@ class Job:
                 note(f"resuming after {journal.count:,} of {total:,} rows")
             with open_backlog(journal.folder, self._unanswered(journal, progress)) as backlog:
                 self._check_source()
+                total -= self._checked_count
                 progress("Locating", journal.count, total)
                 for answers in answer_backlog(backlog, locate, recipe, pool):
                     journal.add(answers)
@@ -109,29 +149,53 @@ class Job:
             return self._write(journal, progress)
 
     def _unanswered(self, journal: Journal, progress: Progress) -> Iterator[tuple[int, RowQuery]]:
+        self._checked_count = 0
         for number, row in enumerate(self.table):
-            if not journal.has(number):
-                query = RowQuery(problem=row.problem) if row.problem else query_of(row.values, self._columns)
-                yield number, query
+            if self._checked(number, row, as_nested=False):
+                self._checked_count += 1
+            elif not journal.has(number):
+                fault = RowQuery(problem=row.problem, reason=UNREADABLE_ROW) if row.problem else None
+                yield (
+                    number,
+                    fault or self._located.kept_problem(row.values) or query_of(row.values, self._columns),
+                )
             progress("Sorting", number + 1, self.table.row_count)
 
     def _write(self, journal: Journal, progress: Progress) -> Tally:
         is_nested = self.target.suffix.lower() in _NESTED_ENDINGS
-        added = {} if is_nested else PLAIN_COLUMNS
-        names, tally = kept_names(self.table.columns, added), Tally()
+        located, tally = self._located, Tally(changes=Counter() if self._located else None)
+        added = (dict.fromkeys(NESTED_FIELDS, str) if is_nested else PLAIN_COLUMNS) | (
+            CHANGE_COLUMNS if located else {}
+        )
+        shapes = (GEOMETRY, FEATURE_ID) if has_shapes(self.target) else ()
+        names = kept_names(
+            [name for name in self.table.columns if name not in located.added], [*added, *shapes]
+        )
 
         def records() -> Iterator[dict[str, Any]]:
-            for done, (row, answer) in enumerate(zip(self.table, journal, strict=False), 1):
+            for number, row in enumerate(self.table):
+                answer = self._checked(number, row, as_nested=is_nested)
+                if answer is None:
+                    answer = nested(journal.answer_to(number))
+                    answer = answer if is_nested else plain(answer)
+                if tally.changes is not None:
+                    answer |= located.changes(row.values, answer)
+                    tally.changes.update((answer["change"] or "").split(" and "))
+                    tally.changes["edited"] += answer["status"] == CHECKED and located.is_edited(row.values)
                 tally.add(row, answer)
-                kept = {names.get(name, name): value for name, value in row.values.items()}
-                yield kept | (answer if is_nested else plain(answer))
-                progress("Writing", done, self.table.row_count)
+                yield {
+                    names.get(name, name): value for name, value in located.inputs(row.values).items()
+                } | answer
+                progress("Writing", number + 1, self.table.row_count)
 
-        types = {names[name]: kind for name, kind in self.table.types.items()} | added
+        # Columns that the user has put among or after the answers stay there.
+        kept = self.table.types.items()
+        types = {names.get(name, name): kind for name, kind in kept if name in names or name in added} | added
         self._check_source()
-        draft = journal.folder / f"draft{self.target.suffix}"
+        draft = journal.folder / self.target.name
         write_table(draft, types, records())
         self._check_source()
+        self._check_corrections()
         try:
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())

@@ -47,8 +47,10 @@ class Journal:
     def has(self, row: int) -> bool:
         return self.count > 0 and any(self._db.execute("SELECT 1 FROM answers WHERE row = ?", [row]))
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return (json.loads(text) for (text,) in self._db.execute("SELECT json FROM answers ORDER BY row"))
+    def answer_to(self, row: int) -> dict[str, Any]:
+        return dict(
+            json.loads(self._db.execute("SELECT json FROM answers WHERE row = ?", [row]).fetchone()[0])
+        )
 
 
 @contextmanager

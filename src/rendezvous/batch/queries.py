@@ -14,6 +14,8 @@ from rendezvous.geo import Point
 from rendezvous.tables import is_blank
 from rendezvous.tables.accuracy import accuracy_column, accuracy_in_cells
 
+UNREADABLE_ROW = "unreadable_row"
+
 Locate = Callable[..., Answer]
 """`Locator.locate`, or something called the same way."""
 
@@ -25,6 +27,8 @@ class RowQuery(NamedTuple):
     problem: str | None = None
     """Why the row cannot be located."""
     start_accuracy_m: float | None = None
+    reason: str | None = None
+    """A code for the problem."""
 
 
 def query_of(row: object, columns: Columns) -> RowQuery:
@@ -33,11 +37,11 @@ def query_of(row: object, columns: Columns) -> RowQuery:
         text, start = _text_and_start(row, columns)
         accuracy_m = None if start is None else _accuracy_m(row, columns)
     except InputError as error:
-        return RowQuery(problem=str(error))
+        return RowQuery(problem=str(error), reason="bad_input")
     if is_blank(text):
-        return RowQuery(problem="the description is empty")
+        return RowQuery(problem="the description is empty", reason="empty_description")
     if not isinstance(text, str):
-        return RowQuery(problem=f"the description {reprlib.repr(text)} is not text")
+        return RowQuery(problem=f"the description {reprlib.repr(text)} is not text", reason="bad_input")
     return RowQuery(text, start, start_accuracy_m=accuracy_m)
 
 
@@ -70,7 +74,7 @@ def _accuracy_m(row: Any, columns: Columns) -> float | None:
 def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: int) -> Answer:
     """Locate one query. Only a fault of the map or the model, which every row would meet, is raised."""
     if query.problem is not None:
-        return Answer("error", message=query.problem)
+        return Answer("error", message=query.problem, reason=query.reason)
     try:
         return locate(
             query.text,
@@ -80,12 +84,14 @@ def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: i
             start_accuracy_m=query.start_accuracy_m,
         )
     except InputError as error:
-        return Answer("error", message=str(error))
+        return Answer("error", message=str(error), reason="bad_input")
     except RendezvousError:
         raise
     except Exception as error:
         # Otherwise one odd row would stop the run, and stop it again each time it is resumed.
-        return Answer("error", message=f"a fault in Rendezvous, not in the row: {error!r}")
+        return Answer(
+            "error", message=f"a fault in Rendezvous, not in the row: {error!r}", reason="internal_error"
+        )
 
 
 def check_limits(radius_m: float | None, top: int) -> None:

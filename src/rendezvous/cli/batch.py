@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
 from rendezvous.answer import Status
+from rendezvous.cli import table_options as reading
 from rendezvous.cli.options import (
     MapOption,
     ModelOption,
@@ -27,19 +28,16 @@ INTERRUPTED = 130
 MAX_WORKERS = 256
 
 
-def _reading(*flags: str, metavar: str | None = "NAME", text: str) -> Any:
-    return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel="Reading the input")
-
-
 def batch(
     source: Annotated[
-        Path, typer.Argument(metavar="IN", help="A .csv, .tsv, .txt, .xlsx, .json, .jsonl or .parquet file.")
+        Path,
+        typer.Argument(
+            metavar="IN", help="A .csv, .tsv, .txt, .xlsx, .json, .jsonl, .parquet, .geojson or .gpkg file."
+        ),
     ],
     target: Annotated[
         Path,
-        typer.Option(
-            "--output", "-o", metavar="OUT", help="A file in one of those formats but .txt, or .geojson."
-        ),
+        typer.Option("--output", "-o", metavar="OUT", help="A file in one of those formats but .txt."),
     ],
     map_path: MapOption = None,
     workers: Annotated[
@@ -55,26 +53,19 @@ def batch(
     ] = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="The most alternatives for a row.")] = 3,
     model: ModelOption = None,
-    text_column: Annotated[
-        list[str] | None, _reading(text="The column of descriptions. Repeat it to join several.")
-    ] = None,
-    start_column: Annotated[str | None, _reading(text='A column of starts as "lat, lon".')] = None,
-    lat_column: Annotated[
-        str | None, _reading("--lat-column", "--y-column", text="The start's latitude or northing.")
-    ] = None,
-    lon_column: Annotated[
-        str | None, _reading("--lon-column", "--x-column", text="The start's longitude or easting.")
-    ] = None,
-    start_crs: Annotated[
-        str | None, _reading(metavar="CRS", text="The starts' coordinate system, such as EPSG:3067.")
-    ] = None,
-    no_start: Annotated[bool, _reading("--no-start", metavar=None, text="Use no column as a start.")] = False,
-    sheet: Annotated[str | None, _reading(text="The workbook's sheet, by name or number.")] = None,
-    encoding: Annotated[str | None, _reading(text="The text's encoding, if it is not UTF-8.")] = None,
+    text_column: reading.TextColumns = None,
+    start_column: reading.StartColumn = None,
+    lat_column: reading.LatColumn = None,
+    lon_column: reading.LonColumn = None,
+    start_crs: reading.StartCrs = None,
+    no_start: reading.NoStart = False,
+    sheet: reading.Sheet = None,
+    encoding: reading.Encoding = None,
 ) -> None:
     """Locate every row of a table. If it is stopped, the same command resumes it."""
     from rendezvous.batch.columns import Columns
     from rendezvous.batch.job import Job
+    from rendezvous.batch.located import CHECKED, MOVED_M
     from rendezvous.batch.queries import check_limits
     from rendezvous.batch.recipe import LocatorSpec
 
@@ -98,7 +89,16 @@ def batch(
     if tally.first_error:
         note(f"first bad row: {tally.first_error}")
     total = tally.statuses.total()
-    counts = ", ".join(f"{tally.statuses[status]:,} {status}" for status in get_args(Status))
+    statuses = list(get_args(Status))
+    if (changes := tally.changes) is not None:
+        statuses.append(CHECKED)
+        if changes["edited"]:
+            note(f"rows whose position was edited by hand, and are now checked: {changes['edited']:,}")
+        note(
+            f"since the last run, {changes['moved']:,} moved over {MOVED_M} m and {changes['status']:,} "
+            "changed status: see the column 'change'"
+        )
+    counts = ", ".join(f"{tally.statuses[status]:,} {status}" for status in statuses)
     note(f"wrote {total:,} {'row' if total == 1 else 'rows'} to {target}: {counts}")
 
 

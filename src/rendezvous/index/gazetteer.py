@@ -10,7 +10,7 @@ import numpy as np
 
 from rendezvous.index.categories import Categories
 from rendezvous.index.keeping import kept
-from rendezvous.index.name_index import index_names
+from rendezvous.index.name_index import index_names, index_team_names
 from rendezvous.index.referents import Referents
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tile_index import INTERSECTION
@@ -24,6 +24,7 @@ class Gazetteer:
     def __init__(self, area: MapArea, language: Language) -> None:
         self.area, self.language, self.classes = area, language, word_classes(language)
         self.names = index_names(area, language)
+        self.team_names = index_team_names(area, language)
         self.categories = Categories(area, language, self.names.called)
         # Phrases that mean the same get one object, so that what is worked out for it can be kept.
         self.named = kept(self._named, 2048)

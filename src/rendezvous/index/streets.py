@@ -12,6 +12,7 @@ from functools import cached_property
 
 from rendezvous.index.keeping import kept
 from rendezvous.maps.area import MapArea
+from rendezvous.maps.tags import OWN_NAME, TEAM_NAME
 from rendezvous.maps.tile_index import STREET, MappedAddress
 from rendezvous.text.language import Language
 from rendezvous.text.spelling import Spellings
@@ -45,7 +46,7 @@ class StreetIndex:
             (one for one in area.names if is_street[one[0]]), key=lambda one: one[2]
         ):
             name = self._read(folded)
-            street = self._streets.setdefault(name, Street(name, is_own_name=not sort))
+            street = self._streets.setdefault(name, Street(name, is_own_name=sort in (OWN_NAME, TEAM_NAME)))
             if row not in street.rows:
                 street.rows.append(row)
                 self._on_road[row].append(street)

@@ -24,6 +24,7 @@ from rendezvous.link.prose import (
     settle,
 )
 from rendezvous.link.statement import Statement, read_statement
+from rendezvous.link.team_names import with_team_names
 from rendezvous.link.unmatched import find_unmatched
 from rendezvous.text.frames.offset import is_heading, pair_legs
 from rendezvous.text.parse import Parse
@@ -75,6 +76,7 @@ def link(parse: Parse, index: AreaIndex) -> Reading:
         *find_categories(text, index.gazetteer),
     ]
     add_branches(found, index.gazetteer)
+    found = with_team_names(found, parse.phrasing, index.gazetteer)
     areas = AreaLinker(parse, found, index).constraints() if parse.areas else []
     proposals = find_proposals(parse, text, found, areas, index)
     framed = {token for proposal in proposals if not proposal.failure for token in proposal.covered}

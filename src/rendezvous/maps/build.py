@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from datetime import UTC, datetime
 from os import PathLike
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from rendezvous.errors import InputError, MapError
 from rendezvous.files import atomic_write
-from rendezvous.geo import Bounds, Point
+from rendezvous.geo import Bounds
 from rendezvous.maps.database import check_map_target
 from rendezvous.maps.importer.osm import OsmReader
 from rendezvous.maps.importer.rows import MapRow, write_rows
@@ -22,11 +23,10 @@ from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.records import MapInfo, MapPlace
 from rendezvous.maps.schema import DRAFTING, IMPORTER_VERSION, STORED_TABLES, STORED_TILES
 from rendezvous.maps.tags import WATER, kinds
-from rendezvous.maps.tiles import tiles_in
+from rendezvous.maps.team_names import landmark_count, store_team_names
 from rendezvous.progress import Progress
 
 ATTRIBUTION = "© OpenStreetMap contributors, ODbL 1.0"
-FARTHEST_LOCAL_PLACE_M = 25_000
 
 
 def build_map(
@@ -38,6 +38,7 @@ def build_map(
     source_name: str | None = None,
     date: str | None = None,
     progress: Progress | None = None,
+    note: Callable[[str], None] = warnings.warn,
 ) -> MapInfo:
     """Write the map file `target` from an OSM file. An existing `target` is replaced only on success."""
     source, target = Path(source), Path(target)
@@ -46,24 +47,16 @@ def build_map(
         raise MapError(f"{target} is the source file: choose another name for the map")
     check_map_target(target)
     report = progress or (lambda *_: None)
-    landmarks, nicknames = [], defaultdict(list)
-    for place in local_places:
-        if place.geometry.is_empty:
-            nicknames[place.osm_id].append(place.tags["alt_name"])
-        else:
-            landmarks.append(place)
     try:
         with atomic_write(target) as draft, closing(sqlite3.connect(draft)) as db:
             db.executescript(DRAFTING + STORED_TABLES)
-            counts = _store(db, _nicknamed(reader, nicknames), bounds, report)
+            counts = _store(db, reader, bounds, report)
             if not counts:
                 where = " inside the bounding box" if bounds else ""
                 raise MapError(f"{source_name or source} has no streets or places{where}")
-            if landmarks:
-                _check_near(db, landmarks, bounds)
-                rows = [MapRow(place.osm_id, place.tags, place.geometry.wkb) for place in landmarks]
-                counts["local_places"] = _store(db, rows, bounds, report)["places"]
-                counts["places"] += counts["local_places"]
+            if own := list(local_places):
+                store_team_names(db, own, bounds=bounds, note=note)
+                counts["local_places"] = landmark_count(db)
             modified = datetime.fromtimestamp(source.stat().st_mtime, UTC).date().isoformat()
             info = {
                 "source": source_name or source.name,
@@ -78,37 +71,6 @@ def build_map(
     except sqlite3.Error as error:
         raise MapError(f"cannot write {target}: {error}") from error
     return MapFile(target).info
-
-
-def _nicknamed(items: Iterable[MapRow], nicknames: Mapping[str | None, list[str]]) -> Iterator[MapRow]:
-    """The items, with the nicknames for their OSM ids among their names."""
-    unused = dict(nicknames)
-    for item in items:
-        if names := nicknames.get(item.osm_id):
-            unused.pop(item.osm_id, None)
-            other_names = ";".join(filter(None, [item.tags.get("alt_name"), *names]))
-            item = item._replace(tags={"name": names[0].split(";")[0], **item.tags, "alt_name": other_names})
-        yield item
-    for osm_id, names in unused.items():
-        raise MapError(f"{osm_id} ({names[0]!r}) is no place or street on this map: give its lat and lon")
-
-
-def _check_near(db: sqlite3.Connection, landmarks: Iterable[MapPlace], bounds: Bounds | None) -> None:
-    """Refuse a local place that is far from everything mapped, unless the bounding box leaves it out."""
-    tiles = {tile for (tile,) in db.execute(STORED_TILES)}
-
-    def is_near(point: Point) -> bool:
-        return not tiles.isdisjoint(tiles_in(Bounds.around(point, FARTHEST_LOCAL_PLACE_M)))
-
-    for place in landmarks:
-        lat, lon = place.point
-        if is_near(place.point):
-            continue
-        what = f"the local place {place.label!r} at latitude {lat:g}, longitude {lon:g} is far off the map"
-        if abs(lon) <= 90 and is_near(Point(lon, lat)):
-            raise MapError(f"{what}: its latitude and longitude are swapped")
-        if bounds is None:
-            raise MapError(f"{what}: correct it, or leave it out with --bbox")
 
 
 def _store(

@@ -211,7 +211,8 @@ def _with_text(sites: Array, edges: Array, streets: Streets, places: Places, sha
     names: dict[tuple[int, str], int] = {}
     for way, street in zip(streets.ways, streets.of_way.tolist(), strict=True):
         for name, sort in way.names:
-            names.setdefault((street, name), sort)
+            if names.setdefault((street, name), sort) != sort == osm_tags.TEAM_NAME:
+                names[street, name] = sort
     kinds: dict[str, list[int]] = defaultdict(list)
     localities: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, tags in enumerate(places.tags, len(streets.names)):

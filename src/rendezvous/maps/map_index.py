@@ -8,14 +8,14 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import compress
 from typing import Any
 
 import numpy as np
 import shapely
 
-from rendezvous.geo import Array, Bounds, wrap_lon
+from rendezvous.geo import Array, Bounds, Point, wrap_lon
 from rendezvous.maps.address_tags import house_numbers, is_interpolated, street_of
 from rendezvous.maps.boundary_index import BoundaryIndexer
 from rendezvous.maps.indexing import HALO_M, Places, index_tile
@@ -56,17 +56,9 @@ def write_index(
             row[1] or row[0]: MapPlace(*row[1:]) for row in zip(*places, strict=True) if "place" in row[2]
         }
 
-        kind = index.sites["kind"]
-        streets.update(index.sites["id"][kind == STREET].tolist())
-        counts.update(
-            intersections=int(np.sum(kind == INTERSECTION)),
-            blocks=len(blocks),
-            addresses=len({address[0] for address in index.addresses}),
-            sites=len(kind),
-        )
-        here = index.sites[(kind != STREET) & index.sites["is_home"]]
-        if len(here):
-            corners += [(here["lat"].min(), here["lon"].min()), (here["lat"].max(), here["lon"].max())]
+        streets.update(index.sites["id"][index.sites["kind"] == STREET].tolist())
+        counts.update(_counts(index), blocks=len(blocks))
+        corners += _corners(index)
     counts["streets"] = len(streets)
     counts["places"] = read("SELECT count(*) FROM places", [])[0][0] - len(left_out)
     areas |= {boundary.osm_id: boundary for boundary in _boundaries(read)}
@@ -79,6 +71,48 @@ def write_index(
     db.execute("INSERT INTO info VALUES (?)", [json.dumps({**info, **found})])
     db.commit()
     report("Indexing", len(tiles), len(tiles))
+
+
+def update_index(db: sqlite3.Connection, tiles: Collection[int], progress: Progress | None) -> None:
+    """Index some tiles again, after a change to their places or names that bears on no town or district."""
+
+    def read(sql: str, values: Sequence[Any]) -> list[Any]:
+        return db.execute(sql, values).fetchall()
+
+    report = progress or (lambda *_: None)
+    info = json.loads(read("SELECT json FROM info", [])[0][0])
+    counts, box = Counter(info["counts"]), Bounds(*info["bounds"])
+    beyond = []
+    db.execute("DELETE FROM words WHERE tile IN (SELECT value FROM json_each(?))", [json.dumps(list(tiles))])
+    for done, tile in enumerate(sorted(tiles)):
+        report("Indexing", done, len(tiles))
+        for (data,) in read("DELETE FROM tiles WHERE tile = ? RETURNING data", [tile]):
+            counts.subtract(_counts(TileIndex.from_bytes(data)))
+        if any(
+            read(f"SELECT 1 FROM {table}_by_tile WHERE tile = ? LIMIT 1", [tile])
+            for table in ("places", "ways")
+        ):
+            places = _places_in(read, tile, set())
+            index, blocks = index_tile(tile, places, *_ways_in(read, tile_bounds(tile).padded(HALO_M)))
+            _write_tile(db, tile, index, blocks)
+            counts.update(_counts(index))
+            beyond += [corner for corner in _corners(index) if not box.contains(Point(*corner))]
+    if beyond:
+        box = _extent(np.array([(box.south, box.west), box.centre, (box.north, box.east), *beyond]))
+    db.execute("UPDATE info SET json = ?", [json.dumps(info | {"counts": counts, "bounds": box})])
+
+
+def _counts(index: TileIndex) -> dict[str, int]:
+    return {
+        "intersections": int(np.sum(index.sites["kind"] == INTERSECTION)),
+        "addresses": len({address[0] for address in index.addresses}),
+        "sites": len(index.sites),
+    }
+
+
+def _corners(index: TileIndex) -> list[tuple[float, float]]:
+    here = index.sites[(index.sites["kind"] != STREET) & index.sites["is_home"]]
+    return [(end(here["lat"]), end(here["lon"])) for end in (np.min, np.max)] if len(here) else []
 
 
 def _write_tile(db: sqlite3.Connection, tile: int, index: TileIndex, blocks: Array) -> None:

@@ -7,7 +7,8 @@ import math
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime
 from itertools import pairwise, product
 from pathlib import Path
@@ -85,6 +86,7 @@ def fetch_map(
     local_places: Iterable[MapPlace] = (),
     in_pieces: bool = False,
     progress: Progress | None = None,
+    note: Callable[[str], None] = warnings.warn,
 ) -> MapInfo:
     """Write the map file `target` for a box, as it is now or as it was at the start of `day` (UTC).
 
@@ -114,6 +116,7 @@ def fetch_map(
             target,
             bounds=bounds,
             local_places=local_places,
+            note=note,
             source_name=f"Overpass at {url.host}",
             date=min(filter(None, days), default=None),
             progress=progress,

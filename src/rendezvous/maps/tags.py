@@ -35,7 +35,9 @@ PATHS = frozenset(RULES["ways"]["paths"])
 ADDRESS, ANY_PLACE = "addr=housenumber", "place=yes"
 # Kinds that only the index has: not open to the public, and a house that is worked out and not mapped.
 PRIVATE, INTERPOLATED = "access=private", "addr=interpolated"
-OWN_NAME, OTHER_NAME, BRAND = range(3)
+OWN_NAME, OTHER_NAME, BRAND, TEAM_NAME = range(4)
+# Not one of OpenStreetMap's keys: it holds the names that a team has given to an object.
+TEAM_NAMES = "rendezvous:names"
 
 
 def _keys_among(tags: Tags, rank: Mapping[str, int]) -> list[str]:
@@ -69,7 +71,8 @@ def category(tags: Tags) -> str | None:
 
 def main_name(tags: Tags) -> str | None:
     """What an object is called, which is its `name` if it has one."""
-    return tags.get("name") or next((tags[key] for key in _keys_among(tags, _MAIN_NAME_RANK)), None)
+    name = tags.get("name") or next((tags[key] for key in _keys_among(tags, _MAIN_NAME_RANK)), None)
+    return name or tags.get(TEAM_NAMES, "").partition(";")[0] or None
 
 
 def is_private(tags: Tags) -> bool:
@@ -110,7 +113,7 @@ def is_name_key(key: str) -> bool:
 
 
 def names(tags: Tags) -> dict[str, int]:
-    """Every name of an object, with whether it is its OWN_NAME, an OTHER_NAME or a BRAND."""
+    """Every name of an object, with whether it is its OWN_NAME, an OTHER_NAME, a BRAND or a TEAM_NAME."""
     found = {own: OWN_NAME} if (own := main_name(tags)) else {}
     for key in filter(is_name_key, tags):
         for name in tags[key].split(";"):
@@ -118,6 +121,10 @@ def names(tags: Tags) -> dict[str, int]:
     for key in _BRAND_KEYS:
         if key in tags:
             found.setdefault(tags[key], BRAND)
+    if TEAM_NAMES in tags:
+        # First, since of two names that fold alike the index keeps the earlier.
+        team = dict.fromkeys(tags[TEAM_NAMES].split(";"), TEAM_NAME)
+        return team | found | team
     return found
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -17,10 +18,12 @@ class _Format(NamedTuple):
     module: str
     """Imported on first use, since pyarrow and openpyxl are slow to load."""
     writer: str = "write"
-    readable: bool = True
     max_rows: int | None = None
     writable: bool = True
     encoding: str | None = None
+    has_shapes: bool = False
+    """Whether each row is a feature, which is written at its `lat` and `lon`."""
+    has_sheets: bool = False
 
     def function(self, name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = getattr(import_module(f"rendezvous.tables.{self.module}"), name)
@@ -32,17 +35,18 @@ _FORMATS = {
     ".tsv": _Format("delimited"),
     # Excel's "Unicode Text".
     ".txt": _Format("delimited", writable=False, encoding="UTF-16"),
-    ".xlsx": _Format("workbook", max_rows=1_048_575),
+    ".xlsx": _Format("workbook", max_rows=1_048_575, has_sheets=True),
     ".json": _Format("jsontext", "write_array"),
     ".jsonl": _Format("jsontext", "write_lines"),
     ".ndjson": _Format("jsontext", "write_lines"),
     ".parquet": _Format("parquet"),
-    ".geojson": _Format("jsontext", "write_features", readable=False),
+    ".geojson": _Format("jsontext", "write_features", has_shapes=True),
+    ".gpkg": _Format("geopackage", has_shapes=True, has_sheets=True),
 }
 
 
 def _format_of(path: Path, *, reading: bool) -> _Format:
-    endings = [ending for ending, each in _FORMATS.items() if (each.readable if reading else each.writable)]
+    endings = [ending for ending, each in _FORMATS.items() if reading or each.writable]
     if path.suffix.lower() not in endings:
         raise InputError(
             f"cannot {'read' if reading else 'write'} {path}: a table's name ends in "
@@ -64,13 +68,32 @@ def read_table(
     and the sheet of data from a sheet of notes. `sheet` is a name, or a number from 1.
     """
     path = Path(path).expanduser()
+    with _reading(path, sheet) as form:
+        return _survey(path, form.function("read")(Request(path, sheet, encoding or form.encoding, expect)))
+
+
+def skim_table(path: Path, *, sheet: str | None, encoding: str | None, expect: Collection[str]) -> Source:
+    """The rows of a file, with no reading through first: for a person who is waiting."""
+    with _reading(path, sheet) as form:
+        is_workbook = form.module == "workbook"
+        read = _Format("workbook_editing").function("skim") if is_workbook else form.function("read")
+        source: Source = read(Request(path, sheet, encoding or form.encoding, expect))
+        return source
+
+
+def has_shapes(path: Path) -> bool:
+    return path.suffix.lower() in _FORMATS and _FORMATS[path.suffix.lower()].has_shapes
+
+
+@contextmanager
+def _reading(path: Path, sheet: str | None) -> Iterator[_Format]:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     form = _format_of(path, reading=True)
-    if sheet is not None and form.module != "workbook":
-        raise InputError(f"{path} has no sheets: --sheet is for xlsx workbooks")
+    if sheet is not None and not form.has_sheets:
+        raise InputError(f"{path} has no sheets: --sheet is for xlsx workbooks and GeoPackages")
     try:
-        return _survey(path, form.function("read")(Request(path, sheet, encoding or form.encoding, expect)))
+        yield form
     except OSError as error:
         raise InputError(f"cannot read {path} ({error.strerror})") from error
 

@@ -103,20 +103,28 @@ def _opened(path: Path) -> Iterator[Any]:
 
 
 def write(path: Path, types: Types, records: Iterable[Record]) -> None:
+    with path.open("wb") as file, pq.ParquetWriter(file, arrow_schema(types)) as writer:
+        for batch in record_batches(types, records):
+            writer.write_batch(batch)
+
+
+def arrow_schema(types: Types) -> Any:
     # Python types that Arrow has no column for, and mixtures, are written as text.
     kinds = [
         kind if isinstance(kind, pa.DataType) else _ARROW_TYPES.get(kind, pa.string())
         for kind in types.values()
     ]
-    schema = pa.schema(zip(map(as_text, types), kinds, strict=True))
-    remaining = iter(records)
-    with path.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
-        while group := list(islice(remaining, _GROUP_ROWS)):
-            columns = [
-                _array([record.get(name) for record in group], kind)
-                for name, kind in zip(types, kinds, strict=True)
-            ]
-            writer.write_batch(pa.record_batch(columns, schema=schema))
+    return pa.schema(zip(map(as_text, types), kinds, strict=True))
+
+
+def record_batches(types: Types, records: Iterable[Record]) -> Iterator[Any]:
+    schema, remaining = arrow_schema(types), iter(records)
+    while group := list(islice(remaining, _GROUP_ROWS)):
+        columns = [
+            _array([record.get(name) for record in group], kind)
+            for name, kind in zip(types, schema.types, strict=True)
+        ]
+        yield pa.record_batch(columns, schema=schema)
 
 
 def _array(values: list[Any], kind: Any) -> Any:

@@ -12,6 +12,8 @@ from rendezvous.errors import InputError
 
 MAX_COLUMNS = 10_000
 MAX_ROW_CHARS = 10_000_000
+# The columns that hold a feature's shape and number, in the formats that keep them apart from its fields.
+GEOMETRY, FEATURE_ID = "geometry", "feature_id"
 
 Types = Mapping[str, Any]
 """The columns in order, each with the Python type of its values or, from Parquet, its Arrow type."""
@@ -50,6 +52,7 @@ class Source:
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     systems: Mapping[str, str] = field(default_factory=dict)
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def read(request: Request) -> Source:
         titles = [sheet.title for sheet in book.worksheets]
         candidates = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
         if request.sheet is not None:
-            candidates = [_sheet_named(request.sheet, titles, path)]
+            candidates = [sheet_named(request.sheet, titles, path)]
         shapes = {title: _shape(book[title]) for title in candidates}
         headers = {
             title: header
@@ -93,11 +93,17 @@ def _shape(sheet: Any) -> SheetShape:
         return shape_of(xml)
 
 
-def _sheet_named(name: str, titles: list[str], path: Path) -> str:
+def sheet_named(name: str, titles: list[str], path: Path) -> str:
     by_number = {str(number): title for number, title in enumerate(titles, 1)}
     if title := find_column(titles, [name]) or by_number.get(name):
         return title
     raise InputError(f"{path} has no sheet {name!r}, only {listed(titles)}")
+
+
+def check_size(path: Path) -> None:
+    with ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB: save it as CSV")
 
 
 @contextmanager
@@ -105,9 +111,7 @@ def _opened(path: Path, *, results: bool) -> Iterator[Any]:
     # openpyxl warns of each style and extension that it would lose on saving, which a reader never does.
     warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
     try:
-        with ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB: save it as CSV")
+        check_size(path)
         with closing(
             openpyxl.load_workbook(path, read_only=True, data_only=results, keep_links=False)
         ) as book:
@@ -172,6 +176,10 @@ def write(path: Path, types: Types, records: Iterable[Record]) -> None:
     book.save(path)
 
 
+def escaped(value: Any) -> str:
+    return _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value))
+
+
 def _cell(sheet: Any, value: Any) -> Any:
     if isinstance(value, int | float) and abs(value) < _MAX_NUMBER:
         return value
@@ -179,7 +187,7 @@ def _cell(sheet: Any, value: Any) -> Any:
     fits = getattr(value, "tzinfo", None) is None and getattr(value, "year", 1900) >= 1900
     if isinstance(value, date | time | timedelta) and fits:
         return value
-    text = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value))
+    text = escaped(value)
     if not text:
         return None
     cell = WriteOnlyCell(sheet, text if len(text) <= _MAX_CELL_CHARS else text[: _MAX_CELL_CHARS - 1] + "…")

@@ -33,5 +33,7 @@ def build(
 
         local_places = read_local_places(places, note=note)
     with progress_bar() as progress:
-        built = build_map(source, output, bounds=bounds, local_places=local_places, progress=progress)
+        built = build_map(
+            source, output, bounds=bounds, local_places=local_places, progress=progress, note=note
+        )
     say_info(output, built)

@@ -66,7 +66,13 @@ def fetch(
     local_places = [] if places is None else read_local_places(places, note=note)
     with progress_bar() as progress:
         built = fetch_map(
-            bounds, output, day=when, endpoint=endpoint, local_places=local_places, progress=progress
+            bounds,
+            output,
+            day=when,
+            endpoint=endpoint,
+            local_places=local_places,
+            note=note,
+            progress=progress,
         )
     if when and built.date != when.isoformat():
         note(f"warning: the server has no edits after {built.date}, so the map is of that day, not of {when}")

@@ -1,0 +1,146 @@
+"""`rendezvous review`: its page in Chromium, by keyboard, and what becomes of each decision."""
+
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx
+import openpyxl
+import pytest
+from browsers import EXPOSE_MAP, browser, is_fault, pixel  # noqa: F401
+from commands import refusal, run
+from openpyxl.styles import Font
+from playwright.sync_api import expect
+
+from rendezvous.answer import Answer
+from rendezvous.batch.columns import Columns
+from rendezvous.batch.located import LocatedFile
+from rendezvous.batch.review import open_review
+from rendezvous.geo import Point, distance_m
+from rendezvous.tables import read_table, write_table
+
+CALLS = "id,text\n1,Quillon Library\n2,Brewmont\n3,Xyzzy Plugh\n4,Brewmont\n5,Brewmont\n6,Brewmont\n"
+
+
+@pytest.fixture(autouse=True)
+def _in_own_folder(tmp_path, monkeypatch, town):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("RENDEZVOUS_MAP", str(town.path))
+    (tmp_path / "calls.csv").write_text(CALLS)
+
+
+def located(name, source="calls.csv"):
+    status, _, err = run("batch", source, "-o", name)
+    assert status == 0, err
+    return rows_of(name)
+
+
+def rows_of(name):
+    return {str(row.values["id"]): row.values for row in read_table(name)}
+
+
+def position(row):
+    return float(row["lat"]), float(row["lon"])
+
+
+@contextmanager
+def reviewing(name):
+    command = [sys.executable, "-m", "rendezvous", "review", name, "--no-browser"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield (
+                process,
+                next(found[1] for line in process.stderr if (found := re.search(r"(http\S+) ", line))),
+            )
+        finally:
+            process.kill()
+
+
+def test_every_decision_can_be_made_by_keyboard_and_the_workbook_keeps_its_look(browser):  # noqa: F811
+    before = located("a.xlsx")
+    book = openpyxl.load_workbook("a.xlsx")
+    book.active["C3"].font = Font(bold=True)
+    book.create_sheet("Totals")["A1"] = "=1+1"
+    book.save("a.xlsx")
+    page, faults = browser.new_page(), []
+    page.on("console", lambda line: is_fault(line) and faults.append(line.text))
+    page.on("pageerror", faults.append)
+    page.add_init_script(EXPOSE_MAP)
+
+    def at_row(line, *keys):
+        expect(page.locator("#place")).to_contain_text(f"row {line}")
+        expect(page.locator("#move")).to_be_enabled()
+        for key in keys:
+            page.keyboard.press(key)
+
+    with reviewing("a.xlsx") as (process, url):
+        page.goto(url)
+        at_row(4, "Enter", "u")
+        at_row(3, "u")
+        at_row(5, "p")
+        at_row(3, "a")
+        at_row(5, "b")
+        at_row(6, "ArrowUp", "Escape", "ArrowRight", "ArrowRight", "Enter")
+        at_row(7)
+        page.wait_for_function("() => !shown.isMoving()")
+        x, y = pixel(page, Point(*position(before["6"])))
+        page.mouse.move(x, y - 20)
+        page.mouse.down()
+        page.mouse.move(x, y + 40, steps=3)
+        page.mouse.up()
+        page.keyboard.press("Enter")
+        expect(page.locator("#row")).to_contain_text("Every doubtful row is checked")
+        page.keyboard.press("f")
+        expect(page.locator("#row")).to_contain_text("Your decisions are in a.xlsx")
+        assert process.wait() == 0
+    after = rows_of("a.xlsx")
+    assert (faults, after["1"]) == ([], before["1"])
+    assert [(after[row]["status"], after[row]["reason"]) for row in "23456"] == [
+        ("checked", reason) for reason in ("accepted", "unlocatable", "alternative", "pinned", "pinned")
+    ]
+    lat, lon = position(before["2"])
+    assert (position(after["2"]), after["3"]["lat"]) == ((lat, lon), None)
+    assert position(after["4"]) == (before["4"]["runner_up_lat"], before["4"]["runner_up_lon"])
+    assert after["5"]["lon"] > lon and after["5"]["lat"] == pytest.approx(lat, abs=1e-5)
+    assert after["6"]["lat"] < lat and distance_m(position(after["6"]), (lat, lon)) > 20
+    book = openpyxl.load_workbook("a.xlsx")
+    assert (book.active["C3"].font.bold, book["Totals"]["A1"].value) == (True, "=1+1")
+    assert all(row.items() <= located("b.xlsx", "a.xlsx")[key].items() for key, row in after.items())
+
+
+def test_a_decision_survives_a_kill_and_a_sort(tmp_path):
+    located("a.csv")
+    with reviewing("a.csv") as (_, url), httpx.Client(trust_env=False) as client:
+        assert client.get(url.rsplit("/", 2)[0] + "/review/rows/0").status_code == 404
+        assert "is being reviewed" in refusal("batch", "a.csv", "-o", "b.csv")
+        assert client.post(f"{url}/rows/0", json={"action": "accepted"}).status_code == 400
+        assert client.post(f"{url}/rows/0", json={"action": "pinned", "lat": 48, "lon": 11}).is_success
+    assert "would lose" in refusal("batch", "calls.csv", "-o", "a.csv")
+    write_table(tmp_path / "a.csv", read_table("a.csv").types, [*reversed(rows_of("a.csv").values())])
+    checked = {
+        key: position(row) for key, row in located("b.csv", "a.csv").items() if row["status"] == "checked"
+    }
+    assert checked == {"3": (48, 11)}
+    with open_review(LocatedFile(tmp_path / "a.csv"), Columns(), below=0) as review:
+        assert (review.count, review.write()) == (4, 0)
+    assert position(rows_of("a.csv")["3"]) == (48, 11)
+    assert not (tmp_path / "a.csv.review").exists()
+
+
+@pytest.mark.parametrize("ending", [".csv", ".tsv", ".xlsx", ".json", ".parquet", ".geojson", ".gpkg"])
+def test_a_decision_changes_only_its_own_row(tmp_path, ending):
+    before = located(f"a{ending}")
+    with open_review(LocatedFile(tmp_path / f"a{ending}"), Columns(), below=0) as review:
+        assert [review.row(number).query.text for number in (0, 1)] == ["Xyzzy Plugh", "Brewmont"]
+        review.decide(2, Answer("located", 48.0, 11.0, message="<&>").to_dict())
+        assert review.write() == 0
+    after = rows_of(f"a{ending}")
+    changed = after.pop("4")
+    assert (changed["status"], position(changed), changed["message"]) == ("checked", (48, 11), "<&>")
+    assert after == {key: row for key, row in before.items() if key != "4"}
+
+
+def test_a_table_without_answers_is_refused(tmp_path):
+    assert "has no answers in it" in refusal("review", "calls.csv")
+    assert [path.name for path in tmp_path.iterdir()] == ["calls.csv"]
