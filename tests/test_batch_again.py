@@ -52,7 +52,9 @@ def test_a_run_on_its_own_output_changes_nothing_and_adds_its_columns_once(endin
     assert all(before.items() <= after.items() for before, after in zip(first, second, strict=True))
     assert "0 moved over 100 m and 0 changed status" in err
     assert batch(f"b{ending}", f"c{ending}")[0] == second
-    assert [name for name in second[0] if name.startswith("input_")] == ["input_status"]
+    assert [name for name in second[0] if name.startswith("input_")] == ["input_status"] + ["input_city"] * (
+        ending == ".jsonl"
+    )
 
 
 @pytest.mark.parametrize("ending", FORMATS)

@@ -14,6 +14,7 @@ from rendezvous.answer import Answer
 from rendezvous.batch.rows import locate_many
 from rendezvous.locator import DEMO_MAP
 from rendezvous.tables import read_table
+from rendezvous.text.fields import ROLES, FieldText
 
 START = (60.1712, 24.9414)
 POINT = shapely.Point(START[::-1])
@@ -24,8 +25,9 @@ def asked(row, **options):
     """The text and start that a row is located with, the same as a mapping and in a frame."""
     calls = []
 
-    def locate(text, start, **_):
-        calls.append((text, start))
+    def locate(text, start, **options):
+        fields = {role: options[role] for role in ROLES if role in options}
+        calls.append((FieldText.from_fields(text, fields).text, start))
         return Answer("not_found")
 
     (answer,) = locate_many(locate, [row], **options)
@@ -51,8 +53,8 @@ def batch(source, *options):
         ({"Address": "12", "Street": "Elm St"}, "12 Elm St"),
         ({"Address": "12 Elm St", "House No": 12, "Street Name": "Elm St"}, "12 Elm St"),
         ({"Address": "5 Avenue", "Cross Street": "Oak St", "Borough": "Bronx"}, "5 Avenue & Oak St, Bronx"),
-        ({"Address": "12 Elm St", "Cross Street": "Oak St"}, "12 Elm St, near Oak St"),
-        ({"Street": "Elm", "From Street": "Oak", "To Street": "Ash"}, "Elm between Oak and Ash"),
+        ({"Address": "12 Elm St", "Cross Street": "Oak St"}, "12 Elm St & Oak St"),
+        ({"Street": "Elm", "From Street": "Oak", "To Street": "Ash"}, "Elm, Oak & Ash"),
         ({"Street": "Elm St", "Cross Street": "NULL", "Street No": 0, "District": 9}, "Elm St"),
         ({"Site": "City Hall", "Address": "12 Elm St", "Notes": "works at Chase"}, "City Hall, 12 Elm St"),
         ({"Location": "Elm St", "Cross Street": "Oak St"}, "Elm St & Oak St"),
@@ -61,7 +63,7 @@ def batch(source, *options):
         ({"Address": "1 Exton Rd", "City": "Exton"}, "1 Exton Rd, Exton"),
         ({"Number": 7, "Name": "Ann Smith", "Address": "Elm St"}, "Elm St"),
         ({"Number": 7, "Caller": "Ann", "Street": "Elm St"}, "Elm St"),
-        ({"Description": "the cafe", "Street": "Elm St", "City": "Town"}, "the cafe"),
+        ({"Description": "the cafe", "Street": "Elm St", "City": "Town"}, "the cafe, Town"),
     ],
 )
 def test_the_parts_of_an_address_are_joined(row, text):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
@@ -25,6 +25,7 @@ from rendezvous.resolve.explain import explain
 from rendezvous.resolve.posterior import Posterior, merged
 from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
 from rendezvous.resolve.search import Search
+from rendezvous.text.fields import Fields, FieldText, parse_fields
 from rendezvous.text.language import load_language
 from rendezvous.text.parse import parse
 
@@ -70,20 +71,22 @@ class Locator:
 
     def locate(
         self,
-        text: str,
+        text: str = "",
         start: tuple[float, float] | str | None = None,
         *,
         radius_m: float | None = None,
         top: int = 3,
         start_accuracy_m: float | None = None,
+        **fields: Unpack[Fields],
     ) -> Answer:
         """Where a description leads. No match is an answer with the status "not_found", not an error.
 
         `start` is (lat, lon), or a point as people paste it. `radius_m` is a hard limit around it, and `top`
         is the most alternatives to list. Unusable input raises InputError.
         The start is within `start_accuracy_m` of the truth; a geo: URI's "u" says that too.
+        The `fields`, such as `street` and `city`, go with the text or stand in for it.
         """
-        return self._answer(self._posterior(text, start, radius_m, start_accuracy_m), top)
+        return self._answer(self._posterior(text, start, radius_m, start_accuracy_m, fields), top)
 
     def _posterior(
         self,
@@ -91,15 +94,19 @@ class Locator:
         start: tuple[float, float] | str | None,
         radius_m: float | None,
         accuracy_m: float | None,
+        fields: Fields,
     ) -> Posterior | str:
-        check_text(text)
+        given = (
+            FieldText.from_fields(text, fields) if fields and isinstance(text, str) else FieldText(text, {})
+        )
+        check_text(given.text)
         point = None if start is None else self.read_point(start)
         if radius_m is not None and not 0 < radius_m < math.inf:
             raise InputError(f"the radius must be a positive number of metres, not {radius_m}")
         if radius_m is not None and point is None:
             raise InputError("a radius needs a start")
         accuracy_m = start_accuracy(start, accuracy_m)
-        parsed = parse(text, self._language, near=point or self._map.info.bounds.centre)
+        parsed = parse_fields(given, self._language, near=point or self._map.info.bounds.centre)
         return Search(self._map, self._windows, self._scorer, parsed, point, radius_m, accuracy_m).run()
 
     def _answer(self, found: Posterior | str, top: int) -> Answer:
@@ -169,10 +176,11 @@ def locate_among(
     radius_m: float | None,
     top: int,
     start_accuracy_m: float | None = None,
+    **fields: Unpack[Fields],
 ) -> tuple[str, Answer]:
     """One answer from several maps, by their names, and the name of the map that it is on."""
     found = {
-        name: locator._posterior(text, start, radius_m, start_accuracy_m)
+        name: locator._posterior(text, start, radius_m, start_accuracy_m, fields)
         for name, locator in locators.items()
     }
     posteriors = [

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.resources import files
 from itertools import islice
 from typing import Any, NamedTuple
 
-from rendezvous.batch.address_columns import OTHER, TextColumn, joined_text
+from rendezvous.batch.address_columns import OTHER, TextColumn, text_and_fields
 from rendezvous.batch.output import answer_columns
 from rendezvous.batch.starts import is_time, is_wgs84, to_wgs84
 from rendezvous.errors import InputError
 from rendezvous.tables import find_column, is_missing
 from rendezvous.tables.names import fold, listed, spellings
+from rendezvous.text.fields import AREAS, ROLES
 
 _USUAL = tomllib.loads((files("rendezvous.batch") / "data" / "columns.toml").read_text(encoding="utf-8"))
 SAMPLE_ROWS = 1000
+# The roles that can place a row by themselves, and those that only narrow down what something else says.
+_PLACING, _NARROWING = {"address", "street", "place_name"}, (*AREAS, "notes")
 
 
 class Layout(NamedTuple):
@@ -33,11 +37,13 @@ class Layout(NamedTuple):
     def starts(self) -> list[str]:
         return [name for name in (self.point, self.lat, self.lon) if name is not None]
 
-    def text_of(self, row: Mapping[str, Any]) -> Any:
-        return row[self.text[0].name] if len(self.text) == 1 else joined_text(row, self.text, _USUAL["joins"])
+    def text_of(self, row: Mapping[str, Any]) -> tuple[Any, dict[str, str]]:
+        """The description, and the fields that go with it."""
+        return (row[self.text[0].name], {}) if len(self.text) == 1 else text_and_fields(row, self.text)
 
     def in_words(self) -> str:
-        texts = " + ".join(repr(column.name) for column in self.text)
+        texts = " + ".join(repr(column.name) for column in self.text if column.role != "notes")
+        texts += "".join(f", notes from {name!r}" for name, role in self.text if role == "notes")
         starts = " and ".join(map(repr, self.starts))
         return f"descriptions from {texts}, " + (f"starts from {starts}" if starts else "no starts")
 
@@ -52,6 +58,8 @@ class Columns:
     lon_column: str | None = None
     start_crs: str | None = None
     no_start: bool = False
+    roles: tuple[TextColumn, ...] = ()
+    """The columns that the user has given a role."""
     passed_over: tuple[str, ...] = ()
     """Columns that are named like a start, but hold times, or the shapes of earlier answers."""
 
@@ -65,10 +73,18 @@ class Columns:
         if self.start_crs is not None:
             to_wgs84(self.start_crs)
 
+    def with_roles(self, options: Mapping[str, Any]) -> Columns:
+        """The same choice with options such as `street_column`, which name the column of a role."""
+        roles = tuple(
+            TextColumn(options[f"{role}_column"], role) for role in ROLES if options.get(f"{role}_column")
+        )
+        return replace(self, roles=roles)
+
     @property
     def text_names(self) -> list[str]:
         parts = _USUAL["parts"]
-        return list(self.text_columns) or [*_USUAL["text"], *parts["address"], *parts["street"]]
+        named = [*self.text_columns, *(name for name, role in self.roles if role in _PLACING)]
+        return named or [*_USUAL["text"], *parts["address"], *parts["street"]]
 
     def fitted(self, columns: Collection[str], rows: Iterable[Mapping[str, Any]]) -> Columns:
         """The same choice, passing over a "Start" column whose first cells are mostly times."""
@@ -89,11 +105,20 @@ class Columns:
     def check(self, columns: Collection[str]) -> Layout:
         """The layout of a whole table, which must have every column that it needs."""
         layout = layout_of(tuple(columns), self)
-        for name in (*self.text_columns, self.start_column, self.lat_column, self.lon_column):
+        for name in (
+            *self.text_columns,
+            *(name for name, _ in self.roles),
+            self.start_column,
+            self.lat_column,
+            self.lon_column,
+        ):
             if name and not find_column(columns, [name, f"input_{name}"]):
                 raise InputError(f"there is no column {name!r} among {listed(columns)}")
         if not layout.text:
-            raise InputError(f"no column of descriptions among {listed(columns)}: name it with --text-column")
+            raise InputError(
+                f"no column of descriptions among {listed(columns)}: "
+                "name it with --text-column, or --street-column and the like"
+            )
         if (layout.lat is None) != (layout.lon is None):
             raise InputError(
                 f"the column {layout.lat or layout.lon!r} has no {'longitude' if layout.lat else 'latitude'} "
@@ -120,10 +145,12 @@ def layout_of(columns: tuple[str, ...], choice: Columns) -> Layout:
         except InputError as error:
             raise InputError(f"{error}: rename one, or name one exactly (see --help)") from error
 
+    named = {role: found for name, role in choice.roles if (found := find(name))}
     if choice.text_columns:
-        text = _with_roles([found for name in choice.text_columns if (found := find(name))])
+        text = _with_roles([found for name in choice.text_columns if (found := find(name))], named)
     else:
-        text = _usual_text(columns, lambda usual: find(None, usual))
+        inputs = {usual: name for usual, name in inputs.items() if name not in named.values()}
+        text = _usual_text(columns, lambda usual: find(None, usual), named)
     if choice.no_start or choice.start_column or choice.lat_column:
         return Layout(text, find(choice.start_column), find(choice.lat_column), find(choice.lon_column))
     for points, lats, lons, is_plain in _start_names(projected=choice.start_crs is not None):
@@ -134,34 +161,49 @@ def layout_of(columns: tuple[str, ...], choice: Columns) -> Layout:
     return Layout(text)
 
 
-def _with_roles(names: Sequence[str]) -> tuple[TextColumn, ...]:
+def _with_roles(names: Sequence[str], named: Mapping[str, str]) -> tuple[TextColumn, ...]:
     """Columns that the user chose. Those named like parts of an address are joined as such."""
-    roles: dict[str, str] = {}
+    roles = given = {name: role for role, name in named.items()}
     for name in names:
-        fits = (role for role, usual in _USUAL["parts"].items() if _goes_by(name, usual))
-        roles.setdefault(name, next((role for role in fits if role not in roles.values()), OTHER))
+        fits = (role for role, usual in _USUAL["parts"].items() if role != "notes" and _goes_by(name, usual))
+        roles = {name: next((role for role in fits if role not in roles.values()), OTHER)} | roles
     if not {"address", "street"} & set(roles.values()):
-        roles = dict.fromkeys(roles, OTHER)
-    return tuple(TextColumn(*each) for each in roles.items())
+        roles = dict.fromkeys(roles, OTHER) | given
+    return tuple(TextColumn(name, roles[name]) for name in dict.fromkeys([*names, *given]))
 
 
-def _usual_text(columns: Sequence[str], find: Callable[[list[str]], str | None]) -> tuple[TextColumn, ...]:
-    """A column of descriptions, or else all the parts of an address."""
+def _usual_text(
+    columns: Sequence[str], find: Callable[[list[str]], str | None], named: Mapping[str, str]
+) -> tuple[TextColumn, ...]:
+    """A column of descriptions with its areas and notes, or else all the parts of an address."""
     text = find(_USUAL["text"])
-    if text and not _goes_by(text, _USUAL["short_text"]):
-        return (TextColumn(text),)
-    parts = {role: name for role, usual in _USUAL["parts"].items() if (name := find(usual))}
+    is_described = bool(text) and not _goes_by(text or "", _USUAL["short_text"])
+    if is_described and _PLACING.isdisjoint(named):
+        parts = {OTHER: text or ""} | _found(_NARROWING, find) | dict(named)
+        return tuple(TextColumn(name, role) for role, name in parts.items())
+    parts = _found(_USUAL["parts"], find)
     for role, vague in _USUAL["parts_beside_street"].items():
         if role in parts and _goes_by(parts[role], vague):
-            street = parts.get("street")
+            street = named.get("street") or parts.get("street")
             if not street or abs(columns.index(street) - columns.index(parts[role])) > 1:
                 del parts[role]
-    if text and text != parts.get("address"):
+    if "street" in named:
+        parts.pop("address", None)
+    elif text and not is_described and text != parts.get("address"):
         # With no other line of an address, a "Location" is the one that a number or a cross street goes with.
         parts = {OTHER if {"address", "street"} & parts.keys() else "address": text} | parts
-    if not {"address", "street"} & parts.keys():
-        return ()
-    return tuple(TextColumn(name, role) for role, name in parts.items())
+    parts |= named
+    return tuple(TextColumn(name, role) for role, name in parts.items() if _PLACING & parts.keys())
+
+
+def _found(roles: Iterable[str], find: Callable[[list[str]], str | None]) -> dict[str, str]:
+    found = {}
+    for role in roles:
+        # Of two columns that could each be the notes or the city, neither is needed.
+        with suppress(InputError) if role in _NARROWING else nullcontext():
+            if name := find(_USUAL["parts"][role]):
+                found[role] = name
+    return found
 
 
 def _goes_by(column: str, names: Iterable[str]) -> bool:

@@ -12,7 +12,7 @@ WRITTEN_POINT = "written_point"
 """The position as it was written, which shows later whether a person has changed `lat` and `lon`."""
 # A table of addresses often has columns of these names, and they keep them.
 _MATCHED = {name: f"matched_{name}" for name in ("house_number", "postcode", "city")}
-NESTED_FIELDS = (*(_MATCHED.get(field.name, field.name) for field in fields(Answer)), WRITTEN_POINT)
+NESTED_FIELDS = (*(field.name for field in fields(Answer)), WRITTEN_POINT)
 # All that release 0.1 wrote. In its tables, a column with one of the later names is the user's.
 FIRST_COLUMNS = {
     "status": str,
@@ -59,8 +59,7 @@ def answer_columns(columns: Collection[str]) -> set[str]:
 
 def nested(answer: Mapping[str, Any]) -> dict[str, Any]:
     """The result of `Answer.to_dict` as the fields of a JSON row."""
-    renamed = {_MATCHED.get(name, name): value for name, value in answer.items()}
-    return renamed | {WRITTEN_POINT: point_text(answer["lat"], answer["lon"])}
+    return dict(answer) | {WRITTEN_POINT: point_text(answer["lat"], answer["lon"])}
 
 
 def plain(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -69,6 +68,7 @@ def plain(row: Mapping[str, Any]) -> dict[str, Any]:
     runner_up: dict[str, Any] = next(iter(row.get("alternatives") or ()), {})
     values = {
         **row,
+        **{column: row.get(name) for name, column in _MATCHED.items()},
         "place_label": place.get("label"),
         "place_category": place.get("category"),
         "osm_id": place.get("osm_id"),
@@ -83,7 +83,7 @@ def unflattened(cells: Mapping[str, Any]) -> dict[str, Any]:
     """Plain columns as the fields of a JSON row. The evidence and the runner-up cannot be rebuilt."""
     place = {"label": cells["place_label"], "category": cells["place_category"], "osm_id": cells["osm_id"]}
     lost = {"place": place if place["label"] else None, "evidence": [], "alternatives": []}
-    return {name: cells.get(name) for name in NESTED_FIELDS} | lost
+    return {name: cells.get(_MATCHED.get(name, name)) for name in NESTED_FIELDS} | lost
 
 
 def point_text(lat: float | None, lon: float | None) -> str | None:

@@ -13,6 +13,7 @@ from rendezvous.errors import InputError, RendezvousError
 from rendezvous.geo import Point
 from rendezvous.tables import is_blank
 from rendezvous.tables.accuracy import accuracy_column, accuracy_in_cells
+from rendezvous.text.fields import AREAS, FieldText
 
 UNREADABLE_ROW = "unreadable_row"
 
@@ -29,27 +30,35 @@ class RowQuery(NamedTuple):
     start_accuracy_m: float | None = None
     reason: str | None = None
     """A code for the problem."""
+    fields: Mapping[str, str] | None = None
+
+    @property
+    def in_words(self) -> str:
+        """The description with its fields, as the answer's spans count it."""
+        return FieldText.from_fields(self.text, self.fields or {}).text
 
 
 def query_of(row: object, columns: Columns) -> RowQuery:
     """Read a description, a (description, start) pair, or a mapping of column names to cells."""
     try:
-        text, start = _text_and_start(row, columns)
+        (text, fields), start = _text_and_start(row, columns)
         accuracy_m = None if start is None else _accuracy_m(row, columns)
     except InputError as error:
         return RowQuery(problem=str(error), reason="bad_input")
-    if is_blank(text):
+    text = "" if is_blank(text) else text
+    # An area alone would put every row that lacks its address in the middle of town.
+    if text == "" and fields.keys() <= {*AREAS, "notes", "number"}:
         return RowQuery(problem="the description is empty", reason="empty_description")
     if not isinstance(text, str):
         return RowQuery(problem=f"the description {reprlib.repr(text)} is not text", reason="bad_input")
-    return RowQuery(text, start, start_accuracy_m=accuracy_m)
+    return RowQuery(text, start, start_accuracy_m=accuracy_m, fields=fields)
 
 
-def _text_and_start(row: object, columns: Columns) -> tuple[Any, Point | str | None]:
+def _text_and_start(row: object, columns: Columns) -> tuple[tuple[Any, dict[str, str]], Point | str | None]:
     if isinstance(row, list | tuple) and len(row) == 2:
-        return row[0], None if columns.no_start else start_from_cell(row[1], columns.start_crs)
+        return (row[0], {}), None if columns.no_start else start_from_cell(row[1], columns.start_crs)
     if isinstance(row, str) or is_blank(row):
-        return row, None
+        return (row, {}), None
     if not isinstance(row, Mapping):
         raise InputError(
             f"{reprlib.repr(row)} is not a description, a (description, start) pair or a mapping"
@@ -82,6 +91,7 @@ def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: i
             radius_m=radius_m if query.start else None,
             top=top,
             start_accuracy_m=query.start_accuracy_m,
+            **query.fields or {},
         )
     except InputError as error:
         return Answer("error", message=str(error), reason="bad_input")

@@ -11,6 +11,7 @@ from rendezvous.batch.columns import Columns
 from rendezvous.batch.queries import Locate, answer_of, check_limits, query_of
 from rendezvous.errors import InputError
 from rendezvous.progress import Progress
+from rendezvous.text.fields import ROLES
 
 
 def locate_many(
@@ -26,6 +27,7 @@ def locate_many(
     start_crs: str | None = None,
     no_start: bool = False,
     progress: Progress | None = None,
+    **role_columns: str | None,
 ) -> Any:
     """Answer each row, in order. A bad row gives the status "error".
 
@@ -38,6 +40,9 @@ def locate_many(
     crs = None if start_crs is None else str(start_crs)
     texts = (text_column,) if isinstance(text_column, str) else tuple(text_column or ())
     choice = Columns(tuple(filter(None, texts)), start_column, lat_column, lon_column, crs, no_start)
+    if unknown := role_columns.keys() - {f"{role}_column" for role in ROLES}:
+        raise TypeError(f"locate_many has no option {min(unknown)!r}")
+    choice = choice.with_roles(role_columns)
 
     def answer_all(records: Iterable[Any], columns: Columns) -> list[Answer]:
         answers, total = [], len(rows) if isinstance(rows, Sized) else None

@@ -54,6 +54,16 @@ def batch(
     top: Annotated[int, typer.Option(min=0, metavar="N", help="The most alternatives for a row.")] = 3,
     model: ModelOption = None,
     text_column: reading.TextColumns = None,
+    place_name_column: reading.RoleColumn = None,
+    number_column: reading.RoleColumn = None,
+    street_column: reading.RoleColumn = None,
+    cross_street_column: reading.RoleColumn = None,
+    from_street_column: reading.RoleColumn = None,
+    to_street_column: reading.RoleColumn = None,
+    district_column: reading.RoleColumn = None,
+    city_column: reading.RoleColumn = None,
+    postcode_column: reading.RoleColumn = None,
+    notes_column: reading.RoleColumn = None,
     start_column: reading.StartColumn = None,
     lat_column: reading.LatColumn = None,
     lon_column: reading.LonColumn = None,
@@ -63,7 +73,6 @@ def batch(
     encoding: reading.Encoding = None,
 ) -> None:
     """Locate every row of a table. If it is stopped, the same command resumes it."""
-    from rendezvous.batch.columns import Columns
     from rendezvous.batch.job import Job
     from rendezvous.batch.located import CHECKED, MOVED_M
     from rendezvous.batch.queries import check_limits
@@ -71,9 +80,7 @@ def batch(
 
     required_map(map_path)
     check_limits(radius_m, top)
-    columns = Columns(
-        tuple(filter(None, text_column or ())), start_column, lat_column, lon_column, start_crs, no_start
-    )
+    columns = reading.columns_of(locals())
     try:
         with _pool(workers, scheduler) as pool:
             with progress_bar() as progress:

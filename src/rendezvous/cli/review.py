@@ -34,6 +34,16 @@ def review(
     port: PortOption = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in the browser.")] = True,
     text_column: reading.TextColumns = None,
+    place_name_column: reading.RoleColumn = None,
+    number_column: reading.RoleColumn = None,
+    street_column: reading.RoleColumn = None,
+    cross_street_column: reading.RoleColumn = None,
+    from_street_column: reading.RoleColumn = None,
+    to_street_column: reading.RoleColumn = None,
+    district_column: reading.RoleColumn = None,
+    city_column: reading.RoleColumn = None,
+    postcode_column: reading.RoleColumn = None,
+    notes_column: reading.RoleColumn = None,
     start_column: reading.StartColumn = None,
     lat_column: reading.LatColumn = None,
     lon_column: reading.LonColumn = None,
@@ -43,7 +53,6 @@ def review(
     encoding: reading.Encoding = None,
 ) -> None:
     """Step through a located table's doubtful rows on a map, and save each decision in the table."""
-    from rendezvous.batch.columns import Columns
     from rendezvous.batch.located import LocatedFile
     from rendezvous.batch.review import open_review
 
@@ -52,9 +61,7 @@ def review(
         from rendezvous.server.review import review_app
 
     required_map(map_path)
-    columns = Columns(
-        tuple(filter(None, text_column or ())), start_column, lat_column, lon_column, start_crs, no_start
-    )
+    columns = reading.columns_of(locals())
     file = LocatedFile(table.expanduser(), sheet, encoding)
     with listen.bind("127.0.0.1", port) as listener, open_review(file, columns, below=below) as work:
         for line in work.notes:

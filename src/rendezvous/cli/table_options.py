@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from rendezvous.batch.columns import Columns
 
 
 def _reading(*flags: str, metavar: str | None = "NAME", text: str) -> Any:
@@ -27,3 +31,17 @@ StartCrs = Annotated[
 NoStart = Annotated[bool, _reading("--no-start", metavar=None, text="Use no column as a start.")]
 Sheet = Annotated[str | None, _reading(text="The workbook's sheet, or the GeoPackage's layer.")]
 Encoding = Annotated[str | None, _reading(text="The text's encoding, if it is not UTF-8.")]
+RoleColumn = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", show_default=False, rich_help_panel="Columns with a role, if their names are unusual"
+    ),
+]
+
+
+def columns_of(options: Mapping[str, Any]) -> Columns:
+    """What a command's options say about the columns."""
+    from rendezvous.batch.columns import Columns
+
+    starts = (options[name] for name in ("start_column", "lat_column", "lon_column", "start_crs", "no_start"))
+    return Columns(tuple(filter(None, options["text_column"] or ())), *starts).with_roles(options)

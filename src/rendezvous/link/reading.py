@@ -88,6 +88,7 @@ def link(parse: Parse, index: AreaIndex) -> Reading:
         denied = {token for denial in denials for token in denial.taken.indices}
         constraints = [*(area for area in areas if denied.isdisjoint(area.span.indices)), *denials]
     skipped = frozenset(token for constraint in constraints for token in constraint.taken.indices)
+    skipped |= parse.area_tokens
     if skipped:
         found = [mention for mention in found if skipped.isdisjoint(mention.span.indices)]
         proposals = [proposal for proposal in proposals if skipped.isdisjoint(proposal.covered)]

@@ -13,6 +13,7 @@ from rendezvous.index.windows import Windows, window_around
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.tiles import tile_bounds
 from rendezvous.resolve.decide import Assessment, assess
+from rendezvous.resolve.notes import with_notes
 from rendezvous.resolve.posterior import Posterior, infer, merged
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.scorer import Scorer
@@ -58,9 +59,8 @@ class Search:
         return merged(found) if found else "no_rare_name"
 
     def _in(self, index: AreaIndex) -> Posterior:
-        return infer(
-            Query.from_parse(index, self.parse, self.start, self.radius_m, self.accuracy_m), self.scorer
-        )
+        query = Query.from_parse(index, self.parse, self.start, self.radius_m, self.accuracy_m)
+        return with_notes(infer(query, self.scorer), self.parse.notes)
 
     def _at(self, points: Iterable[Point]) -> list[Posterior]:
         return [self._in(index) for index in dict.fromkeys(map(self.windows.around, points)) if index]

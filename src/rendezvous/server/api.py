@@ -11,10 +11,12 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, PlainValidator,
 
 from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
+from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.points import parse_before_map, start_accuracy
 from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
+from rendezvous.text.fields import ROLES
 
 MOST_ALTERNATIVES = 20
 LARGEST_RADIUS_M = 10_000
@@ -43,8 +45,8 @@ class _Request(BaseModel):
 
 
 class LocateRequest(_Request):
-    text: str
-    """The description, of up to 5,000 characters."""
+    text: str = ""
+    """The description, of up to 5,000 characters. The fields from `place_name` on may stand in for it."""
     start: Start = None
     """Where the listener is: [lat, lon], {"lat", "lon"}, or text such as "60.17, 24.94"."""
     start_accuracy_m: Annotated[float, Field(ge=0)] | None = None
@@ -55,6 +57,18 @@ class LocateRequest(_Request):
     """The most alternatives to return."""
     map: str | None = None
     """The name of a map in /status. By default the start chooses the map."""
+    place_name: str | None = None
+    number: str | int | None = None
+    """The house number."""
+    street: str | None = None
+    cross_street: str | None = None
+    from_street: str | None = None
+    to_street: str | None = None
+    district: str | None = None
+    city: str | None = None
+    postcode: str | int | None = None
+    notes: str | None = None
+    """They only choose between spots that fit the rest about equally well."""
 
     @model_validator(mode="before")
     @classmethod
@@ -114,6 +128,8 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
     @router.post("/v1/locate")
     async def locate(request: LocateRequest) -> Answer:
         """Turn a description into a point. Finding nothing is an answer too, with the status `not_found`."""
+        if request.model_fields_set.isdisjoint(["text", *ROLES]):
+            raise InputError("text: field required, or else fields such as street and cross_street")
         _, answer = await workers.run(
             lambda: map_set.locate(
                 request.text,
@@ -122,6 +138,7 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
                 top=request.top,
                 map_name=request.map,
                 start_accuracy_m=request.start_accuracy_m,
+                **request.model_dump(include={*ROLES}, exclude_none=True),
             )
         )
         return answer

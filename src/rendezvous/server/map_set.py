@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Unpack
 
 from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
@@ -12,6 +13,7 @@ from rendezvous.geo import Bounds, Point
 from rendezvous.locator import Locator, locate_among
 from rendezvous.points import find_points
 from rendezvous.suggest.directory import Directory
+from rendezvous.text.fields import Fields
 
 
 class MapSet:
@@ -65,12 +67,13 @@ class MapSet:
         top: int,
         map_name: str | None = None,
         start_accuracy_m: float | None = None,
+        **fields: Unpack[Fields],
     ) -> tuple[str, Answer]:
         """The answer, and the name of the map that gave it."""
         start = None if start is None else self.complete(start, map_name)
         chosen = {name: self.locators[name] for name in self._choose(text, start, map_name)}
         return locate_among(
-            chosen, text, start, radius_m=radius_m, top=top, start_accuracy_m=start_accuracy_m
+            chosen, text, start, radius_m=radius_m, top=top, start_accuracy_m=start_accuracy_m, **fields
         )
 
     def describe(

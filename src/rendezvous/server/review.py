@@ -32,7 +32,7 @@ SAME_M = 2
 QUICK_ROWS, PAUSE_S = 5000, 1.5
 
 
-class Choice(BaseModel):
+class RowChoice(BaseModel):
     action: Literal["accepted", "alternative", "pinned", "unlocatable"]
     alternative: Annotated[int, Field(ge=0)] = 0
     lat: Annotated[float, Field(ge=-90, le=90)] | None = None
@@ -67,7 +67,7 @@ def review_app(review: Review, locator: Locator, secret: str, finish: Callable[[
         return await workers.run(lambda: _shown(review.row(number), locator))
 
     @router.post("/rows/{number}")
-    async def decide(number: int, choice: Choice) -> dict[str, Any]:
+    async def decide(number: int, choice: RowChoice) -> dict[str, Any]:
         def save() -> dict[str, Any]:
             review.decide(number, _chosen(_answer(review.row(number), locator), choice).to_dict())
             return progress(number)
@@ -99,7 +99,7 @@ def _shown(row: DoubtfulRow, locator: Locator) -> dict[str, Any]:
         start = None if row.query.start is None else locator.read_point(row.query.start)._asdict()
     return {
         "where": row.where,
-        "text": row.query.text,
+        "text": row.query.in_words,
         "start": start,
         "cells": [[name, as_text(cell)] for name, cell in row.cells.items() if not is_blank(cell)],
         "answer": _answer(row, locator).to_dict(),
@@ -139,7 +139,7 @@ def _answer(row: DoubtfulRow, locator: Locator) -> Answer:
     )
 
 
-def _chosen(answer: Answer, choice: Choice) -> Answer:
+def _chosen(answer: Answer, choice: RowChoice) -> Answer:
     """The answer that a choice leaves. `Review.decide` gives it its status."""
     match choice.action:
         case "accepted" if answer.lat is not None:

@@ -29,6 +29,9 @@ class Parse:
     denials: list[Denial]
     starts: list[Start]
     presence: Presence | None
+    area_tokens: frozenset[int] = frozenset()
+    """Those that were given as a district, a city or a postcode. They are never a landmark."""
+    notes: Parse | None = None
 
     @property
     def midpoint_cue(self) -> int | None:
