@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rendezvous.answer import Alternative, Answer, Evidence, Place
+    from rendezvous.answer import Alternative, Answer, Evidence, Place, Question, QuestionOption
     from rendezvous.describe.description import Description
     from rendezvous.errors import InputError, MapError, MissingExtraError, ModelError, RendezvousError
     from rendezvous.locator import Locator
@@ -20,6 +20,8 @@ __all__ = [
     "MissingExtraError",
     "ModelError",
     "Place",
+    "Question",
+    "QuestionOption",
     "RendezvousError",
 ]
 

@@ -59,6 +59,28 @@ class Alternative:
 
 
 @dataclass(frozen=True)
+class QuestionOption:
+    """One reply to a question. It has the position of what it names, unless it is "none of these"."""
+
+    id: str
+    """To give back in `replies`."""
+    text: str
+    lat: float | None
+    lon: float | None
+
+
+@dataclass(frozen=True)
+class Question:
+    """What to ask the person on the spot. The last of the options is "none of these"."""
+
+    text: str
+    options: tuple[QuestionOption, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"text": self.text, "options": [dict(vars(option)) for option in self.options]}
+
+
+@dataclass(frozen=True)
 class Answer:
     """Where a description leads, how sure that is, and why."""
 
@@ -82,6 +104,8 @@ class Answer:
     house_number: str | None = None
     postcode: str | None = None
     city: str | None = None
+    question: Question | None = None
+    """For an ambiguous answer: what would best tell the candidates apart."""
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as plain JSON types."""
@@ -89,6 +113,7 @@ class Answer:
         return _with_place(self) | {
             "evidence": [vars(item) | {"span": list(item.span)} for item in self.evidence],
             "alternatives": list(map(_with_place, self.alternatives)),
+            "question": self.question.to_dict() if self.question else None,
         }
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -20,7 +20,7 @@ from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.points import parse_point, short_code_locality, start_accuracy
 from rendezvous.progress import Progress
-from rendezvous.resolve.decide import decide, refusal
+from rendezvous.resolve.ask.conversation import checked_replies, converse
 from rendezvous.resolve.explain import explain
 from rendezvous.resolve.posterior import Posterior, merged
 from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
@@ -77,16 +77,21 @@ class Locator:
         radius_m: float | None = None,
         top: int = 3,
         start_accuracy_m: float | None = None,
+        replies: Sequence[str] | None = None,
+        ask: bool = True,
         **fields: Unpack[Fields],
     ) -> Answer:
         """Where a description leads. No match is an answer with the status "not_found", not an error.
 
         `start` is (lat, lon), or a point as people paste it. `radius_m` is a hard limit around it, and `top`
-        is the most alternatives to list. Unusable input raises InputError.
+        is the most alternatives to list. `replies` answer the questions so far, in order: each is an
+        option's `id`, or free text. `ask=False` saves the time of working out the next question.
         The start is within `start_accuracy_m` of the truth; a geo: URI's "u" says that too.
         The `fields`, such as `street` and `city`, go with the text or stand in for it.
+        Unusable input raises InputError.
         """
-        return self._answer(self._posterior(text, start, radius_m, start_accuracy_m, fields), top)
+        found = self._posterior(text, start, radius_m, start_accuracy_m, fields)
+        return self._answer(found, top, replies, ask=ask)[1]
 
     def _posterior(
         self,
@@ -109,13 +114,16 @@ class Locator:
         parsed = parse_fields(given, self._language, near=point or self._map.info.bounds.centre)
         return Search(self._map, self._windows, self._scorer, parsed, point, radius_m, accuracy_m).run()
 
-    def _answer(self, found: Posterior | str, top: int) -> Answer:
+    def _answer(
+        self, found: Posterior | str, top: int, replies: Sequence[str] | None, *, ask: bool = True
+    ) -> tuple[str, Answer]:
+        """With the name of the map that it is on, where there are several."""
         if top < 0:
             raise InputError(f"the number of alternatives cannot be negative ({top})")
-        decision = (
-            refusal(found) if isinstance(found, str) else decide(found, self._scorer.calibration, top=top)
-        )
-        return explain(decision, self._language)
+        decision, question = converse(found, checked_replies(replies), self._scorer, top=top, ask=ask)
+        answer = explain(decision, self._language)
+        source = decision.posterior.source if decision.posterior else ""
+        return source, replace(answer, question=question) if question else answer
 
     def read(self, text: str, start: Point) -> Reading:
         """What the words of a description could mean around a start, before any answer is sought."""
@@ -149,7 +157,7 @@ class Locator:
         """
         goal = self.read_point(point, role="point")
         origin = None if start is None else self.read_point(start)
-        return self._describer.describe(goal, origin, lambda text: self.locate(text, origin))
+        return self._describer.describe(goal, origin, lambda text: self.locate(text, origin, ask=False))
 
     def read_point(self, value: tuple[float, float] | str, *, role: str = "start") -> Point:
         """A point of this map, as people paste it. One that is off the map raises InputError."""
@@ -176,6 +184,7 @@ def locate_among(
     radius_m: float | None,
     top: int,
     start_accuracy_m: float | None = None,
+    replies: Sequence[str] = (),
     **fields: Unpack[Fields],
 ) -> tuple[str, Answer]:
     """One answer from several maps, by their names, and the name of the map that it is on."""
@@ -190,7 +199,8 @@ def locate_among(
     ]
     best = merged(posteriors) if posteriors else None
     name = best.source if best else next(iter(found))
-    return name, locators[name]._answer(best or found[name], top)
+    source, answer = locators[name]._answer(best or found[name], top, replies)
+    return source or name, answer
 
 
 def check_text(text: str) -> None:

@@ -32,7 +32,16 @@ FIRST_COLUMNS = {
     "message": str,
 }
 PLAIN_COLUMNS = FIRST_COLUMNS | dict.fromkeys(
-    ("reason", "precision", *_MATCHED.values(), "runner_up_label", WRITTEN_POINT), str
+    (
+        "reason",
+        "precision",
+        *_MATCHED.values(),
+        "runner_up_label",
+        "question",
+        "question_options",
+        WRITTEN_POINT,
+    ),
+    str,
 )
 CHANGE_COLUMNS = {
     "change": str,
@@ -66,8 +75,11 @@ def plain(row: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of a JSON row as one value for each of PLAIN_COLUMNS."""
     place = row.get("place") or {}
     runner_up: dict[str, Any] = next(iter(row.get("alternatives") or ()), {})
+    question = row.get("question") or {"text": None, "options": []}
     values = {
         **row,
+        "question": question["text"],
+        "question_options": " | ".join(f"{one['id']}: {one['text']}" for one in question["options"]) or None,
         **{column: row.get(name) for name, column in _MATCHED.items()},
         "place_label": place.get("label"),
         "place_category": place.get("category"),
@@ -80,9 +92,9 @@ def plain(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def unflattened(cells: Mapping[str, Any]) -> dict[str, Any]:
-    """Plain columns as the fields of a JSON row. The evidence and the runner-up cannot be rebuilt."""
+    """Plain columns as the fields of a JSON row. Evidence, runner-up and question cannot be rebuilt."""
     place = {"label": cells["place_label"], "category": cells["place_category"], "osm_id": cells["osm_id"]}
-    lost = {"place": place if place["label"] else None, "evidence": [], "alternatives": []}
+    lost = {"place": place if place["label"] else None, "evidence": [], "alternatives": [], "question": None}
     return {name: cells.get(_MATCHED.get(name, name)) for name in NESTED_FIELDS} | lost
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rendezvous.answer import Answer
@@ -11,8 +12,9 @@ from rendezvous.batch.columns import Columns, layout_of
 from rendezvous.batch.starts import start_from_cell, start_from_cells
 from rendezvous.errors import InputError, RendezvousError
 from rendezvous.geo import Point
-from rendezvous.tables import is_blank
+from rendezvous.tables import find_column, is_blank
 from rendezvous.tables.accuracy import accuracy_column, accuracy_in_cells
+from rendezvous.tables.replies import replies_in_cell
 from rendezvous.text.fields import AREAS, FieldText
 
 UNREADABLE_ROW = "unreadable_row"
@@ -31,6 +33,7 @@ class RowQuery(NamedTuple):
     reason: str | None = None
     """A code for the problem."""
     fields: Mapping[str, str] | None = None
+    replies: Sequence[str] = ()
 
     @property
     def in_words(self) -> str:
@@ -43,6 +46,7 @@ def query_of(row: object, columns: Columns) -> RowQuery:
     try:
         (text, fields), start = _text_and_start(row, columns)
         accuracy_m = None if start is None else _accuracy_m(row, columns)
+        replies = _replies(row)
     except InputError as error:
         return RowQuery(problem=str(error), reason="bad_input")
     text = "" if is_blank(text) else text
@@ -51,7 +55,19 @@ def query_of(row: object, columns: Columns) -> RowQuery:
         return RowQuery(problem="the description is empty", reason="empty_description")
     if not isinstance(text, str):
         return RowQuery(problem=f"the description {reprlib.repr(text)} is not text", reason="bad_input")
-    return RowQuery(text, start, start_accuracy_m=accuracy_m, fields=fields)
+    return RowQuery(text, start, start_accuracy_m=accuracy_m, fields=fields, replies=replies)
+
+
+def _replies(row: object) -> Sequence[str]:
+    if not isinstance(row, Mapping):
+        return ()
+    name = _replies_column(tuple(name for name in row if isinstance(name, str)))
+    return replies_in_cell(row[name]) if name else ()
+
+
+@lru_cache(maxsize=64)
+def _replies_column(names: tuple[str, ...]) -> str | None:
+    return find_column(names, ["replies"])
 
 
 def _text_and_start(row: object, columns: Columns) -> tuple[tuple[Any, dict[str, str]], Point | str | None]:
@@ -91,6 +107,7 @@ def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: i
             radius_m=radius_m if query.start else None,
             top=top,
             start_accuracy_m=query.start_accuracy_m,
+            replies=query.replies,
             **query.fields or {},
         )
     except InputError as error:

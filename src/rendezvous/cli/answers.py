@@ -28,6 +28,10 @@ def say_answer(answer: Answer) -> None:
     for rival in answer.alternatives:
         position = f"{rival.lat:.6f}, {rival.lon:.6f}"
         say(f"  {certainty(rival.confidence):>3}  {position}  {whereabouts(rival)}".rstrip())
+    if answer.question:
+        say(f"Question: {answer.question.text}", bold=True)
+        for option in answer.question.options:
+            say(f"  --reply {option.id}  {option.text}")
 
 
 def _evidence_line(item: Evidence) -> str:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rendezvous.cli.answers import as_feature_collection, say_answer
+from rendezvous.cli.conversation import hold_conversation
 from rendezvous.cli.options import MapOption, ModelOption, StartOption, open_locator, progress_bar
 from rendezvous.cli.terminal import note, say_json
 from rendezvous.errors import InputError
@@ -47,6 +49,15 @@ def locate(
     fetch: Annotated[
         bool, typer.Option("--fetch", help="Download the start's surroundings and use them as the map.")
     ] = False,
+    replies: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--reply",
+            metavar="REPLY",
+            help="Answer the next question: an option's id, or free text. Repeatable.",
+        ),
+    ] = None,
+    ask: Annotated[bool, typer.Option("--ask", help="Ask questions here until the place is found.")] = False,
     model: ModelOption = None,
 ) -> None:
     """Find the place that a description means. Exits 1 if there is none."""
@@ -64,7 +75,10 @@ def locate(
         )
     locator = open_locator(map_path, model)
     origin = None if origin is None else locator.read_point(origin)
-    answer = locator.locate(text, start=origin, radius_m=radius_m, top=top, start_accuracy_m=start_accuracy_m)
+    answer_to = partial(
+        locator.locate, text, start=origin, radius_m=radius_m, top=top, start_accuracy_m=start_accuracy_m
+    )
+    answer = hold_conversation(answer_to, replies or []) if ask else answer_to(replies=replies)
     if plot is not None:
         write_plot(plot, locator.map, text, origin, answer)
     if form is Format.TEXT:

@@ -13,6 +13,7 @@ from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
 from rendezvous.tables import accuracy, as_text, find_column, is_blank, is_missing, parse_number, read_table
+from rendezvous.tables.replies import replies_in_cell
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ COLUMNS = {
     "goal": ("goal", "rvs_goal_point"),
     **{f"{role}_lat": (f"{role}_lat", f"{role}_latitude") for role in ("start", "goal")},
     **{f"{role}_lon": (f"{role}_lon", f"{role}_lng", f"{role}_longitude") for role in ("start", "goal")},
-    **{name: (name,) for name in ("key", "kind", "map", "within_m")},
+    **{name: (name,) for name in ("key", "kind", "map", "within_m", "replies")},
     "start_accuracy_m": accuracy.NAMES,
 }
 
@@ -43,6 +44,7 @@ class Row:
     within_m: float | None = None
     """How near the goal an answer must be to count as right for its kind."""
     start_accuracy_m: float | None = None
+    replies: tuple[str, ...] = ()
 
 
 def read_rows(
@@ -106,7 +108,15 @@ def _row(fields: dict[str, Any], number: int) -> Row:
     start, goal = point_in(fields, "start"), point_in(fields, "goal")
     accuracy_m = accuracy.accuracy_in_cells(fields.get("start"), fields.get("start_accuracy_m"))
     return Row(
-        key or str(number), text, start, goal, kind.lower() or None, map_name or None, within_m, accuracy_m
+        key or str(number),
+        text,
+        start,
+        goal,
+        kind.lower() or None,
+        map_name or None,
+        within_m,
+        accuracy_m,
+        replies_in_cell(fields.get("replies")),
     )
 
 

@@ -26,7 +26,9 @@ class System:
             for row in rows:
                 try:
                     accuracy_m = row.start_accuracy_m if row.start else None
-                    yield locator.locate(row.text, start=row.start, start_accuracy_m=accuracy_m)
+                    yield locator.locate(
+                        row.text, start=row.start, start_accuracy_m=accuracy_m, replies=row.replies
+                    )
                 except InputError as error:
                     yield Answer("error", message=str(error))
 

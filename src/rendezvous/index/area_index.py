@@ -14,6 +14,7 @@ from rendezvous.index.named_areas import NamedAreas
 from rendezvous.index.numbering import Numbering
 from rendezvous.index.referents import Referents
 from rendezvous.index.shapes import SiteShapes
+from rendezvous.index.sights import Sights
 from rendezvous.index.streets import StreetIndex
 from rendezvous.maps.area import MapArea
 from rendezvous.text.language import Language
@@ -65,6 +66,10 @@ class AreaIndex:
         """Of the circle that holds 9 in 10 of the sites."""
         at = self.area.at[self.area.standing]
         return float(np.quantile(np.abs(at - at.mean()), 0.9)) if len(at) else 0
+
+    @cached_property
+    def sights(self) -> Sights:
+        return Sights(self.area)
 
     def is_in_blank(self, position: complex) -> bool:
         """Whether a position lies beyond the edge of what is mapped, rather than in an empty part of it."""

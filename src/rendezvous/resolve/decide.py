@@ -33,6 +33,10 @@ LEAST_CONFIDENCE = 0.01
 RIVAL_CONFIDENCE, WIDENING_CHANCE = 0.15, 0.1
 # What is left of an answer's probability when there is an objection to it.
 GUESS = 0.3
+# The objections that replies can overcome. In a posterior that they have weighed, these are counted already.
+ANSWERABLE = frozenset(
+    {"only_area", "no_corner", "no_number", "unknown_name", "partial_name", "maybe_no_place", "nothing_near"}
+)
 LIKELY_NOWHERE = 0.6
 # When constraints take this share of the probability, they contradict the rest of the text.
 CONTRADICTION = 0.85
@@ -130,7 +134,10 @@ def assess(posterior: Posterior) -> Assessment | Cause:
     matches = matches_at(posterior, best.candidate)
     if scores and query.limit and _is_beyond_limit(posterior, best.candidate, matches):
         return Cause("outside_radius")
-    objection = next(_objections(posterior, best.candidate, matches), None)
+    objections = _objections(posterior, best.candidate, matches)
+    objection = next(
+        (one for one in objections if not (posterior.is_weighed and one.code in ANSWERABLE)), None
+    )
     mass, spread_m = best.mass * posterior.share, _least_radius_m(posterior, best.candidate)
     if posterior.points:
         mass *= chance_within(spread_m)

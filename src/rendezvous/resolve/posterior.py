@@ -52,6 +52,8 @@ class Posterior:
     """The name of its map, where there are several."""
     has_unseen_rivals: bool = False
     """Whether other parts of the map fit too, and were too many to search."""
+    is_weighed: bool = False
+    """Whether replies to questions have weighed it."""
 
     @property
     def at(self) -> Array:

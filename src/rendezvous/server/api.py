@@ -69,6 +69,8 @@ class LocateRequest(_Request):
     postcode: str | int | None = None
     notes: str | None = None
     """They only choose between spots that fit the rest about equally well."""
+    replies: list[str] | None = None
+    """Answers to the questions so far, in order: each an option's `id`, or free text."""
 
     @model_validator(mode="before")
     @classmethod
@@ -138,6 +140,7 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
                 top=request.top,
                 map_name=request.map,
                 start_accuracy_m=request.start_accuracy_m,
+                replies=request.replies or (),
                 **request.model_dump(include={*ROLES}, exclude_none=True),
             )
         )

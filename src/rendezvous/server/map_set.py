@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Unpack
 
@@ -67,13 +67,21 @@ class MapSet:
         top: int,
         map_name: str | None = None,
         start_accuracy_m: float | None = None,
+        replies: Sequence[str] = (),
         **fields: Unpack[Fields],
     ) -> tuple[str, Answer]:
         """The answer, and the name of the map that gave it."""
         start = None if start is None else self.complete(start, map_name)
         chosen = {name: self.locators[name] for name in self._choose(text, start, map_name)}
         return locate_among(
-            chosen, text, start, radius_m=radius_m, top=top, start_accuracy_m=start_accuracy_m, **fields
+            chosen,
+            text,
+            start,
+            radius_m=radius_m,
+            top=top,
+            start_accuracy_m=start_accuracy_m,
+            replies=replies,
+            **fields,
         )
 
     def describe(

@@ -1,0 +1,1 @@
+"""Questions that split a posterior, and replies that weigh it."""

@@ -1,0 +1,206 @@
+"""Questions that split an ambiguous answer, and the replies to them."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from towns import draw_town
+
+from rendezvous import InputError, Locator
+from rendezvous.geo import Point, distance_m
+
+TEXT = "I'm outside a Dunkin"
+DRAWING = """
++-----------+-----------+-----------+-----------+-----------+
+| 1 b t     |           |           |           |     t c 2 |
+|           |           |           |           |           |
+|           |           |           |           |           |
+|           |           |           |           |           |
+|           |           |           |           |           |
++-----------+-----------+-----------+-----------+-----------+
+|           |           |           |           |           |
+|           |           |           |           |           |
+|           |           |           |           |           |
+|           |           |           |           |           |
+|           |           |           |           |           |
++-----------+-----------+-----------+-----------+-----------+
+|           |           |           |           |           |
+|           |           |           |           |           |
+|           |           |           |           |           |
+|           |           |           |           |           |
+| w         |           | 3 p t     |           |           |
++-----------+-----------+-----------+-----------+-----------+
+"""
+DUNKIN = {"amenity": "cafe", "name": "Dunkin", "brand": "Dunkin"}
+PLACES = {
+    **dict.fromkeys("123", DUNKIN),
+    "t": {"amenity": "cafe", "name": "Starbucks", "brand": "Starbucks"},
+    "b": {"amenity": "bank", "name": "Citibank", "brand": "Citibank"},
+    "c": {"amenity": "place_of_worship", "religion": "christian"},
+    "p": {"leisure": "playground"},
+    "w": {"amenity": "pharmacy", "name": "Walgreens", "brand": "Walgreens"},
+}
+
+
+@pytest.fixture(scope="module")
+def town(folder):
+    return draw_town(folder / "town.osm", DRAWING, PLACES)
+
+
+@pytest.fixture(scope="module")
+def locator(town):
+    return Locator.from_file(town.path)
+
+
+def off_m(spot, point):
+    return distance_m(Point(spot.lat, spot.lon), point)
+
+
+def option_at(question, point):
+    """What someone there would pick."""
+    nearest = min(question.options[:-1], key=lambda option: off_m(option, point))
+    return nearest if off_m(nearest, point) < 75 else question.options[-1]
+
+
+def chance_of(answer, point):
+    return sum(spot.confidence for spot in (answer, *answer.alternatives) if off_m(spot, point) < 50)
+
+
+def test_an_ambiguous_answer_asks_what_tells_the_branches_apart(locator, town):
+    answer = locator.locate(TEXT)
+    *named, none = answer.question.options
+    assert answer.status == "ambiguous"
+    assert (none.text, none.lat, none.lon) == ("None of these", None, None)
+    assert 2 <= len(named) <= 4
+    assert all(option.text in answer.question.text for option in named)
+    assert {"Dunkin", "Starbucks"}.isdisjoint(option.text for option in named)
+    assert len({option_at(answer.question, town.at(branch)).id for branch in "123"}) == 3
+
+
+def test_only_an_ambiguous_answer_has_a_question(locator):
+    assert [locator.locate(text).question for text in ("Walgreens", "hello")] == [None, None]
+    assert locator.locate(TEXT, ask=False).question is None
+
+
+@pytest.mark.parametrize("branch", "123")
+def test_true_replies_locate_each_branch(locator, town, branch):
+    answer, replies = locator.locate(TEXT), []
+    while answer.question and len(replies) < 2:
+        replies.append(option_at(answer.question, town.at(branch)).id)
+        answer = locator.locate(TEXT, replies=replies)
+    assert (answer.status, answer.question) == ("located", None)
+    assert off_m(answer, town.at(branch)) < 10
+
+
+def test_an_option_may_be_given_by_its_words_or_its_number(locator):
+    option = locator.locate(TEXT).question.options[1]
+    for reply in (option.text, f"yes, I can see {option.text.lower()}", "2", "the second one"):
+        assert locator.locate(TEXT, replies=[reply]) == locator.locate(TEXT, replies=[option.id]), reply
+
+
+@pytest.mark.parametrize("reply", ["no", "None of these", "nope, none of those", "I can't see any of them"])
+def test_none_of_these_may_be_said_in_words(locator, reply):
+    none = locator.locate(TEXT).question.options[-1]
+    assert locator.locate(TEXT, replies=[reply]) == locator.locate(TEXT, replies=[none.id])
+
+
+@pytest.mark.parametrize("reply", ["I don't know", "no idea", "not sure, sorry", "a zorblax"])
+def test_not_knowing_changes_nothing_but_the_question(locator, reply):
+    before, after = locator.locate(TEXT), locator.locate(TEXT, replies=[reply])
+    assert (after.lat, after.lon, after.confidence) == (before.lat, before.lon, before.confidence)
+    assert {o.text for o in before.question.options} & {o.text for o in after.question.options} == {
+        "None of these"
+    }
+
+
+@pytest.mark.parametrize(
+    ("reply", "branch"),
+    [
+        ("there's a church", "2"),
+        ("I can see Citibank", "1"),
+        ("i can see a playground but no church", "3"),
+        ("I'm at the corner of Maple and Clark", "3"),
+        ("I can't see a church or a playground", "1"),
+    ],
+)
+def test_free_text_points_to_a_branch(locator, town, reply, branch):
+    assert off_m(locator.locate(TEXT, replies=[reply]), town.at(branch)) < 10
+
+
+def test_a_wrong_reply_can_be_outweighed(locator, town):
+    wrong = option_at(locator.locate(TEXT).question, town.at("1")).id
+    assert 0 < chance_of(locator.locate(TEXT, replies=[wrong]), town.at("3")) < 0.2
+    mended = locator.locate(TEXT, replies=[wrong, "sorry, I'm on Maple Street by a playground"])
+    assert off_m(mended, town.at("3")) < 10
+
+
+def test_saying_a_thing_twice_adds_nothing(locator):
+    once, twice = (locator.locate(TEXT, replies=["there's a Starbucks on Elm Street"] * n) for n in (1, 2))
+    assert twice.confidence == once.confidence
+
+
+@pytest.mark.parametrize(
+    ("replies", "message"),
+    [
+        (["q1a-0000"], "no option of question 1"),
+        ([" "], "reply 1 is empty"),
+        ([3], "list of texts"),
+        (["no"] * 21, "the limit is 20"),
+    ],
+)
+def test_bad_replies_are_refused(locator, replies, message):
+    with pytest.raises(InputError, match=message):
+        locator.locate(TEXT, replies=replies)
+
+
+def test_an_id_is_for_one_question_only(locator):
+    first = locator.locate(TEXT).question.options[0].id
+    with pytest.raises(InputError, match="no option of question 2"):
+        locator.locate(TEXT, replies=["no idea", first])
+    with pytest.raises(InputError, match="answers no question"):
+        locator.locate("Walgreens", replies=[first])
+
+
+WORDS = [
+    "no",
+    "yes",
+    "not",
+    "but",
+    ",",
+    "a",
+    "church",
+    "Elm",
+    "and",
+    "Adams",
+    "2",
+    "9",
+    "last",
+    "Citibank",
+    "?",
+]
+
+
+@given(
+    st.sampled_from([TEXT, "Elm Street", "a cafe", "Walgreens", "hello", "Zorblax on Oak Street"]),
+    st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=6).map(" ".join), max_size=3),
+)
+def test_any_replies_give_a_sound_answer(locator, text, replies):
+    answer = locator.locate(text, replies=replies)
+    assert answer == locator.locate(text, replies=replies)
+    assert sum(spot.confidence for spot in (answer, *answer.alternatives)) <= 1.002
+    assert answer.question is None or answer.status == "ambiguous"
+    json.dumps(answer.to_dict(), allow_nan=False)
+
+
+def test_rows_have_a_column_of_replies(locator, town):
+    cells = [
+        "no idea | there's a church",
+        '["no idea", "there is a church"]',
+        ["there's a church"],
+        "2",
+        None,
+    ]
+    *replied, counted, plain = locator.locate_many([{"text": TEXT, "Replies": cell} for cell in cells])
+    assert all(off_m(answer, town.at("2")) < 10 for answer in replied)
+    assert counted == plain == locator.locate(TEXT)
