@@ -91,6 +91,7 @@ def error_m(answer, goal):
         ("Oak Street bet 6th & 7th Aves", 4, 30, "block"),
         ("Oak St, Park Ave & 6th Ave", 4, 18, "block"),
         ("N/S OAK ST 200 FT W/O 7TH AVE", 3.7, 32, "point"),
+        ("200 feet west of 7th Ave on Oak St", 4, 32, "point"),
         ("90 m SSE of Quillon Square Theatre", 8.8, 20.3, "point"),
         ("Brewmont, Morris St & Avenue A", 11, 42, "place"),
         ("toilets, Wexford Park", 10, 30, "place"),

@@ -81,6 +81,7 @@ def test_what_is_no_distance(text):
         ("5001-21 Spruce St", (5001, "", 21), "Spruce St"),
         ("200 E 21st St", (200, "", None), "E 21st St"),
         ("Keskuskatu 3, Helsinki", (3, "", None), "Keskuskatu"),
+        ("Meierhofstr. 1", (1, "", None), "Meierhofstr"),
         ("Via Roma, n. 27", (27, "", None), "Via Roma"),
         ("Apt 5, 145 8th Avenue", (145, "", None), "8th Avenue"),
     ],
@@ -124,6 +125,8 @@ def test_house_numbers_keep_their_identity(one, other, is_same):
     [
         ("1500 block of Walnut St", 1500, "Walnut St"),
         ("500 BLK E WILDEY", 500, "E WILDEY"),
+        ("15XX Walnut St", 1500, "Walnut St"),
+        ("1500-1599 Walnut St", 1500, "Walnut St"),
         ("the unit block of Elm", 0, "Elm"),
         ("Walnut St, 1500 block", 1500, "Walnut St"),
     ],
@@ -140,6 +143,7 @@ def test_hundred_blocks(text, hundred, street):
         ("34th and Park", ("34th", "Park", True)),
         ("MOTT ST&GRAND ST", ("MOTT ST", "GRAND ST", True)),
         ("Elm St / Oak Ave", ("Elm St", "Oak Ave", True)),
+        ("Elm Pl. & Ave. A", ("Elm Pl", "Ave. A", True)),
         ("Elm @ Oak", ("Elm", "Oak", True)),
         ("Elm St at the corner of Oak", ("Elm St", "Oak", True)),
         ("ELM ST C/O OAK AVE", ("ELM ST", "OAK AVE", True)),
@@ -175,6 +179,7 @@ def test_segments(text, segment):
         ("700 m from Old Mill at a bearing of 120 degrees", 700, 120, "Old Mill", None),
         ("ELM ST 100 FT W/O OAK AVE", 30, 270, "OAK AVE", "ELM ST"),
         ("30 m west of Oak Ave, on Elm St", 30, 270, "Oak Ave", "Elm St"),
+        ("ELM ST 50' N/O OAK AVE", 15, 0, "OAK AVE", "ELM ST"),
         ("ELM ST JNO OAK AVE", None, 0, "OAK AVE", "ELM ST"),
     ],
 )

@@ -61,9 +61,9 @@ class Houses:
         read = [(number, one) for one in addresses if (number := read_house_number(one.number))]
         self._numbers = [number for number, _ in read]
         self._is_guessed = [one.is_street_guessed for _, one in read]
-        # Where 37-12 is house 12 after 37th Street, most numbers have two parts.
+        # Where 37-12 is house 12 after 37th Street, many numbers have two parts that make no range.
         compound = sum(n.second is not None and n.last == n.first for n in self._numbers)
-        self._is_compound = 2 * compound > len(read)
+        self._is_compound = 3 * compound > len(read)
         self.rows = np.array([one.row for _, one in read], np.int64)
         self.values = np.array([self.value_of(number) for number in self._numbers], np.int64)
         self._lasts = np.maximum(self.values, [number.last for number in self._numbers])

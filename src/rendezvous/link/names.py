@@ -9,6 +9,9 @@ from rendezvous.link.mentions import NEARLY_WHOLE, Kind, Mention
 from rendezvous.text.phrasing import Phrasing
 from rendezvous.text.tokens import Keys, key_of
 
+# A word this short is one letter from many others, so it is no typo if any name has it.
+SHORT_WORD = 5
+
 
 def find_names(text: Phrasing, gazetteer: Gazetteer) -> Iterator[Mention]:
     """Every run that fits a name. The tokens of a distance are in one only when it is said whole."""
@@ -36,7 +39,7 @@ def _meant(text: Phrasing, index: int, is_ordinary: bool, gazetteer: Gazetteer) 
     before_type = index + 1 < len(text.tokens) and text.tokens[index + 1].key in text.say.street_type
     if is_ordinary and not token.is_capital and not before_type:
         return ()
-    if (is_ordinary or len(token.word) == 3) and gazetteer.names.count(token.key):
+    if (is_ordinary or len(token.word) <= SHORT_WORD) and gazetteer.names.count(token.key):
         return ()
     keys = (key_of(word, text.language) for word in gazetteer.corrections(token.word))
     return tuple(dict.fromkeys((token.key, *keys)))[1:]

@@ -25,6 +25,8 @@ from rendezvous.text.phrasing import Phrasing
 TYPED_SPREAD_M = 10
 # Prose is searched for no more addresses than this.
 MOST_ADDRESSES = 16
+# A frame that the map refutes gives way to a name that fits its words this well.
+LOOSE_NAME = 0.7
 # An area of up to this radius, with so few places of a kind, singles them out. A map has this share of them.
 LARGEST_AREA_M, FEW_PLACES, MAPPED_SHARE = 5000, 5, 0.9
 
@@ -45,12 +47,14 @@ def find_proposals(
             None, _others(parse, slots, [*found, *(proposal.mention for proposal in proposals)])
         )
     names = [frozenset(one.span.indices) for one in found if one.kind == Kind.NAME and one.is_whole_name]
+    loose = [frozenset(one.span.indices) for one in found if one.kind == Kind.NAME and one.fit > LOOSE_NAME]
     kept: list[Proposal] = []
     for one in sorted(proposals, key=lambda one: (-len(one.covered), bool(one.failure), -_best_weight(one))):
         # "5 Napkin Burger" is no address, and "Dean & DeLuca" no corner.
         is_name = any(
             one.covered < name or (one.covered == name and _may_be_name(one, mended)) for name in names
         )
+        is_name = is_name or bool(one.failure and any(one.covered <= name for name in loose))
         if not is_name and not any(one.covered <= other.covered for other in kept):
             kept.append(one)
     return kept

@@ -32,6 +32,8 @@ WEIGHT = {
 }
 RIVAL, PLAIN, DERIVED, HEAD_NEARNESS = 0.3, 0.6, 0.2, 0.35
 HEAD_BONUS, MEMBER_BONUS = 3.0, 1.0
+# An area is searched to this many times its radius.
+AREA_REACH = 1.5
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,25 @@ def _rule(query: Query, derived: list[DerivedPoint]) -> Rule:
     if computed := [point.at for point in derived if point.kind != STATED]:
         near_points.append((DERIVED, computed))
     certain = list(_certain_rows(query))
-    return Rule(near, member, near_points, group, query.start, _heading(query), query.limit, certain)
+    return Rule(
+        near,
+        member,
+        near_points,
+        group,
+        query.start,
+        _heading(query),
+        query.limit or _area_of_streets(query),
+        certain,
+    )
+
+
+def _area_of_streets(query: Query) -> tuple[complex, float] | None:
+    """The circle of the area that is named, if only streets are named besides. They may run far beyond it."""
+    areas = [(one.centre, one.radius_m) for one in query.reading.constraints if one.centre is not None]
+    if not areas or any(one.kind != Kind.STREET and not one.is_rival for one in query.landmarks):
+        return None
+    centre, radius_m = min(areas, key=lambda area: area[1])
+    return centre, AREA_REACH * radius_m
 
 
 def _heading(query: Query) -> complex:

@@ -112,6 +112,7 @@ class Concepts:
     number_sign: Concept
     address_joiner: Concept
     first_block: Concept
+    masked_digits: Concept
     unit: Concept
     area_cue: Concept
     filler: Concept

@@ -43,7 +43,7 @@ def read_house_number(text: str) -> HouseNumber | None:
     digits, letter, half, joiner, other = match.groups()
     first = int(digits)
     last = int(digits[: -len(other)] + other) if other and "-" in joiner else first
-    is_range = first < last <= first + LONGEST_RANGE
+    is_range = first < last <= first + LONGEST_RANGE and (last - first) % 2 == 0
     return HouseNumber(
         first, letter or half or "", int(other) if other else None, last if is_range else first
     )

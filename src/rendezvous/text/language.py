@@ -37,6 +37,7 @@ class Language:
     directions: dict[str, float]
     """The compass, and the directions as seen on a map."""
     metres: dict[str, float]
+    unit_marks: dict[str, str]
     fractions: dict[str, float]
     amounts: dict[str, float]
     cardinals: dict[str, int]
@@ -93,6 +94,7 @@ def load_language(code: str = "en") -> Language:
         compass=words["compass"],
         directions=words["compass"] | words["map_directions"],
         metres=words["metres"],
+        unit_marks=words["unit_marks"],
         fractions=words["fractions"],
         amounts=words["amounts"] | words["fractions"],
         cardinals=_values(numbers["cardinals"], numbers["tens"]),

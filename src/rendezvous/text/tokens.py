@@ -121,7 +121,7 @@ def tokenize(text: str, language: Language, *, near: Point | None = None) -> lis
     for start, end, folded in words:
         gap = text[last_end:start] if tokens else "."
         if gap != " " and tokens:
-            gap = _gap(gap, last_word, folded, language)
+            gap = _gap(gap, last_word, folded, text[end : end + 12], language)
         if not folded:
             tokens.append(Token(start, end, POINT, POINT, POINT, gap=gap, point=typed[start]))
         elif folded[0].isdigit() and (share := _fraction(text, start, end)):
@@ -132,6 +132,8 @@ def tokenize(text: str, language: Language, *, near: Point | None = None) -> lis
             is_capital = has_case and gap != "." and text[start].isupper()
             tokens.append(Token(start, end, *_read_word(folded, language), gap, is_capital))
         last_end, last_word = end, folded
+        if folded.isdigit() and (unit := language.unit_marks.get(text[end : end + 2].strip())):
+            tokens.append(Token(end, end + 1, *_read_word(unit, language)))
     return _joined(_spelt_out(tokens, text, language), text, language)
 
 
@@ -147,14 +149,22 @@ def _fraction(text: str, start: int, end: int) -> float:
     return float(f"0.{text[start:end]}") if is_decimals and text[start:end].isdecimal() else 0
 
 
-def _gap(between: str, before: str, after: str, language: Language) -> str:
+def _gap(between: str, before: str, after: str, rest: str, language: Language) -> str:
     is_abbreviation = before in language.full_words or len(before) == 1
-    if "." in between and is_abbreviation and after not in language.concepts.function_word:
+    if "." in between and is_abbreviation and not _opens_sentence(after, rest, language):
         between = between.replace(".", "")
     for gap, marks in _MARKS:
         if not marks.isdisjoint(between):
             return gap
     return "-" if between == "-" else "," if "-" in between else " "
+
+
+def _opens_sentence(word: str, rest: str, language: Language) -> bool:
+    """The "A" of "on 5th Ave. A bank is near" does, and that of "Ave. A and 5th" does not."""
+    following, small = rest.split()[:1], language.concepts.function_word
+    if len(word) == 1 and word in language.concepts.indefinite_article:
+        return bool(following) and following[0].islower() and following[0] not in small
+    return word in small
 
 
 def _spelt_out(tokens: list[Token], text: str, language: Language) -> list[Token]:

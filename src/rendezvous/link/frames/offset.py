@@ -36,7 +36,8 @@ def propose_offset(frame: Offset, slots: StreetSlots, origins: Sequence[Mention]
 
 
 def _covered(frame: Offset, *spans: Span) -> frozenset[int]:
-    return frozenset(index for span in (*frame.words, *spans) for index in span.indices)
+    whole = [*frame.words, *spans]
+    return frozenset(range(min(span.first for span in whole), max(span.stop for span in whole)))
 
 
 def _from_landmark(frame: Offset, slots: StreetSlots, origins: Sequence[Mention]) -> Proposal | None:
@@ -72,10 +73,18 @@ def _along_street(frame: Offset, slot: Span, slots: StreetSlots) -> Proposal | N
         _, way = course.foot(corner.at)
         agreement = (way * heading(frame.bearing_deg).conjugate()).real
         wanted = corner.at + metres * way * np.sign(agreement)
-        at, _ = course.foot(wanted)
+        (foot,), (segment,) = course.feet(np.array([wanted]))
+        at, road = complex(foot), course.site.item(segment)
         if abs(agreement) > ALONG:
             points.append(
-                replace(corner, at=at, spread_m=spread_m + abs(at - wanted), precision="point", row=-1)
+                replace(
+                    corner,
+                    at=at,
+                    spread_m=spread_m + abs(at - wanted),
+                    precision="point",
+                    row=-1,
+                    street=road,
+                )
             )
     parts = street.mention, cross.mention
     mention = Mention(Kind.STREET, *street.span)

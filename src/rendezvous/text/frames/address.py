@@ -34,10 +34,13 @@ def find_addresses(text: Phrasing) -> Iterator[Address]:
         is_first_block = token.word in say.first_block
         if not (token.is_count or is_first_block) or first in text.measured:
             continue
-        if text.word(first + 1) in say.block:
+        if stop := _masked_hundred(text, first):
+            hundred = int(token.number or 0) * (HUNDRED if tokens[stop - 1].number is None else 1)
+            yield from _hundred_blocks(text, first, say.block.after(words, stop), hundred)
+        elif text.word(first + 1) in say.block:
             hundred = int(token.number or 0)
             if hundred >= HUNDRED or hundred == 0:
-                yield from _hundred_blocks(text, first, hundred - hundred % HUNDRED)
+                yield from _hundred_blocks(text, first, first + 2, hundred - hundred % HUNDRED)
         elif not is_first_block and token.gap != "-":
             for stop in _number_stops(text, first):
                 typed = text.typed(first, stop)
@@ -52,12 +55,26 @@ def find_addresses(text: Phrasing) -> Iterator[Address]:
                     yield Address(number, Span(lead, stop), text.slot_until(lead))
 
 
-def _hundred_blocks(text: Phrasing, first: int, hundred: int) -> Iterator[HundredBlock]:
+def _masked_hundred(text: Phrasing, first: int) -> int:
+    """The stop of "15XX" or "1500-1599"; else 0."""
+    if first + 1 == len(text.tokens):
+        return 0
+    number, after = text.tokens[first].number or 0, text.tokens[first + 1]
+    is_masked = after.start == text.tokens[first].end and after.word in text.say.masked_digits
+    is_whole = (
+        after.gap == "-"
+        and not number % HUNDRED
+        and after.number in (number + HUNDRED - 2, number + HUNDRED - 1)
+    )
+    return first + 2 if is_masked or is_whole else 0
+
+
+def _hundred_blocks(text: Phrasing, first: int, end: int, hundred: int) -> Iterator[HundredBlock]:
     number = HouseNumber(hundred, last=hundred)
-    stop = text.say.on.after(text.words, text.say.of.after(text.words, first + 2))
+    stop = text.say.on.after(text.words, text.say.of.after(text.words, end))
     yield HundredBlock(number, Span(first, stop), text.slot_from(stop))
     if lead := text.say.definite_article.before(text.words, first):
-        yield HundredBlock(number, Span(lead, first + 2), text.slot_until(lead))
+        yield HundredBlock(number, Span(lead, end), text.slot_until(lead))
 
 
 def _number_stops(text: Phrasing, first: int) -> Iterator[int]:
@@ -87,7 +104,7 @@ def _may_follow_street(text: Phrasing, first: int, stop: int) -> bool:
     token = text.tokens[first]
     is_closed = text.pauses_at(stop) or text.word(stop) in text.say.function_word
     is_spelt = token.is_count and not token.folded[0].isdigit()
-    return token.gap not in "./" and not is_spelt and (is_closed or text.is_brief)
+    return token.gap not in ("/" if text.is_brief else "./") and not is_spelt and (is_closed or text.is_brief)
 
 
 def unit_tokens(text: Phrasing) -> set[int]:
