@@ -93,6 +93,10 @@ class MappedAreas:
     def boundaries(self, kind: AreaKind) -> dict[int, Boundary]:
         return {n: boundary for n, boundary in enumerate(self.area.boundaries) if _kind(boundary) == kind}
 
+    def has_name(self, folded: str) -> bool:
+        """Whether any boundary or address gives this name."""
+        return folded in self._by_name or folded in self._tagged_names
+
     def numbers(self, folded: str) -> list[int]:
         """The boundaries that have a name."""
         return self._by_name.get(folded, [])
@@ -193,6 +197,10 @@ class MappedAreas:
             for name in set(map(fold, boundary.names)):
                 numbers[name].append(number)
         return numbers
+
+    @cached_property
+    def _tagged_names(self) -> set[str]:
+        return {fold(value) for key, value in self.area.localities if key != "postcode"}
 
     @cached_property
     def _boxes(self) -> dict[str, list[tuple[int, list[float]]]]:

@@ -65,6 +65,8 @@ class NamedAreas:
         if not len(self._area.standing):
             rows = [row for row, is_sure in listed.items() if is_sure]
             return replace(_elsewhere(rows), presence="unknown", extent=everywhere) if rows else None
+        if not listed and not self._mapped.has_name(folded):
+            return None
         near = [row for row in listed if world().kind(row) != "town" or self._nearby.reaches(row)]
         # What one town is called counts for more than a name that its neighbour once had.
         if any(listed[row] and world().kind(row) == "town" for row in near):

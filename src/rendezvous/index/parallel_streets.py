@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -57,17 +58,13 @@ def vote(
     without: int = -1,
 ) -> HousePosition | None:
     """Where on a street's course the voters put a number. Those of the street `without` have no vote."""
-    first, stop = np.searchsorted(voters.values, (value - NUMBER_REACH, value + NUMBER_REACH + 1))
-    near = np.arange(first, stop)
-    box = (
-        course.middle.real.min(),
-        course.middle.real.max(),
-        course.middle.imag.min(),
-        course.middle.imag.max(),
+    first, stop = voters.values.searchsorted((value - NUMBER_REACH, value + NUMBER_REACH + 1)).tolist()
+    centre, corner = course.box
+    away = voters.at[first:stop] - centre
+    is_near = (np.abs(away.real) < corner.real + SIDE_REACH_M) & (
+        np.abs(away.imag) < corner.imag + SIDE_REACH_M
     )
-    at = voters.at[near]
-    outside_m = np.maximum(np.abs(at.real - at.real.clip(*box[:2])), np.abs(at.imag - at.imag.clip(*box[2:])))
-    near = near[(outside_m < SIDE_REACH_M) & (voters.street[near] != without)]
+    near = first + (is_near & (voters.street[first:stop] != without)).nonzero()[0]
     if not len(near):
         return None
     feet, segment = course.feet(voters.at[near])
@@ -94,10 +91,10 @@ def _tally(
     course: SiteShapes, feet: Array, way: Array, gap: Array, weight: Array, street: Array
 ) -> HousePosition:
     # A street with many houses is still one opinion.
-    _, which = np.unique(street, return_inverse=True)
-    strongest = np.zeros(which.max() + 1)
+    which = np.sort(street).searchsorted(street)
+    strongest = np.zeros(len(street))
     np.maximum.at(strongest, which, weight)
-    weight = weight * (strongest / np.bincount(which, weight))[which]
+    weight = weight * strongest[which] / np.bincount(which, weight)[which]
     apart_m = np.abs(feet[:, None] - feet)
     best = ((1 / (1 + (apart_m / (STRETCH_M / 3)) ** 2)) @ weight).argmax()
     is_local = apart_m[best] < STRETCH_M
@@ -105,19 +102,19 @@ def _tally(
     along = ((feet[is_local] - feet[best]) * way[best].conj()).real
     gap, weight = gap[is_local], weight[is_local]
 
-    mean_gap, mean_along = np.average(gap, weights=weight), np.average(along, weights=weight)
-    variance = np.average((gap - mean_gap) ** 2, weights=weight)
+    share = weight / weight.sum()
+    mean_gap, mean_along = float(share @ gap), float(share @ along)
+    gap, along = gap - mean_gap, along - mean_along
+    variance = float(share @ gap**2)
     # The slope shrinks to nothing when the voters' numbers are all alike.
     sureness = variance / (variance + NUMBER_SCALE**2 / 8)
-    slope = np.average((gap - mean_gap) * (along - mean_along), weights=weight) / max(variance, 1) * sureness
-    scatter_m = np.sqrt(np.average((along - mean_along - slope * (gap - mean_gap)) ** 2, weights=weight))
-    spread_m = np.hypot(
-        LEAST_SPREAD_M, np.hypot(1.3 * scatter_m, USUAL_M_PER_NUMBER * mean_gap * (1.3 - sureness))
-    )
+    slope = float(share @ (gap * along)) / max(variance, 1) * sureness
+    scatter_m = math.sqrt(share @ (along - slope * gap) ** 2)
+    spread_m = math.hypot(LEAST_SPREAD_M, 1.3 * scatter_m, USUAL_M_PER_NUMBER * mean_gap * (1.3 - sureness))
     wanted = complex(feet[best] + way[best] * (mean_along - slope * mean_gap))
     at, _ = course.foot(wanted)
     return HousePosition(
-        at, float(np.hypot(spread_m, abs(at - wanted))), LIKELIHOOD, "parallel", trust=float(agreement)
+        at, math.hypot(spread_m, abs(at - wanted)), LIKELIHOOD, "parallel", trust=float(agreement)
     )
 
 

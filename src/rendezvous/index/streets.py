@@ -8,14 +8,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from rendezvous.index.keeping import kept
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tags import OWN_NAME, TEAM_NAME
 from rendezvous.maps.tile_index import STREET, MappedAddress
 from rendezvous.text.language import Language
-from rendezvous.text.spelling import Spellings
 from rendezvous.text.street_names import NUMBERED, StreetName, street_grammar
 from rendezvous.text.tokens import name_tokens
 
@@ -58,7 +59,7 @@ class StreetIndex:
                 self._by_last[name.core[-1]].append(street)
             if len(name.core) >= SHORTEST_ACRONYM:
                 self._by_last["".join(word[0] for word in name.core)].append(street)
-        self.match = kept(self._match, 4096)
+        self.match, self._spellings = kept(self._match, 4096), kept(self._spellings_from, None)
 
     def _read(self, folded: str) -> StreetName:
         return self._grammar.read(name_tokens(folded, self._language))
@@ -95,9 +96,8 @@ class StreetIndex:
         """Those of its roads."""
         return [*dict.fromkeys(one for row in street.rows for one in self._on_road[row] if one is not street)]
 
-    @cached_property
-    def _spellings(self) -> Spellings:
-        return Spellings(self._by_letters)
+    def _spellings_from(self, initial: str) -> list[str]:
+        return sorted((one for one in self._by_letters if one[:1] == initial and one.isalpha()), key=len)
 
     def _match(self, said: StreetName) -> dict[Street, float]:
         """The streets that a name could be, with how well each fits."""
@@ -133,9 +133,9 @@ class StreetIndex:
             lone = self._by_letters.get(StreetName((last,)).letters, ())
             yield from ((street, LENGTHENED) for street in lone if street.name.type == said.type)
         if len(letters) >= SHORTEST_TYPO and letters.isalpha():
-            near = self._spellings.near(letters, 1 + (len(letters) >= SHORTEST_DOUBLE_TYPO))
             # People seldom get the first letter wrong, and many streets differ in nothing else.
-            for other in (other for _, other in near if other[0] == letters[0]):
+            others, edits = self._spellings(letters[0]), 1 + (len(letters) >= SHORTEST_DOUBLE_TYPO)
+            for other, _, _ in process.extract_iter(letters, others, scorer=OSA.distance, score_cutoff=edits):
                 yield from ((street, MISSPELT) for street in self._by_letters[other])
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
@@ -17,6 +17,8 @@ PATH = Path(__file__).parents[1] / "data" / "world.npz"
 # Positions are stored to about 100 m, and populations as a logarithm, to about 5%.
 STEPS_PER_DEGREE, POPULATION_STEPS = 1000, 25
 IS_SURE, IS_LABEL = 1, 2
+# One name in so many is kept as an object, to be searched first.
+MARK_STEP = 64
 
 
 class World:
@@ -35,11 +37,8 @@ class World:
         found: dict[int, bool] = {}
         if names := self._names(folded[:1]):
             keys, rows, flags = names
-            key = folded.encode()
-            entry = bisect_left(keys, key)
-            while entry < len(keys) and keys[entry] == key:
+            for entry in keys.find(folded.encode()):
                 found[rows.item(entry)] = bool(flags.item(entry) & IS_SURE)
-                entry += 1
         return found
 
     def kind(self, row: int) -> Literal["town", "state", "country"]:
@@ -111,8 +110,19 @@ class _Lines:
     def __init__(self, text: Array) -> None:
         self._text, self._ends = text.tobytes(), np.flatnonzero(text == ord("\n"))
 
-    def __len__(self) -> int:
-        return len(self._ends)
+    def find(self, line: bytes) -> range:
+        """Where a line is, if they are in order."""
+        after = bisect_left(self._marks, line)
+        first, stop = max(after - 1, 0) * MARK_STEP, bisect_right(self._marks, line, after) * MARK_STEP
+        begin = self._ends.item(first - 1) + 1 if first else 0
+        lines = (
+            self._text[begin : self._ends.item(min(stop, len(self._ends)) - 1)].split(b"\n") if stop else []
+        )
+        return range(first + bisect_left(lines, line), first + bisect_right(lines, line))
+
+    @cached_property
+    def _marks(self) -> list[bytes]:
+        return [self[line] for line in range(0, len(self._ends), MARK_STEP)]
 
     def __getitem__(self, line: int) -> bytes:
         return self._text[self._ends.item(line - 1) + 1 if line else 0 : self._ends.item(line)]

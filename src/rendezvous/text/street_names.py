@@ -67,12 +67,12 @@ class StreetGrammar:
 
     def _named(self, tokens: list[Token]) -> StreetName:
         directions, kind, is_type_first = set(), "", False
-        if len(tokens) > 1 + self._leads(tokens[0]) and self._is_direction(tokens[-1]):
+        if len(tokens) > 1 + self.leads(tokens[0]) and self._is_direction(tokens[-1]):
             directions.add(tokens.pop().key)
-        if len(tokens) > 2 and self._is_direction(tokens[0]) and self._leads(tokens[1]):
+        if len(tokens) > 2 and self._is_direction(tokens[0]) and self.leads(tokens[1]):
             directions.add(tokens.pop(0).key)
         has_last_type = len(tokens) > 1 and self.type_of(tokens[-1]) and len(tokens[-1].folded) > 1
-        if len(tokens) > 1 + bool(has_last_type) and self._leads(tokens[0]):
+        if len(tokens) > 1 + bool(has_last_type) and self.leads(tokens[0]):
             kind, is_type_first = self.type_of(tokens.pop(0)), True
         elif has_last_type:
             kind = self.type_of(tokens.pop())
@@ -88,7 +88,8 @@ class StreetGrammar:
         is_letter = len(tokens) == 1 and len(tokens[0].folded) == 1 and tokens[0].number is None
         return StreetName(tuple(core), kind, frozenset(directions), is_type_first, is_letter)
 
-    def _leads(self, token: Token) -> bool:
+    def leads(self, token: Token) -> bool:
+        """Whether it is a type of street that may come before the name."""
         return self.type_of(token) in _NAMES["leading_types"] or token.folded in _NAMES["leading_spellings"]
 
     def _is_direction(self, token: Token) -> bool:

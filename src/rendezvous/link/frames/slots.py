@@ -17,6 +17,8 @@ from rendezvous.text.street_names import NUMBERED, StreetName, street_grammar
 
 # A longer run of tokens is preferred to a shorter one if it fits at least this share as well.
 LONGER_FIT = 0.66
+# A street that is named by a letter may have a type and two directions besides.
+LONGEST_LETTERED = 4
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ class StreetSlots:
         self.index, self.text = index, parse.phrasing
         self._grammar = street_grammar(self.text.language)
         self._tokens, self._mended = self.text.tokens, mended.tokens
-        self._sides = {i for side in parse.sides if len(side.span.indices) > 1 for i in side.span.indices}
+        self._taken = self.text.measured.union(
+            *(side.span.indices for side in parse.sides if len(side.span.indices) > 1)
+        )
         streets = {mention.span for mention in found if mention.kind == Kind.STREET}
         classes = index.gazetteer.classes
         # A stop or a shop may be named for its corner or its address, and is then no rival to that.
@@ -72,29 +76,45 @@ class StreetSlots:
             and not self._grammar.type_of(self._tokens[one.stop - 1])
         ]
         self._found: dict[tuple[Span, str], SaidStreet | None] = {}
+        self._read: dict[tuple[int, int], SaidStreet | None] = {}
 
     def street(self, slot: Span, touching: Literal["first", "last", "both"]) -> SaidStreet | None:
         """The longest street in a slot that has its first token, its last, or both."""
         if (slot, touching) not in self._found:
-            spans = [slot]
+            first, stop = slot
+            spans = [(first, stop)]
             if touching == "first":
-                spans = [Span(slot.first, stop) for stop in range(slot.first + 1, slot.stop + 1)]
+                spans = [(first, end) for end in range(first + 1, stop + 1)]
             elif touching == "last":
-                spans = [Span(first, slot.stop) for first in reversed(slot.indices)]
+                spans = [(begin, stop) for begin in reversed(range(first, stop))]
             best = None
-            for said in filter(None, map(self._street, spans)):
-                best = said if best is None or said.fit >= LONGER_FIT * best.fit else best
+            for span in spans:
+                if span not in self._read:
+                    self._read[span] = self._street(Span(*span)) if self._may_be_street(*span) else None
+                if (said := self._read[span]) and (best is None or said.fit >= LONGER_FIT * best.fit):
+                    best = said
             self._found[slot, touching] = best
         return self._found[slot, touching]
 
+    def _may_be_street(self, first: int, stop: int) -> bool:
+        """Most runs of prose are told from a street's name without reading them as one."""
+        if not self._taken.isdisjoint(range(first, stop)):
+            return False
+        tokens, function_words = self._tokens[first:stop], self.text.say.function_word
+        begins_well = tokens[0].folded not in function_words or self._grammar.leads(tokens[0])
+        if begins_well and tokens[-1].folded not in function_words:
+            return True
+        # "Avenue A", "I 87"
+        if len(tokens) <= LONGEST_LETTERED and any(len(token.folded) == 1 for token in tokens):
+            return True
+        return any(token.is_count for token in tokens[1:][-2:])
+
     def _street(self, span: Span) -> SaidStreet | None:
         text, tokens, say = self.text, self._tokens[span.first : span.stop], self.text.say
-        if not self._sides.isdisjoint(span.indices) or not text.measured.isdisjoint(span.indices):
-            return None
         if len(tokens) > 1 and self._grammar.type_of(self._mended[span.stop - 1]):
             tokens[-1] = self._mended[span.stop - 1]
         name = self._grammar.read(tokens)
-        if self._is_part_of_more(span, name):
+        if not self.index.streets.match(name) or self._is_part_of_more(span, name):
             return None
         is_lettered = name.is_letter and (name.type or text.text[tokens[0].start].isupper())
         ends = (tokens[0], tokens[-1])
