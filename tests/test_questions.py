@@ -1,10 +1,14 @@
 """Questions that split an ambiguous answer, and the replies to them."""
 
+import csv
+import io
 import json
 
 import pytest
+from commands import refusal, run
 from hypothesis import given
 from hypothesis import strategies as st
+from servers import serving
 from towns import draw_town
 
 from rendezvous import InputError, Locator
@@ -204,3 +208,62 @@ def test_rows_have_a_column_of_replies(locator, town):
     *replied, counted, plain = locator.locate_many([{"text": TEXT, "Replies": cell} for cell in cells])
     assert all(off_m(answer, town.at("2")) < 10 for answer in replied)
     assert counted == plain == locator.locate(TEXT)
+
+
+def test_a_reply_brings_in_a_spot_that_was_no_candidate(locator, town):
+    assert chance_of(locator.locate(TEXT, top=20), town.at("w")) == 0
+    answer = locator.locate(TEXT, replies=["no, but I can see Walgreens on Maple"], top=20)
+    assert any(off_m(spot, town.at("w")) < 100 for spot in (answer, *answer.alternatives))
+
+
+def test_replies_narrow_a_whole_street_down(locator, town):
+    assert locator.locate("Elm Street").status == "ambiguous"
+    for reply, place in (("there's a church", "c"), ("next to Citibank", "b")):
+        assert off_m(locator.locate("Elm Street", replies=[reply]), town.at(place)) < 100
+
+
+def test_the_command_prints_the_question_and_takes_replies(locator, town):
+    question = locator.locate(TEXT).question
+    command, key = ("locate", TEXT, "--map", town.path), question.options[0].id
+    printed = run(*command).out
+    assert question.text in printed
+    assert f"--reply {key}" in printed
+    expected = locator.locate(TEXT, replies=[key, "a church"]).to_dict()
+    assert run(*command, "--reply", key, "--reply", "a church", "--format", "json").json == expected
+    assert "no option of question 1" in refusal(*command, "--reply", "q1a-0")
+
+
+@pytest.mark.parametrize(
+    ("typed", "replies"), [("", []), ("q1a-0\nno idea\n1\n\nnever read\n", ["no idea", "1"])]
+)
+def test_ask_holds_the_conversation(locator, town, monkeypatch, typed, replies):
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    result = run("locate", TEXT, "--map", town.path, "--ask", "--format", "json")
+    assert locator.locate(TEXT).question.text in result.err
+    assert result.json == locator.locate(TEXT, replies=replies).to_dict()
+
+
+def test_a_located_table_takes_replies_to_its_questions(locator, town, tmp_path):
+    def located(row):
+        with (tmp_path / "in.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([row, row.values()])
+        assert run("batch", tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--map", town.path).status == 0
+        return next(csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text())))
+
+    first = located({"text": TEXT})
+    assert first["question"] == locator.locate(TEXT).question.text
+    key = first["question_options"].split(":")[0]
+    second = located(first | {"replies": key})
+    assert float(second["confidence"]) == locator.locate(TEXT, replies=[key]).confidence
+
+
+def test_replies_choose_between_a_servers_maps(folder, town):
+    other = draw_town(
+        folder / "other.osm", DRAWING, PLACES | {"b": {"amenity": "bank", "name": "Zentro"}}, origin=(40, -3)
+    )
+    with serving(folder, "--map", town.path, "--map", other.path) as server:
+        key = server.locate(TEXT)["question"]["options"][0]["id"]
+        assert server.locate(TEXT, replies=[key])["status"] == "ambiguous"
+        for name, own in (("Citibank", town), ("Zentro", other)):
+            answer = server.locate(TEXT, replies=[f"I can see {name}"])
+            assert distance_m(Point(answer["lat"], answer["lon"]), own.at("1")) < 10

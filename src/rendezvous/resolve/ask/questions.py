@@ -28,6 +28,8 @@ SPOTS_TRIED, CANDIDATES_JUDGED = 6, 48
 LEAST_GAIN = 0.01
 # A thing that is in sight of every spot this likely, beside the best, is shared by all.
 RIVAL_SHARE = 0.1
+# Streets come last, where one mention of a sign serves for them all.
+SPOKEN_ORDER = ("place", "kind", "corner", "street")
 OPTION_ID = re.compile(r"q\d+[a-z]-[0-9a-z]*", re.IGNORECASE)
 
 
@@ -127,16 +129,14 @@ def _most_telling(seen: Array, pull: Array, weight: Array, things: list[Thing], 
 
 def _worded(things: list[Thing], number: int) -> Inquiry:
     wording = question_words(things[0].index.language).wording
+    things = sorted(things, key=lambda thing: SPOKEN_ORDER.index(thing.sighting.sight.sort))
     labels = [_label(thing) for thing in things]
-    *first, last = (
-        wording.get(thing.sighting.sight.sort, "{name}").format(name=label)
-        for thing, label in zip(things, labels, strict=True)
-    )
-    if first:
-        last = wording["several" if first[1:] else "two"].format(
-            first=wording["comma"].join(first), last=last
-        )
-    text = wording["question"].format(things=last)
+    said: dict[str, list[str]] = {sort: [] for sort in SPOKEN_ORDER}
+    for thing, label in zip(things, labels, strict=True):
+        said[thing.sighting.sight.sort].append(label)
+    phrases = [*said["place"], *said["kind"], *(wording["corner"].format(name=one) for one in said["corner"])]
+    phrases += [wording["street"].format(name=_listed(said["street"], wording))] if said["street"] else []
+    text = wording["question"].format(things=_listed(phrases, wording))
     # The check ties an id to its question, so that it cannot be taken for a reply to another.
     ids = [f"q{number}{letter}-{zlib.crc32(text.encode()) >> 16:04x}" for letter in "abcde"]
     options = [
@@ -145,6 +145,13 @@ def _worded(things: list[Thing], number: int) -> Inquiry:
     ]
     none = QuestionOption(ids[len(things)], wording["none"], None, None)
     return Inquiry(Question(text, (*options, none)), things)
+
+
+def _listed(phrases: list[str], wording: dict[str, str]) -> str:
+    *first, last = phrases
+    if not first:
+        return last
+    return wording["several" if first[1:] else "two"].format(first=wording["comma"].join(first), last=last)
 
 
 def _label(thing: Thing) -> str:

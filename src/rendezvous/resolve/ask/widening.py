@@ -49,7 +49,7 @@ def widened(part: Posterior, shapes: Sequence[Array], scorer: Scorer) -> tuple[P
     belief = part.probability
     spare = (1 - belief.sum()) * min(SPOT_SHARE * weights.sum(), MOST_SHARE)
     if part.scores:
-        return _with_sites(part, belief, seeds, weights / weights.sum(), spare, scorer), share
+        return _with_sites(part, belief, seeds, weights, spare, scorer), share
     points = [FramePoint(at, STEP_SPREAD_M, "point") for at in seeds.tolist()]
     return with_points(part, points, np.append(belief, spare * weights / weights.sum())), share
 
@@ -89,7 +89,7 @@ def _with_sites(
         around = shortlist(replace(query, limit=(seed, SIGHT_M)), len(old.derived) + SITES_PER_SEED)
         fresh = [row for row in around.rows.tolist() if row >= 0 and row not in known][:SITES_PER_SEED]
         new |= {
-            row: weight / len(fresh) for row in fresh if query.is_within_limit(query.index.area.at.item(row))
+            row: (weight, len(fresh)) for row in fresh if query.is_within_limit(query.index.area.at.item(row))
         }
     if not new:
         return part
@@ -102,6 +102,10 @@ def _with_sites(
     )
     scores = scorer.score(query, candidates)
     fit = scores.probability[count:] * likelihood(query.reading.constraints, scores.at[count:]) + 1e-12
-    shares = (1 - UNDESCRIBED) * fit / fit.sum() + UNDESCRIBED * np.array(list(new.values()))
-    probability = np.append(belief, spare * shares)
+    even = np.array([weight / sites for weight, sites in new.values()])
+    shares = (1 - UNDESCRIBED) * fit / fit.sum() + UNDESCRIBED * even / even.sum()
+    # A site that fits the description is likely in its own right, and not only as a part of "elsewhere".
+    own = fit * np.array([weight for weight, _ in new.values()])
+    own *= min(1, (1 - belief.sum() - spare) / 2 / own.sum())
+    probability = np.append(belief, spare * shares + own.clip(0))
     return replace(part, candidates=candidates, scores=scores, probability=probability)
