@@ -13,6 +13,7 @@ from commands import refusal, run
 from openpyxl.styles import Font
 from playwright.sync_api import expect
 
+from rendezvous import Locator
 from rendezvous.answer import Answer
 from rendezvous.batch.columns import Columns
 from rendezvous.batch.located import LocatedFile
@@ -20,7 +21,9 @@ from rendezvous.batch.review import open_review
 from rendezvous.geo import Point, distance_m
 from rendezvous.tables import read_table, write_table
 
-CALLS = "id,text\n1,Quillon Library\n2,Brewmont\n3,Xyzzy Plugh\n4,Brewmont\n5,Brewmont\n6,Brewmont\n"
+CALLS = (
+    "id,text\n1,Quillon Library\n2,Brewmont\n3,Xyzzy Plugh\n4,Brewmont\n5,Brewmont\n6,Brewmont\n7,Brewmont\n"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +60,7 @@ def reviewing(name):
             process.kill()
 
 
-def test_every_decision_can_be_made_by_keyboard_and_the_workbook_keeps_its_look(browser):  # noqa: F811
+def test_every_decision_can_be_made_by_keyboard_and_the_workbook_keeps_its_look(browser, town):  # noqa: F811
     before = located("a.xlsx")
     book = openpyxl.load_workbook("a.xlsx")
     book.active["C3"].font = Font(bold=True)
@@ -67,6 +70,12 @@ def test_every_decision_can_be_made_by_keyboard_and_the_workbook_keeps_its_look(
     page.on("console", lambda line: is_fault(line) and faults.append(line.text))
     page.on("pageerror", faults.append)
     page.add_init_script(EXPOSE_MAP)
+
+    locator = Locator.from_file(town.path)
+    replied = [
+        locator.locate("Brewmont", replies=[one.id]) for one in locator.locate("Brewmont").question.options
+    ]
+    reply = next(at for at, answer in enumerate(replied) if (answer.lat, answer.lon) != position(before["7"]))
 
     def at_row(line, *keys):
         expect(page.locator("#place")).to_contain_text(f"row {line}")
@@ -90,18 +99,23 @@ def test_every_decision_can_be_made_by_keyboard_and_the_workbook_keeps_its_look(
         page.mouse.move(x, y + 40, steps=3)
         page.mouse.up()
         page.keyboard.press("Enter")
+        at_row(8, str(reply + 1))
+        expect(page.locator("#replies")).to_contain_text("Take back")
+        page.keyboard.press("Enter")
         expect(page.locator("#row")).to_contain_text("Every doubtful row is checked")
         page.keyboard.press("f")
         expect(page.locator("#row")).to_contain_text("Your decisions are in a.xlsx")
         assert process.wait() == 0
     after = rows_of("a.xlsx")
     assert (faults, after["1"]) == ([], before["1"])
-    assert [(after[row]["status"], after[row]["reason"]) for row in "23456"] == [
-        ("checked", reason) for reason in ("accepted", "unlocatable", "alternative", "pinned", "pinned")
+    assert [(after[row]["status"], after[row]["reason"]) for row in "234567"] == [
+        ("checked", reason)
+        for reason in ("accepted", "unlocatable", "alternative", "pinned", "pinned", "answered")
     ]
     lat, lon = position(before["2"])
     assert (position(after["2"]), after["3"]["lat"]) == ((lat, lon), None)
     assert position(after["4"]) == (before["4"]["runner_up_lat"], before["4"]["runner_up_lon"])
+    assert position(after["7"]) == (replied[reply].lat, replied[reply].lon)
     assert after["5"]["lon"] > lon and after["5"]["lat"] == pytest.approx(lat, abs=1e-5)
     assert after["6"]["lat"] < lat and distance_m(position(after["6"]), (lat, lon)) > 20
     book = openpyxl.load_workbook("a.xlsx")
@@ -123,7 +137,7 @@ def test_a_decision_survives_a_kill_and_a_sort(tmp_path):
     }
     assert checked == {"3": (48, 11)}
     with open_review(LocatedFile(tmp_path / "a.csv"), Columns(), below=0) as review:
-        assert (review.count, review.write()) == (4, 0)
+        assert (review.count, review.write()) == (5, 0)
     assert position(rows_of("a.csv")["3"]) == (48, 11)
     assert not (tmp_path / "a.csv.review").exists()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -32,7 +32,11 @@ SAME_M = 2
 QUICK_ROWS, PAUSE_S = 5000, 1.5
 
 
-class RowChoice(BaseModel):
+class Replies(BaseModel):
+    replies: list[str] = []
+
+
+class RowChoice(Replies):
     action: Literal["accepted", "alternative", "pinned", "unlocatable"]
     alternative: Annotated[int, Field(ge=0)] = 0
     lat: Annotated[float, Field(ge=-90, le=90)] | None = None
@@ -66,10 +70,15 @@ def review_app(review: Review, locator: Locator, secret: str, finish: Callable[[
     async def get_row(number: int) -> dict[str, Any]:
         return await workers.run(lambda: _shown(review.row(number), locator))
 
+    @router.post("/rows/{number}/answer")
+    async def answer_again(number: int, given: Replies) -> dict[str, Any]:
+        return await workers.run(lambda: _answer(review.row(number), locator, given.replies).to_dict())
+
     @router.post("/rows/{number}")
     async def decide(number: int, choice: RowChoice) -> dict[str, Any]:
         def save() -> dict[str, Any]:
-            review.decide(number, _chosen(_answer(review.row(number), locator), choice).to_dict())
+            answer = _answer(review.row(number), locator, choice.replies)
+            review.decide(number, _chosen(answer, choice).to_dict())
             return progress(number)
 
         result = await workers.run(save)
@@ -107,10 +116,11 @@ def _shown(row: DoubtfulRow, locator: Locator) -> dict[str, Any]:
     }
 
 
-def _answer(row: DoubtfulRow, locator: Locator) -> Answer:
+def _answer(row: DoubtfulRow, locator: Locator, replies: Sequence[str] = ()) -> Answer:
     """The table's answer. The table has no room for all its evidence and rivals, so they are found again."""
-    fresh, stored = answer_of(row.query, locator.locate, radius_m=None, top=ALTERNATIVES), row.stored
-    if stored["lat"] is None or stored["lon"] is None:
+    query = row.query._replace(replies=[*row.query.replies, *replies])
+    fresh, stored = answer_of(query, locator.locate, radius_m=None, top=ALTERNATIVES), row.stored
+    if replies or stored["lat"] is None or stored["lon"] is None:
         return fresh
     spot = stored["lat"], stored["lon"]
     if fresh.lat is not None and fresh.lon is not None and distance_m(spot, (fresh.lat, fresh.lon)) <= SAME_M:
@@ -136,6 +146,7 @@ def _answer(row: DoubtfulRow, locator: Locator) -> Answer:
             :ALTERNATIVES
         ],
         message="this is the table's answer, which this map and these options no longer give",
+        question=fresh.question,
     )
 
 
@@ -143,7 +154,11 @@ def _chosen(answer: Answer, choice: RowChoice) -> Answer:
     """The answer that a choice leaves. `Review.decide` gives it its status."""
     match choice.action:
         case "accepted" if answer.lat is not None:
-            chosen = replace(answer, message="accepted in review")
+            if choice.replies:
+                return replace(
+                    answer, question=None, reason="answered", message="settled by a reply in review"
+                )
+            chosen = replace(answer, question=None, message="accepted in review")
         case "alternative" if choice.alternative < len(answer.alternatives):
             chosen = Answer(
                 "located", **vars(answer.alternatives[choice.alternative]), message="picked in review"

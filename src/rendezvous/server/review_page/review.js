@@ -3,6 +3,7 @@
 import { AnswerOverlay } from "../../web/static/answer-overlay.js";
 import { createBasemap, listMaps } from "../../web/static/basemap.js";
 import { element } from "../../web/static/dom.js";
+import { titleOf } from "../../web/static/phrases.js";
 import { request } from "../../web/static/request.js";
 import { Pin } from "./pin.js";
 import { choicesOf, rowPanel } from "./row-panel.js";
@@ -10,6 +11,9 @@ import { choicesOf, rowPanel } from "./row-panel.js";
 const byId = (id) => document.getElementById(id);
 const announce = (message) => (byId("news").textContent = message);
 const counted = (number) => number.toLocaleString("en");
+
+// A large table takes a while to write.
+const WRITING_S = 600;
 
 // `map`, `overlay` and `pin`, where the browser can draw them.
 let view = {};
@@ -37,13 +41,17 @@ async function step(work) {
 
 async function show(wanted, saved = "") {
   const isRow = wanted !== null && wanted < progress.count;
-  row = isRow ? await request(`review/rows/${wanted}`) : undefined;
+  row = isRow ? { ...(await request(`review/rows/${wanted}`)), replies: [] } : undefined;
   number = isRow ? wanted : progress.count;
+  render(saved);
+}
+
+function render(saved) {
   Object.assign(byId("bar"), { max: progress.count, value: progress.count - progress.open });
   byId("left").textContent = `${counted(progress.open)} left`;
   byId("place").textContent = row ? `${counted(number + 1)} of ${counted(progress.count)} doubtful · ${row.where}` : "";
   const end = progress.open ? "That was the last row. N goes to those that were skipped, and F finishes." : "Every doubtful row is checked. F finishes.";
-  byId("row").replaceChildren(...(row ? rowPanel(row, { decide }) : [element("p", { className: "review-text" }, end)]));
+  byId("row").replaceChildren(...(row ? rowPanel(row, { decide, reply }) : [element("p", { className: "review-text" }, end)]));
   byId("body").scrollTop = 0;
   // Enter must mean "accept" again, and not the button that was last clicked.
   document.activeElement.blur();
@@ -82,8 +90,17 @@ function showKeys() {
 
 function decide(choice) {
   return step(async () => {
-    progress = await request(`review/rows/${number}`, { json: choice });
+    progress = await request(`review/rows/${number}`, { json: { ...choice, replies: row.replies } });
     await show(progress.next, "Saved.");
+  });
+}
+
+/** Show the answer that these replies to the row's questions give. Nothing is saved until it is accepted. */
+function reply(replies) {
+  return step(async () => {
+    const answer = await request(`review/rows/${number}/answer`, { json: { replies } });
+    row = { ...row, answer, replies, decision: null };
+    render(answer.lat === null ? "Nothing fits now." : `A is now ${titleOf(answer)}.`);
   });
 }
 
@@ -101,7 +118,7 @@ const skip = () =>
 
 const finish = () =>
   step(async () => {
-    const { name, lost, open } = await request("review/finish", { json: {} }).catch((error) => {
+    const { name, lost, open } = await request("review/finish", { json: {}, timeoutS: WRITING_S }).catch((error) => {
       throw new Error(`The table was not written, but your decisions are saved beside it. ${error.message}`);
     });
     isFinished = true;
@@ -120,11 +137,14 @@ function onKey(event) {
   if (key === "Enter" && target.matches("button, a")) return;
   const zoom = { "+": 1, "=": 1, "-": -1 }[key];
   const choice = row && choicesOf(row).find((each) => each.key === key.toUpperCase());
+  const option = row?.answer.question?.options[Number(key) - 1];
   if (zoom) view.map?.jumpTo({ zoom: view.map.getZoom() + zoom, center: view.pin.point ?? view.map.getCenter() });
   else if (key === "Escape") restPin();
   else if (row && view.pin?.step(event, pinOrigin())) document.activeElement.blur();
   // A key that is held down must not decide row after row.
   else if (event.repeat) return;
+  else if (option) reply([...row.replies, option.id]);
+  else if (key === "Backspace" && row?.replies.length) reply(row.replies.slice(0, -1));
   else if (choice) decide(choice.choice);
   else if (BUTTONS[key.toLowerCase()]) byId(BUTTONS[key.toLowerCase()]).click();
   else return;

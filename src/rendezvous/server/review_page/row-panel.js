@@ -27,6 +27,11 @@ export function rowPanel(row, actions) {
     const chance = spot.confidence < 0.005 ? "<1%" : `${Math.min(Math.round(100 * spot.confidence), 99)}%`;
     return option(key, () => actions.decide(choice), name, element("span", {}, chance));
   });
+  const replies = answer.question?.options.map(({ id, text }, at) =>
+    option(String(at + 1), () => actions.reply([...row.replies, id]), element("span", { dir: "auto" }, text)),
+  );
+  const undo = row.replies.length > 0 && option("⌫", () => actions.reply(row.replies.slice(0, -1)), element("span", {}, "Take back the last reply"));
+  const question = answer.question && element("p", { className: "review-question", dir: "auto" }, answer.question.text);
   const findings = answer.evidence.map(({ phrase, matched, relation, supports }) => [
     phrase,
     [matched, relation, matched && !supports && "does not fit"].filter(Boolean).join(", "),
@@ -37,6 +42,7 @@ export function rowPanel(row, actions) {
     decision && element("p", { className: "review-note done" }, `Checked. ${sentence(decision.message)}${where}`),
     answer.message && element("p", { className: "review-note" }, sentence(answer.message)),
     choices.length > 0 && [heading("Which is it?"), element("ol", { id: "choices" }, choices)],
+    (replies || undo) && [heading("If you can ask, or the row says"), question, element("ol", { id: "replies" }, replies, undo)],
     findings.length > 0 && [heading("How it was read"), pairs(findings)],
     heading("The row"),
     pairs(row.cells),
@@ -46,6 +52,6 @@ export function rowPanel(row, actions) {
 }
 
 function option(key, onclick, ...contents) {
-  const properties = { className: "review-choice", onclick, ariaKeyShortcuts: key };
+  const properties = { className: "review-choice", onclick, ariaKeyShortcuts: key.replace("⌫", "Backspace") };
   return element("li", {}, element("button", properties, element("kbd", {}, key), ...contents));
 }
