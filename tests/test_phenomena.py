@@ -172,7 +172,6 @@ NOT_UNDERSTOOD = {
     "shapes",
     "egocentric relations",
     "temporal conditions",
-    "explicit actions",
     "negative verification",
 }
 

@@ -106,6 +106,8 @@ class Answer:
     city: str | None = None
     question: Question | None = None
     """For an ambiguous answer: what would best tell the candidates apart."""
+    route: tuple[tuple[float, float], ...] | None = None
+    """The way that was followed, as (lat, lon) pairs, if the description gives steps."""
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as plain JSON types."""
@@ -114,6 +116,7 @@ class Answer:
             "evidence": [vars(item) | {"span": list(item.span)} for item in self.evidence],
             "alternatives": list(map(_with_place, self.alternatives)),
             "question": self.question.to_dict() if self.question else None,
+            "route": self.route and list(map(list, self.route)),
         }
 
     @property

@@ -18,7 +18,7 @@ from rendezvous.index.windows import Windows
 from rendezvous.link.reading import Reading, link
 from rendezvous.maps.cache import open_map
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.points import parse_point, short_code_locality, start_accuracy
+from rendezvous.points import checked_heading, parse_point, short_code_locality, start_accuracy
 from rendezvous.progress import Progress
 from rendezvous.resolve.ask.conversation import checked_replies, converse
 from rendezvous.resolve.explain import explain
@@ -77,6 +77,7 @@ class Locator:
         radius_m: float | None = None,
         top: int = 3,
         start_accuracy_m: float | None = None,
+        heading_deg: float | None = None,
         replies: Sequence[str] | None = None,
         ask: bool = True,
         **fields: Unpack[Fields],
@@ -87,10 +88,11 @@ class Locator:
         is the most alternatives to list. `replies` answer the questions so far, in order: each is an
         option's `id`, or free text. `ask=False` saves the time of working out the next question.
         The start is within `start_accuracy_m` of the truth; a geo: URI's "u" says that too.
+        `heading_deg` is the way that the listener faces there, clockwise from north.
         The `fields`, such as `street` and `city`, go with the text or stand in for it.
         Unusable input raises InputError.
         """
-        found = self._posterior(text, start, radius_m, start_accuracy_m, fields)
+        found = self._posterior(text, start, radius_m, start_accuracy_m, heading_deg, fields)
         return self._answer(found, top, replies, ask=ask)[1]
 
     def _posterior(
@@ -99,6 +101,7 @@ class Locator:
         start: tuple[float, float] | str | None,
         radius_m: float | None,
         accuracy_m: float | None,
+        heading_deg: float | None,
         fields: Fields,
     ) -> Posterior | str:
         given = (
@@ -110,9 +113,11 @@ class Locator:
             raise InputError(f"the radius must be a positive number of metres, not {radius_m}")
         if radius_m is not None and point is None:
             raise InputError("a radius needs a start")
-        accuracy_m = start_accuracy(start, accuracy_m)
+        accuracy_m, heading_deg = start_accuracy(start, accuracy_m), checked_heading(heading_deg)
         parsed = parse_fields(given, self._language, near=point or self._map.info.bounds.centre)
-        return Search(self._map, self._windows, self._scorer, parsed, point, radius_m, accuracy_m).run()
+        return Search(
+            self._map, self._windows, self._scorer, parsed, point, radius_m, accuracy_m, heading_deg
+        ).run()
 
     def _answer(
         self, found: Posterior | str, top: int, replies: Sequence[str] | None, *, ask: bool = True
@@ -184,12 +189,13 @@ def locate_among(
     radius_m: float | None,
     top: int,
     start_accuracy_m: float | None = None,
+    heading_deg: float | None = None,
     replies: Sequence[str] = (),
     **fields: Unpack[Fields],
 ) -> tuple[str, Answer]:
     """One answer from several maps, by their names, and the name of the map that it is on."""
     found = {
-        name: locator._posterior(text, start, radius_m, start_accuracy_m, fields)
+        name: locator._posterior(text, start, radius_m, start_accuracy_m, heading_deg, fields)
         for name, locator in locators.items()
     }
     posteriors = [

@@ -14,6 +14,7 @@ from rendezvous.errors import InputError, RendezvousError
 from rendezvous.geo import Point
 from rendezvous.tables import find_column, is_blank
 from rendezvous.tables.accuracy import accuracy_column, accuracy_in_cells
+from rendezvous.tables.heading import heading_column, heading_in_cell
 from rendezvous.tables.replies import replies_in_cell
 from rendezvous.text.fields import AREAS, FieldText
 
@@ -34,6 +35,7 @@ class RowQuery(NamedTuple):
     """A code for the problem."""
     fields: Mapping[str, str] | None = None
     replies: Sequence[str] = ()
+    heading_deg: float | None = None
 
     @property
     def in_words(self) -> str:
@@ -46,7 +48,7 @@ def query_of(row: object, columns: Columns) -> RowQuery:
     try:
         (text, fields), start = _text_and_start(row, columns)
         accuracy_m = None if start is None else _accuracy_m(row, columns)
-        replies = _replies(row)
+        replies, heading_deg = _replies(row), _heading_deg(row)
     except InputError as error:
         return RowQuery(problem=str(error), reason="bad_input")
     text = "" if is_blank(text) else text
@@ -55,7 +57,15 @@ def query_of(row: object, columns: Columns) -> RowQuery:
         return RowQuery(problem="the description is empty", reason="empty_description")
     if not isinstance(text, str):
         return RowQuery(problem=f"the description {reprlib.repr(text)} is not text", reason="bad_input")
-    return RowQuery(text, start, start_accuracy_m=accuracy_m, fields=fields, replies=replies)
+    return RowQuery(
+        text, start, start_accuracy_m=accuracy_m, fields=fields, replies=replies, heading_deg=heading_deg
+    )
+
+
+def _heading_deg(row: object) -> float | None:
+    if not isinstance(row, Mapping):
+        return None
+    return heading_in_cell(row.get(heading_column(tuple(name for name in row if isinstance(name, str)))))
 
 
 def _replies(row: object) -> Sequence[str]:
@@ -107,6 +117,7 @@ def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: i
             radius_m=radius_m if query.start else None,
             top=top,
             start_accuracy_m=query.start_accuracy_m,
+            heading_deg=query.heading_deg,
             replies=query.replies,
             **query.fields or {},
         )

@@ -16,7 +16,7 @@ from rendezvous.cli.terminal import note, say_json
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.locator import check_text
-from rendezvous.points import parse_before_map, parse_point, start_accuracy
+from rendezvous.points import checked_heading, parse_before_map, parse_point, start_accuracy
 
 NOT_FOUND = 1
 
@@ -34,6 +34,12 @@ def locate(
     start_accuracy_m: Annotated[
         float | None,
         typer.Option("--start-accuracy", metavar="METRES", help="The start is within this of the truth."),
+    ] = None,
+    heading_deg: Annotated[
+        float | None,
+        typer.Option(
+            "--heading", metavar="DEGREES", help="Which way the listener faces, clockwise from north."
+        ),
     ] = None,
     radius_m: Annotated[
         float | None,
@@ -63,7 +69,7 @@ def locate(
     """Find the place that a description means. Exits 1 if there is none."""
     check_text(text)
     origin = None if start is None else parse_before_map(start)
-    start_accuracy_m = start_accuracy(start, start_accuracy_m)
+    start_accuracy_m, heading_deg = start_accuracy(start, start_accuracy_m), checked_heading(heading_deg)
     if plot is not None:
         # Now, so that a missing extra is named before a map is downloaded or built.
         from rendezvous.plot import write_plot
@@ -76,7 +82,13 @@ def locate(
     locator = open_locator(map_path, model)
     origin = None if origin is None else locator.read_point(origin)
     answer_to = partial(
-        locator.locate, text, start=origin, radius_m=radius_m, top=top, start_accuracy_m=start_accuracy_m
+        locator.locate,
+        text,
+        start=origin,
+        radius_m=radius_m,
+        top=top,
+        start_accuracy_m=start_accuracy_m,
+        heading_deg=heading_deg,
     )
     answer = hold_conversation(answer_to, replies or []) if ask else answer_to(replies=replies)
     if plot is not None:

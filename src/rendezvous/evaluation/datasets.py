@@ -13,6 +13,7 @@ from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.points import parse_point
 from rendezvous.tables import accuracy, as_text, find_column, is_blank, is_missing, parse_number, read_table
+from rendezvous.tables.heading import heading_in_cell
 from rendezvous.tables.replies import replies_in_cell
 
 T = TypeVar("T")
@@ -24,7 +25,7 @@ COLUMNS = {
     "goal": ("goal", "rvs_goal_point"),
     **{f"{role}_lat": (f"{role}_lat", f"{role}_latitude") for role in ("start", "goal")},
     **{f"{role}_lon": (f"{role}_lon", f"{role}_lng", f"{role}_longitude") for role in ("start", "goal")},
-    **{name: (name,) for name in ("key", "kind", "map", "within_m", "replies")},
+    **{name: (name,) for name in ("key", "kind", "map", "within_m", "heading_deg", "replies")},
     "start_accuracy_m": accuracy.NAMES,
 }
 
@@ -45,6 +46,7 @@ class Row:
     """How near the goal an answer must be to count as right for its kind."""
     start_accuracy_m: float | None = None
     replies: tuple[str, ...] = ()
+    heading_deg: float | None = None
 
 
 def read_rows(
@@ -117,6 +119,7 @@ def _row(fields: dict[str, Any], number: int) -> Row:
         within_m,
         accuracy_m,
         replies_in_cell(fields.get("replies")),
+        heading_in_cell(fields.get("heading_deg")),
     )
 
 

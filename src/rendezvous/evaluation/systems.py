@@ -27,7 +27,11 @@ class System:
                 try:
                     accuracy_m = row.start_accuracy_m if row.start else None
                     yield locator.locate(
-                        row.text, start=row.start, start_accuracy_m=accuracy_m, replies=row.replies
+                        row.text,
+                        start=row.start,
+                        start_accuracy_m=accuracy_m,
+                        heading_deg=row.heading_deg,
+                        replies=row.replies,
                     )
                 except InputError as error:
                     yield Answer("error", message=str(error))

@@ -16,6 +16,7 @@ from rendezvous.index.referents import Referents
 from rendezvous.index.shapes import SiteShapes
 from rendezvous.index.sights import Sights
 from rendezvous.index.streets import StreetIndex
+from rendezvous.index.walk_graph import WalkGraph
 from rendezvous.maps.area import MapArea
 from rendezvous.text.language import Language
 
@@ -56,6 +57,10 @@ class AreaIndex:
     @cached_property
     def numbering(self) -> Numbering:
         return Numbering(self.area, self.streets, self.shapes)
+
+    @cached_property
+    def walks(self) -> WalkGraph:
+        return WalkGraph(self.area)
 
     @cached_property
     def named_areas(self) -> NamedAreas:

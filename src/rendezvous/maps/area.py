@@ -15,6 +15,7 @@ from rendezvous._kernels import Nearest
 from rendezvous.geo import Array, Plane
 from rendezvous.maps.boundaries import Boundary
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.maps.records import WayLine
 from rendezvous.maps.tile_index import (
     EDGE,
     OFFSET_FIELDS,
@@ -50,6 +51,7 @@ class MapArea:
     """By site: where its line of `place_labels` begins, or -1 if it is no place."""
     read_localities: Callable[[], dict[tuple[str, str], Array]]
     read_boundaries: Callable[[], list[Boundary]]
+    read_ways: Callable[[], list[WayLine]]
 
     @classmethod
     def from_map(cls, map_file: MapFile, tiles: Sequence[int] | None = None) -> MapArea:
@@ -114,6 +116,7 @@ class MapArea:
             label_starts,
             partial(_joined_localities, [index.localities for index in indexes], firsts, row_of),
             partial(map_file.boundaries, tiles, plane),
+            partial(map_file.way_lines, tiles),
         )
 
     @cached_property

@@ -17,7 +17,7 @@ from rendezvous.geo import Bounds, Plane, Point
 from rendezvous.maps.boundaries import Boundary, area_key, boundary_from_row
 from rendezvous.maps.database import MapDatabase
 from rendezvous.maps.lifecycle import standing
-from rendezvous.maps.records import MapInfo, MapPlace, Way
+from rendezvous.maps.records import MapInfo, MapPlace, Way, WayLine
 from rendezvous.maps.reindexing import current_index
 from rendezvous.maps.schema import from_tiles, select_in
 from rendezvous.maps.tile_index import TileIndex
@@ -138,6 +138,17 @@ class MapFile:
         )
         with self._decoding():
             return [way for way in _ways(self._stored.query(sql, [tile])) if way.name]
+
+    def way_lines(self, tiles: Sequence[int]) -> list[WayLine]:
+        """The roads and paths that touch some tiles, read without shapely."""
+        ids = "SELECT id FROM ways_by_tile WHERE tile IN (SELECT value FROM json_each(?))"
+        sql = f"SELECT tags, wkb FROM ways WHERE id IN ({ids}) ORDER BY id"
+        rows = self._stored.query(sql, [json.dumps(list(tiles))])
+        with self._decoding():
+            tags = {text: standing(json.loads(text)) for text in {text for text, _ in rows}}
+            return [
+                WayLine.from_wkb(own, wkb) for text, wkb in rows if (own := tags[text]) and "highway" in own
+            ]
 
     def blocks(self, bounds: Bounds | None = None) -> list[shapely.Polygon]:
         """The blocks centred in the tiles that cover `bounds`, or all of them."""

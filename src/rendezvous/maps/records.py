@@ -8,7 +8,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rendezvous.geo import Bounds, Point
+import numpy as np
+
+from rendezvous.geo import Array, Bounds, Point
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.schema import ADDED_BY_IMPORTER
 
@@ -77,14 +79,10 @@ class MapPlace:
         return not osm_tags.GREEN.isdisjoint(osm_tags.kinds(self.tags))
 
 
-@dataclass(frozen=True)
-class Way:
-    """A stretch of road or path. Ways that share one of their OSM `nodes` are joined there."""
+class WayTags:
+    """What the tags of a road or path say of it."""
 
-    osm_id: str
     tags: dict[str, str]
-    nodes: tuple[int, ...]
-    geometry: LineString
 
     @property
     def name(self) -> str | None:
@@ -122,3 +120,26 @@ class Way:
     @property
     def is_bridge(self) -> bool:
         return self.tags.get("bridge", "no") != "no"
+
+
+@dataclass(frozen=True)
+class Way(WayTags):
+    """A stretch of road or path. Ways that share one of their OSM `nodes` are joined there."""
+
+    osm_id: str
+    tags: dict[str, str]
+    nodes: tuple[int, ...]
+    geometry: LineString
+
+
+@dataclass(frozen=True)
+class WayLine(WayTags):
+    """A way with its points as rows of (lon, lat)."""
+
+    tags: dict[str, str]
+    points: Array
+
+    @classmethod
+    def from_wkb(cls, tags: dict[str, str], wkb: bytes) -> WayLine:
+        """A line's WKB is its byte order, its type and its length, and then its points."""
+        return cls(tags, np.frombuffer(wkb, "<f8" if wkb[0] else ">f8", offset=9).reshape(-1, 2))

@@ -18,13 +18,16 @@ STATEMENT_SIGNALS = (
     *(f"{kind}_point" for kind in ("interpolated", "extrapolated", "parallel", "block")),
 )
 SIGNALS = (*PROSE_SIGNALS, *STATEMENT_SIGNALS, "objection")
-# These weights take the posterior at its word. They stand for any that a model lacks.
-TRUSTING_CONFIDENCE = {"mass": 1.0, "statement_mass": 1.0}
+# These weights take the posterior at its word. They stand for any that a model lacks, such as those of a
+# followed route, which are not fitted: the calibration data has too few routes.
+TRUSTING_CONFIDENCE = {"mass": 1.0, "statement_mass": 1.0, "route_mass": 1.0}
 TRUSTING_RADIUS = {
     "constant": math.log(100),
     "spread_90": 1.0,
     "statement": math.log(100),
     "statement_spread": 1.0,
+    "route": math.log(100),
+    "route_spread": 1.0,
 }
 
 

@@ -129,6 +129,7 @@ def assess(posterior: Posterior) -> Assessment | Cause:
     """The best candidate, or the reason why there is none."""
     query, best, scores = posterior.query, posterior.best, posterior.scores
     is_nowhere = scores and scores.nowhere > LIKELY_NOWHERE and not query.has_known_name
+    is_nowhere = is_nowhere and not (posterior.route and posterior.route.broken)
     if best is None or is_nowhere or best.mass < LEAST_CONFIDENCE:
         return _why_nothing(posterior)
     matches = matches_at(posterior, best.candidate)
@@ -178,6 +179,8 @@ def _why_nothing(posterior: Posterior) -> Cause:
         return reason
     if query.limit and (query.points_somewhere or (reading.statement and reading.statement.points)):
         return Cause("outside_radius")
+    if posterior.route and posterior.route.broken:
+        return Cause("route_broken", [posterior.route.broken])
     if reading.statement and reading.statement.failure:
         return Cause(reading.statement.failure[0], reading.statement.failure[1:])
     if query.start is None and query.landmarks and not (query.unknown_names or query.has_known_name):
@@ -213,11 +216,13 @@ def _objections(posterior: Posterior, candidate: int, matches: list[Match]) -> I
         yield Cause(reading.statement.failure[0], reading.statement.failure[1:])
     if _is_far_from_speaker(posterior, candidate):
         yield Cause("far_from_start")
+    if posterior.route and posterior.route.broken:
+        yield Cause("route_broken", [posterior.route.broken])
     if posterior.has_unseen_rivals:
         yield Cause("other_regions")
     if posterior.scores:
         yield from _objections_to_prose(posterior, support)
-    elif not reading.statement:
+    elif not (reading.statement or posterior.route):
         yield Cause(
             "only_area",
             [

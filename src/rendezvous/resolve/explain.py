@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rendezvous.answer import Alternative, Answer, Evidence
-from rendezvous.geo import bearing_deg, compass_word
+from rendezvous.geo import Point, bearing_deg, compass_word
 from rendezvous.link.constraints import ALLOWED
 from rendezvous.link.mentions import KIND_NAMES, Kind
 from rendezvous.maps.tile_index import PLACE, STREET
@@ -48,7 +48,13 @@ def explain(decision: Decision, language: Language) -> Answer:
         message=message,
         reason=code,
         precision=decision.precision,
+        route=_route(posterior, candidate),
     )
+
+
+def _route(posterior: Posterior, candidate: int) -> tuple[Point, ...] | None:
+    way = posterior.route.ways.get(posterior.position(candidate)) if posterior.route else None
+    return tuple(map(posterior.query.index.area.plane.point, way.line)) if way else None
 
 
 def _in_order(evidence: list[Evidence]) -> tuple[Evidence, ...]:

@@ -16,6 +16,7 @@ from rendezvous.link.frames.proposal import FramePoint
 from rendezvous.resolve.choice import RIGHT_M, Choice, choose, spot_bonus
 from rendezvous.resolve.derived_points import STATED
 from rendezvous.resolve.query import Query
+from rendezvous.resolve.routes.route_ends import RouteEnds, find_ends, is_followed
 from rendezvous.resolve.scorer import Scorer, Scores
 from rendezvous.resolve.shortlist import Candidates, shortlist
 
@@ -54,6 +55,8 @@ class Posterior:
     """Whether other parts of the map fit too, and were too many to search."""
     is_weighed: bool = False
     """Whether replies to questions have weighed it."""
+    route: RouteEnds | None = None
+    """Where the text's steps lead, if it has any."""
 
     @property
     def at(self) -> Array:
@@ -80,6 +83,28 @@ class Posterior:
 
 
 def infer(query: Query, scorer: Scorer) -> Posterior:
+    posterior = _without_route(query, scorer)
+    route = find_ends(query, posterior.at, posterior.probability) if is_followed(query) else None
+    return replace(_with_route(posterior, route), route=route) if route else posterior
+
+
+def _with_route(posterior: Posterior, route: RouteEnds) -> Posterior:
+    """The mixture of a route's ends and all else. Whichever is the likelier gives the candidates."""
+    probability, trust = posterior.probability, route.trust
+    if trust < 0.5 and posterior.best:
+        near = probability * (route.nearness(posterior.at) + 1e-3)
+        mixed = (1 - trust) * probability + trust * probability.sum() * near / max(near.sum(), 1e-30)
+        return replace(posterior, probability=mixed.astype(probability.dtype))
+    points = [replace(point, weight=trust * point.weight) for point in route.points]
+    for candidate, mass in posterior.choices(CHOICES_COUNTED):
+        point = FramePoint(posterior.position(candidate), RIGHT_M / 2, "point")
+        point = posterior.points[candidate] if posterior.points else point
+        points.append(replace(point, weight=(1 - trust) * mass))
+    total = min(sum(point.weight for point in points), 1)
+    return _from_points(posterior.query, [replace(point, trust=total) for point in points])
+
+
+def _without_route(query: Query, scorer: Scorer) -> Posterior:
     if statement := query.reading.statement:
         return _from_points(query, statement.points)
     if not query.points_somewhere:

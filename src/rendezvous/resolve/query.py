@@ -29,6 +29,9 @@ class Query:
     """The centre and radius in metres of the circle that the answer must lie in."""
     fix: StartFix | None = None
     """The caller's start with its accuracy, unless the text gives a start of its own."""
+    given_start: complex | None = None
+    heading_deg: float | None = None
+    """These two are the caller's, whatever the text says. A route sets out from them."""
 
     @classmethod
     def from_text(cls, index: AreaIndex, text: str, start: Point | None) -> Query:

@@ -36,6 +36,7 @@ class Search:
     start: Point | None
     radius_m: float | None
     accuracy_m: float | None = None
+    heading_deg: float | None = None
 
     def run(self) -> Posterior | str:
         """The posterior, or the code of the reason why no part of the map could be searched."""
@@ -60,6 +61,9 @@ class Search:
 
     def _in(self, index: AreaIndex) -> Posterior:
         query = Query.from_parse(index, self.parse, self.start, self.radius_m, self.accuracy_m)
+        if self.parse.route:
+            given = index.area.plane.position(self.start) if self.start else None
+            query = replace(query, given_start=given, heading_deg=self.heading_deg)
         return with_notes(infer(query, self.scorer), self.parse.notes)
 
     def _at(self, points: Iterable[Point]) -> list[Posterior]:

@@ -28,6 +28,8 @@ def signals_of(
     median, most, nearly_all = _kernels.spreads(
         at, posterior.probability, at.item(candidate), (0.5, 0.8, 0.9), ELSEWHERE_M
     )
+    if posterior.route and not posterior.scores:
+        return {"route": 1, "route_mass": log_odds, "route_spread": _scaled(max(nearly_all, spread_m))}
     if not posterior.scores:
         statement, point = query.reading.statement, posterior.points[candidate]
         return {

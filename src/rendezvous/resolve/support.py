@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rendezvous.link.frames.route import RouteClue
 from rendezvous.link.mentions import Kind, Mention
 from rendezvous.resolve.encoding import OF_THE_START
 from rendezvous.resolve.posterior import Posterior
@@ -41,6 +42,8 @@ def matches_at(posterior: Posterior, candidate: int) -> list[Match]:
     """One for each phrase: its reading that best supports the candidate."""
     if posterior.scores:
         return list(_telling(_scored(posterior, posterior.scores, candidate)))
+    if posterior.route:
+        return [_on_route(posterior, clue, candidate) for clue in posterior.route.clues]
     statement = posterior.query.reading.statement
     return [
         _stated(posterior, mention, candidate)
@@ -73,6 +76,22 @@ def _stated(posterior: Posterior, mention: Mention, candidate: int) -> Match:
     row = posterior.candidates.rows.item(candidate)
     row = row if row in mention.referents.rows else index.footprint(mention.referents).best(1, at)[0]
     return Match(mention, row, index.area.at.item(row) - at, mention.fit, False, True)
+
+
+def _on_route(posterior: Posterior, clue: RouteClue, candidate: int) -> Match:
+    """A landmark supports a route's end if it was seen on the way there."""
+    assert posterior.route
+    at = posterior.position(candidate)
+    way = posterior.route.ways.get(at)
+    if not (way and (seen := way.sighting(clue))):
+        match = _stated(posterior, clue.senses[0].mention, candidate)
+        return match._replace(supports=abs(match.offset) < LOOSE_REACH_M)
+    mention, view = seen
+    if mention.kind == Kind.STREET or view.row < 0:
+        return _stated(posterior, mention, candidate)
+    return Match(
+        mention, view.row, posterior.query.index.area.at.item(view.row) - at, view.quality, False, True
+    )
 
 
 def _scored(posterior: Posterior, scores: Scores, candidate: int) -> list[Match]:

@@ -51,6 +51,8 @@ class LocateRequest(_Request):
     """Where the listener is: [lat, lon], {"lat", "lon"}, or text such as "60.17, 24.94"."""
     start_accuracy_m: Annotated[float, Field(ge=0)] | None = None
     """The start is within this distance of the truth. A start such as "geo:60.17,24.94;u=500" says it too."""
+    heading_deg: Annotated[float, Field(ge=0, le=360)] | None = None
+    """Which way the listener faces at the start, clockwise from north."""
     radius_m: Annotated[float, Field(gt=0, le=LARGEST_RADIUS_M)] | None = None
     """How far from the start to search."""
     top: Annotated[int, Field(ge=0, le=MOST_ALTERNATIVES)] = 3
@@ -140,6 +142,7 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
                 top=request.top,
                 map_name=request.map,
                 start_accuracy_m=request.start_accuracy_m,
+                heading_deg=request.heading_deg,
                 replies=request.replies or (),
                 **request.model_dump(include={*ROLES}, exclude_none=True),
             )

@@ -67,6 +67,7 @@ class MapSet:
         top: int,
         map_name: str | None = None,
         start_accuracy_m: float | None = None,
+        heading_deg: float | None = None,
         replies: Sequence[str] = (),
         **fields: Unpack[Fields],
     ) -> tuple[str, Answer]:
@@ -80,6 +81,7 @@ class MapSet:
             radius_m=radius_m,
             top=top,
             start_accuracy_m=start_accuracy_m,
+            heading_deg=heading_deg,
             replies=replies,
             **fields,
         )

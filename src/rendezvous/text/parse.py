@@ -12,6 +12,8 @@ from rendezvous.text.frames.denial import Denial, find_denials
 from rendezvous.text.frames.highway import Exit, find_exits
 from rendezvous.text.frames.offset import Offset, find_offsets
 from rendezvous.text.frames.presence import Presence, find_presence
+from rendezvous.text.frames.route import Route
+from rendezvous.text.frames.route_reader import find_route
 from rendezvous.text.frames.start import Start, find_starts
 from rendezvous.text.language import Language
 from rendezvous.text.phrasing import Phrasing
@@ -29,6 +31,7 @@ class Parse:
     denials: list[Denial]
     starts: list[Start]
     presence: Presence | None
+    route: Route | None
     area_tokens: frozenset[int] = frozenset()
     """Those that were given as a district, a city or a postcode. They are never a landmark."""
     notes: Parse | None = None
@@ -60,4 +63,5 @@ def parse(description: str, language: Language, *, near: Point | None = None) ->
         list(find_denials(text)),
         list(find_starts(text)),
         find_presence(text),
+        find_route(text),
     )

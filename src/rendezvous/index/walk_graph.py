@@ -1,0 +1,173 @@
+"""The streets of an area, for walking: the way straight on from any link, and what is seen from each."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from rendezvous._kernels import Nearest
+from rendezvous.geo import Array
+from rendezvous.index.junctions import Junction, Link, find_links
+from rendezvous.index.keeping import kept
+from rendezvous.index.referents import Referents
+from rendezvous.index.views import Views, ViewTable
+from rendezvous.maps.area import MapArea
+from rendezvous.maps.tile_index import PLACE
+
+PIECE_M, PIECES_SEARCHED = 25, 10
+# A place is in plain view this near the middle of a street, and out of it from the second distance.
+PLAIN_VIEW_M, OUT_OF_VIEW_M = 28, 55
+LONGEST_RUN_M, MOST_RUN_LINKS = 2500, 120
+# Straight on is within this angle, or the wider one if the street keeps its name or has no other way on.
+STRAIGHT_DEG, BEND_DEG = 40, 100
+# To leave a street's name, or a street for a path, is like turning by so much more.
+RENAMING_DEG, PATH_DEG = 25, 45
+SIGNAL_M, SIGNAL_DISTRICT_M = 30, 600
+KEPT_RUNS, KEPT_VIEWS = 4096, 512
+
+
+class Foothold(NamedTuple):
+    link: Link
+    along_m: float
+    away_m: float
+    direction: complex
+
+
+@dataclass(frozen=True, eq=False)
+class StraightRun:
+    """The links that a walker takes who never turns. `ends_m` are the distances to their heads."""
+
+    links: list[Link]
+    ends_m: list[float]
+    is_blocked: bool
+    """Whether it stops for want of a way straight on."""
+
+    @cached_property
+    def line(self) -> tuple[Array, Array]:
+        """Its points, and the distance to each."""
+        points = np.array([self.links[0].points[0], *(at for link in self.links for at in link.points[1:])])
+        return points, np.abs(points - np.concatenate([points[:1], points[:-1]])).cumsum()
+
+    def at(self, along_m: Array) -> Array:
+        points, distances_m = self.line
+        return np.asarray(np.interp(along_m, distances_m, points))
+
+    def between(self, first_m: float, last_m: float) -> list[complex]:
+        points, distances_m = self.line
+        first, last = self.at(np.array([first_m, last_m])).tolist()
+        return [first, *points[(distances_m > first_m) & (distances_m < last_m)].tolist(), last]
+
+
+def turn_deg(arriving: complex, leaving: complex) -> float:
+    """Positive to the left."""
+    return math.degrees(cmath.phase(leaving * arriving.conjugate()))
+
+
+class WalkGraph:
+    def __init__(self, area: MapArea) -> None:
+        self._area, self.links = area, find_links(area)
+        rows = [
+            (number, a, b, before_m)
+            for number, link in enumerate(self.links)
+            for (a, b), before_m in zip(pairwise(link.points), _distances_m(link.points), strict=False)
+            if a != b
+        ]
+        table = np.array(rows, complex).reshape(-1, 4)
+        step = table[:, 2] - table[:, 1]
+        parts = np.ceil(np.abs(step) / PIECE_M).astype(int)
+        of = np.repeat(np.arange(len(table)), parts)
+        nth = np.arange(len(of)) - (parts.cumsum() - parts)[of]
+        self._half = (step / parts / 2)[of]
+        self._middle = table[of, 1] + self._half * (2 * nth + 1)
+        self._along_m = table[of, 3].real + np.abs(self._half) * (2 * nth + 1)
+        self._link = table[of, 0].real.astype(int)
+        self._nearest = Nearest(self._middle.astype(np.complex64))
+        self._signals = area.at[area.kinds.get("highway=traffic_signals", np.zeros(0, int))]
+        self._numbers = {link: number for number, link in enumerate(self.links)}
+        self._onward: dict[Link, Link | None] = {}
+        self.run, self.views = kept(self._run, KEPT_RUNS), kept(self._views, KEPT_VIEWS)
+        self.has_signal = kept(self._has_signal, None)
+
+    def footholds(self, position: complex) -> Iterator[Foothold]:
+        """The nearest point of each link around a position, both ways."""
+        _, pieces, offsets, away_m = self._around(np.array([position]), 2 * PIECES_SEARCHED, math.inf)
+        for piece, offset, distance_m in zip(pieces.tolist(), offsets.tolist(), away_m.tolist(), strict=True):
+            link, half = self.links[self._link.item(piece)], self._half.item(piece)
+            along_m = min(max(self._along_m.item(piece) + offset.real, 0), link.length_m)
+            yield Foothold(link, along_m, distance_m, half)
+            yield Foothold(link.back, link.length_m - along_m, distance_m, -half)
+
+    def _around(self, positions: Array, most: int, within_m: float) -> tuple[Array, Array, Array, Array]:
+        """For each position and each link near it: the position's index, the link's nearest piece, the
+        position as seen along that piece from its middle, and how far away it is.
+        """
+        if not (len(self._middle) and len(positions)):
+            return np.zeros(0, int), np.zeros(0, int), np.zeros(0, complex), np.zeros(0)
+        near = self._nearest.to(positions.astype(np.complex64), min(most, len(self._middle)))
+        half_m = np.abs(self._half[near])
+        offset = (positions[:, None] - self._middle[near]) * self._half[near].conj() / half_m
+        away_m = np.abs(offset - offset.real.clip(-half_m, half_m))
+        order = np.argsort(away_m, axis=1, kind="stable") + near.shape[1] * np.arange(len(near))[:, None]
+        order = order[away_m.ravel()[order] < within_m]
+        owner, piece = order // near.shape[1], near.ravel()[order]
+        _, first = np.unique(owner * len(self.links) + self._link[piece], return_index=True)
+        return owner[first], piece[first], offset.ravel()[order[first]], away_m.ravel()[order[first]]
+
+    def view_table(self, positions: Array, rows: Array) -> ViewTable:
+        """Of the sites with these rows. A large one has many positions."""
+        owner, piece, offset, away_m = self._around(positions, PIECES_SEARCHED, OUT_OF_VIEW_M)
+        clarity = ((OUT_OF_VIEW_M - away_m) / (OUT_OF_VIEW_M - PLAIN_VIEW_M)).clip(max=1)
+        along_m = self._along_m[piece] + offset.real
+        return ViewTable(
+            self._numbers, self._link[piece], rows[owner], np.stack([along_m, offset.imag, clarity], 1)
+        )
+
+    @cached_property
+    def _table(self) -> ViewTable:
+        rows = self._area.edges["site"]
+        is_place = self._area.sites["kind"][rows] == PLACE
+        return self.view_table(self._area.edge_at[is_place], rows[is_place])
+
+    def _views(self, referents: Referents) -> Views:
+        return Views(self._table, referents)
+
+    def _has_signal(self, junction: Junction) -> bool | None:
+        """None where the map shows no traffic signals at all, and so cannot tell."""
+        nearest_m = float(np.abs(self._signals - junction.at).min()) if len(self._signals) else math.inf
+        return None if nearest_m > SIGNAL_DISTRICT_M else nearest_m <= SIGNAL_M
+
+    def _run(self, first: Link) -> StraightRun:
+        links, ends_m = [first], [first.length_m]
+        while ends_m[-1] < LONGEST_RUN_M and len(links) < MOST_RUN_LINKS:
+            if links[-1] not in self._onward:
+                self._onward[links[-1]] = _straight_on(links[-1])
+            if (link := self._onward[links[-1]]) is None or link is first:
+                return StraightRun(links, ends_m, link is None)
+            links.append(link)
+            ends_m.append(ends_m[-1] + link.length_m)
+        return StraightRun(links, ends_m, False)
+
+
+def _distances_m(points: list[complex]) -> Iterator[float]:
+    return accumulate((abs(b - a) for a, b in pairwise(points)), initial=0.0)
+
+
+def _straight_on(link: Link) -> Link | None:
+    best, least_deg = None, math.inf
+    ways = [way for way in link.head.exits if way is not link.back]
+    for way in ways:
+        angle_deg = abs(turn_deg(link.arriving, way.leaving))
+        is_same = way.road.street == link.road.street >= 0
+        is_only = len(ways) == 1 or (link.head.arms == 2 and link.road.is_street and way.road.is_street)
+        if angle_deg <= (BEND_DEG if is_same or is_only else STRAIGHT_DEG):
+            angle_deg += RENAMING_DEG * (not is_same) + PATH_DEG * (link.road.is_street > way.road.is_street)
+            if angle_deg < least_deg:
+                best, least_deg = way, angle_deg
+    return best

@@ -1,0 +1,1 @@
+"""Follow turn-by-turn directions over the streets."""
