@@ -41,6 +41,11 @@ class NamedAreas:
         """The area of a folded name. Of several, those on the map win, and are united."""
         return self._named(folded)
 
+    @staticmethod
+    def may_be_named(folded: str) -> bool:
+        """Whether the world list has the name at all, if only for a small town that ordinary words name."""
+        return bool(world().named(folded))
+
     def postcode(self, folded: str) -> NamedArea:
         """The area of a folded postcode, however it is spaced."""
         return self._postcode(folded)

@@ -28,6 +28,8 @@ GRID_SUCCESS = 0.8
 USUAL_WEIGHT = 1.5
 # A point between houses this far from the street is on a bend, and is moved to it.
 OFF_STREET_M = 45
+# The houses of a hamlet or a yard are numbered in no order along any road.
+ROADLESS_TRUST = 0.5
 Allowed = Callable[[Array], Array]
 
 
@@ -73,6 +75,8 @@ class Numbering:
             for one in self.houses(street).estimates(value, is_allowed)
             if all(abs(one.at - other.at) > STRETCH_M for other in allowed)
         ]
+        if not street.rows:
+            estimates = [one._replace(trust=ROADLESS_TRUST) for one in estimates]
         is_placed = allowed or any(one.spread_m <= CLOSE_ENOUGH_M for one in estimates)
         if may_vote and not is_placed and (voted := self._voted(street, value)):
             estimates = _combined(estimates, voted)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from rendezvous.index.area_index import AreaIndex
 from rendezvous.link.mentions import NEARLY_WHOLE, Kind, Mention
 from rendezvous.link.reading import Reading
+from rendezvous.maps.words import fold
 from rendezvous.text.concepts import Span
+from rendezvous.text.tokens import name_keys
 
 # How many tokens before a name and after it are read for a word of place.
 PLACE_CUE_BEFORE, PLACE_CUE_AFTER = 5, 2
@@ -30,7 +32,9 @@ def flaw_of(
     is_vague = name.fit < LEAST_SHARE and all(
         map(index.gazetteer.classes.is_common, text.tokens[name.first : name.stop])
     )
-    if is_vague or (quality < NEARLY_WHOLE and _is_other_whole_name(name, row, reading, index)):
+    if is_vague or (
+        min(quality / NEARLY_WHOLE, name.fit) < 1 and _is_other_whole_name(name, row, reading, index)
+    ):
         return "partial_name", name.span
     return None
 
@@ -90,7 +94,9 @@ def _is_other_whole_name(name: Mention, row: int, reading: Reading, index: AreaI
     kinds = [entry for key in said if (entry := categories.phrases.get((key,)))]
     fits = [categories.referents(tags, loose, group, (), False) for tags, loose, group, _ in kinds]
     if any(row in referents.rows for referents in fits):
-        return False
+        # A university's club is not the university, however it is tagged.
+        own = name_keys(fold(place.label), text.language) if (place := index.labels.place(row)) else ()
+        return list(own[:-1]) == said and (own[-1],) in categories.phrases and own[-1] not in text.say.unit
     return (
         bool(kinds)
         or said[-1] in text.say.street_type

@@ -126,7 +126,7 @@ def _agreed(proposals: list[Proposal]) -> list[FramePoint]:
 
 def _on_side(point: FramePoint, bearing_deg: float, index: AreaIndex) -> FramePoint:
     """A named corner of a crossing, or a named side of a street. Both go by the street grid."""
-    if point.precision == "address":
+    if point.precision == "address" or (point.precision == "point" and point.street < 0):
         return point
     turn, _ = index.grid_at(point.at)
     metres = CORNER_M if bearing_deg % 90 else SIDE_M

@@ -144,7 +144,7 @@ def assess(posterior: Posterior) -> Assessment | Cause:
         mass *= chance_within(spread_m)
     elif error_m := _start_error_m(posterior, best.candidate):
         mass, spread_m = mass * chance_within(error_m), math.hypot(spread_m, error_m)
-    if objection and objection.code != "only_area":
+    if objection:
         mass, spread_m = mass * GUESS, max(spread_m, ELSEWHERE_M)
     signals = signals_of(posterior, best.candidate, matches, mass, spread_m) | {"objection": bool(objection)}
     return Assessment(best, matches, objection, mass, spread_m, signals)
@@ -192,7 +192,12 @@ def _contradiction(posterior: Posterior) -> Cause | None:
     """The constraint that rules out what the rest of the text points to, or all that it has."""
     constraints, at = posterior.query.reading.constraints, posterior.at
     if not len(at):
-        strongest = [one for code in ("outside_map", "denied") for one in constraints if one.reason == code]
+        strongest = [
+            one
+            for code in ("outside_map", "denied", "unknown_area")
+            for one in constraints
+            if one.reason == code
+        ]
     elif posterior.ruled_out < CONTRADICTION:
         return None
     else:
@@ -222,16 +227,6 @@ def _objections(posterior: Posterior, candidate: int, matches: list[Match]) -> I
         yield Cause("other_regions")
     if posterior.scores:
         yield from _objections_to_prose(posterior, support)
-    elif not (reading.statement or posterior.route):
-        yield Cause(
-            "only_area",
-            [
-                min(
-                    (one for one in reading.constraints if one.centre is not None),
-                    key=lambda one: one.radius_m,
-                ).span
-            ],
-        )
 
 
 def _objections_to_prose(posterior: Posterior, support: list[Match]) -> Iterator[Cause]:
@@ -285,6 +280,10 @@ def _weakness(found: Assessment, best: Option, rivals: list[Option]) -> Cause:
         return Cause(
             "several_matches" if rivals[0].posterior.source == best.posterior.source else "several_maps"
         )
+    reading = best.posterior.query.reading
+    areas = [one for one in reading.constraints if one.centre is not None]
+    if areas and not (best.posterior.scores or best.posterior.route or reading.statement):
+        return Cause("only_area", [min(areas, key=lambda one: one.radius_m).span])
     is_wide = best.posterior.points and chance_within(found.spread_m) < LOCATED_CONFIDENCE
     return Cause("imprecise" if is_wide else "weak_evidence")
 

@@ -41,7 +41,7 @@ class Match(NamedTuple):
 def matches_at(posterior: Posterior, candidate: int) -> list[Match]:
     """One for each phrase: its reading that best supports the candidate."""
     if posterior.scores:
-        return list(_telling(_scored(posterior, posterior.scores, candidate)))
+        return list(_telling(_scored(posterior, posterior.scores, candidate), _anchors(posterior, candidate)))
     if posterior.route:
         return [_on_route(posterior, clue, candidate) for clue in posterior.route.clues]
     statement = posterior.query.reading.statement
@@ -97,7 +97,7 @@ def _on_route(posterior: Posterior, clue: RouteClue, candidate: int) -> Match:
 def _scored(posterior: Posterior, scores: Scores, candidate: int) -> list[Match]:
     query, candidates, encoding = posterior.query, posterior.candidates, scores.encoding
     at, own_row = candidates.at.item(candidate), candidates.rows.item(candidate)
-    anchors = candidates.derived[candidate].anchors if candidate < len(candidates.derived) else ()
+    anchors = _anchors(posterior, candidate)
     seen = encoding.sightings[:, candidate].tolist()
     shown = _worthiest(encoding.owners, scores.referent_scores[:, candidate].tolist(), seen)
     shortfalls = (scores.terms.max(axis=1) - scores.terms[:, candidate]).tolist()
@@ -131,7 +131,13 @@ def _worthiest(owners: list[int], scores: list[float], seen: list[_Sighting]) ->
     return shown
 
 
-def _telling(matches: list[Match]) -> Iterator[Match]:
+def _anchors(posterior: Posterior, candidate: int) -> tuple[Mention | None, ...]:
+    """The mentions that a derived point is measured from."""
+    derived = posterior.candidates.derived
+    return derived[candidate].anchors if candidate < len(derived) else ()
+
+
+def _telling(matches: list[Match], anchors: tuple[Mention | None, ...]) -> Iterator[Match]:
     """Doubtful readings are kept only if they support the candidate."""
 
     def preference(match: Match) -> tuple[bool, bool, bool]:
@@ -142,7 +148,7 @@ def _telling(matches: list[Match]) -> Iterator[Match]:
     for match in sorted(matches, key=preference):
         mention = match.mention
         is_doubtful = mention.is_rival or (mention.is_plain and (mention.fit < 1 or mention.length == 1))
-        if mention.kind == Kind.INTERSECTION and abs(match.offset) >= HERE_M:
+        if mention.kind == Kind.INTERSECTION and abs(match.offset) >= HERE_M and mention not in anchors:
             continue
         if (match.supports or not is_doubtful) and not any(map(mention.overlaps, kept)):
             kept.append(mention)

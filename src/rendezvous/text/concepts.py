@@ -115,6 +115,7 @@ class Concepts:
     masked_digits: Concept
     unit: Concept
     area_cue: Concept
+    no_area_cue: Concept
     filler: Concept
     displacement: Concept
     no_displacement: Concept

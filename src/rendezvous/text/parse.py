@@ -55,12 +55,14 @@ def parse(description: str, language: Language, *, near: Point | None = None) ->
     if text.is_brief:
         for find in (find_corners, find_segments, find_offsets, find_exits):
             frames += find(text, sides)
+    denials = list(find_denials(text))
+    denied_areas = [Area(denial.scope, is_cued=True) for denial in denials if text.is_brief]
     return Parse(
         text,
         frames,
         sides,
-        list(find_areas(text)),
-        list(find_denials(text)),
+        [*find_areas(text), *denied_areas],
+        denials,
         list(find_starts(text)),
         find_presence(text),
         find_route(text),

@@ -44,7 +44,8 @@ def find_quantities(tokens: Sequence[Token], words: list[str], language: Languag
         stop = say.and_a_half.after(words, index + 1)
         amount += 0.5 * (stop > index + 1)
         last_unit_m, unit_m = unit_m, language.metres.get(token.key, 0)
-        quantity = Quantity(first, stop, amount * unit_m, amount * in_blocks, token.key in say.rough_unit)
+        is_rough = token.key in say.rough_unit or language.amounts.get(words[first], 0) > 1
+        quantity = Quantity(first, stop, amount * unit_m, amount * in_blocks, is_rough)
         # "1 km 500 m"
         is_rest = found and found[-1].stop == first and 0 < quantity.metres < last_unit_m
         if is_rest and not (found[-1].is_rough or quantity.is_rough):
@@ -63,6 +64,13 @@ def _amount_before(
     if at < 0:
         return 0, 0
     amount = tokens[at].number or language.amounts.get(words[at], 0)
+    if (
+        words[at] in language.scales
+        and (count := say.of.before(words, at) - 1) >= 0
+        and words[count] in language.amounts
+    ):
+        # "A couple of hundred metres"
+        return count, amount * language.amounts[words[count]]
     if words[at] in say.indefinite_article:
         # "Half a mile", "three quarters of a mile", "a tenth of a mile"
         part = say.of.before(words, at) - 1

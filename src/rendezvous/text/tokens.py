@@ -17,6 +17,8 @@ Keys = tuple[str, ...]
 POINT = "<point>"
 _LONGEST_NUMBER = 9
 _LONGEST_SHORTHAND = 3
+# In a text of fewer characters, shorthand with a slash needs no capitals.
+_TERSE = 100
 _LARGEST_DENOMINATOR = 4
 _MARKS = ((".", set(".!?\n。")), (",", set(",;:()–—、，")), ("/", set("/@+×\\")))
 _FRACTION_SIGNS = frozenset("¼½¾⅓⅔⅛")
@@ -150,6 +152,8 @@ def _fraction(text: str, start: int, end: int) -> float:
 
 
 def _gap(between: str, before: str, after: str, rest: str, language: Language) -> str:
+    if between == "–" and before.isdigit() and after.isdigit():
+        return "-"
     is_abbreviation = before in language.full_words or len(before) == 1
     if "." in between and is_abbreviation and not _opens_sentence(after, rest, language):
         between = between.replace(".", "")
@@ -176,7 +180,9 @@ def _spelt_out(tokens: list[Token], text: str, language: Language) -> list[Token
         token = tokens[first]
         for stop in range(min(first + _LONGEST_SHORTHAND, len(tokens)), first, -1):
             typed = text[token.start : tokens[stop - 1].end]
-            if (phrase := language.shorthand.get(typed.lower())) and (typed.isupper() or text.islower()):
+            if (phrase := language.shorthand.get(typed.lower())) and (
+                typed.isupper() or text.islower() or ("/" in typed and len(text) < _TERSE)
+            ):
                 gaps = [token.gap, *" " * phrase.count(" ")]
                 for word, gap in zip(phrase.split(), gaps, strict=True):
                     spelt.append(Token(token.start, tokens[stop - 1].end, *_read_word(word, language), gap))
@@ -201,8 +207,8 @@ def _joined(tokens: list[Token], text: str, language: Language) -> list[Token]:
                 token = respelt(replace(last, end=token.end), last.word + token.word, language)
         elif token.number is not None:
             following = tokens[index + 1] if index + 1 < len(tokens) else None
-            is_measure = following is not None and following.key in language.metres
-            while both := _with_number_before(joined, token, text, language, is_measure=is_measure):
+            unit_m = language.metres.get(following.key, 0) if following else 0
+            while both := _with_number_before(joined, token, text, language, unit_m):
                 token = both
         elif joined and joined[-1].folded.isdigit() and _is_detached_ending(tokens, index, language):
             last = joined.pop()
@@ -222,7 +228,7 @@ def _is_detached_ending(tokens: list[Token], index: int, language: Language) -> 
 
 
 def _with_number_before(
-    joined: list[Token], token: Token, text: str, language: Language, *, is_measure: bool
+    joined: list[Token], token: Token, text: str, language: Language, unit_m: float
 ) -> Token | None:
     """The number that a token makes with the last of `joined`, which is then taken from it."""
     # "A hundred and fifty"
@@ -233,14 +239,16 @@ def _with_number_before(
     if first.number is None or token.number is None or first.is_ordinal:
         return None
     a, b, between = first.number, token.number, text[first.end : token.start]
+    # Nobody gives millimetres, so "1.500 m" is as "1 500 m".
+    is_grouped = unit_m > 0 and 0 < a < 100 and (between.isspace() or (between == "." and unit_m <= 1))
     if first.word.isdigit() and 0 < b < 1 and between in ("", " ", "-"):
         number = a + b
     elif first.word.isdigit() and token.word.isdigit():
-        if len(token.word) == 3 and (between == "," or (between.isspace() and is_measure and a < 100)):
+        if len(token.word) == 3 and (between == "," or is_grouped):
             number = a * 1000 + b
         elif between in (".", ","):
             number = float(f"{int(a)}.{token.word}")
-        elif between == "/" and a < b <= (2 if is_measure else 1) * _LARGEST_DENOMINATOR:
+        elif between == "/" and a < b <= (2 if unit_m else 1) * _LARGEST_DENOMINATOR:
             number = a / b
         else:
             return None

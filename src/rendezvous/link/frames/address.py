@@ -20,6 +20,8 @@ from rendezvous.text.frames.address import Address, HundredBlock
 from rendezvous.text.house_numbers import HouseNumber
 
 MOST_STREETS = 6
+# Nobody counts so many places of a kind.
+LEAST_UNCOUNTED = 20
 # A name that fits less well than this may be another street's: the trust left with a mapped number, and
 # without.
 SURE_FIT, MAPPED_TRUST, ESTIMATED_TRUST = 0.68, 0.75, 0.5
@@ -71,7 +73,13 @@ def _is_whole(frame: Address, said: SaidStreet, slots: StreetSlots) -> bool:
     )
     # In capitals or in none, only a type tells "2 Gardens" from a count.
     is_kind = text.tokens[said.span.stop - 1].key in slots.index.gazetteer.classes.category_words
-    return not runs_on and (said.is_firm or (text.is_brief and not is_kind))
+    return not runs_on and (
+        said.is_firm
+        or (
+            text.is_brief
+            and not (is_kind and frame.number.first < LEAST_UNCOUNTED and not isinstance(frame, HundredBlock))
+        )
+    )
 
 
 def _houses(frame: Address, street: Street, slots: StreetSlots, is_allowed: Allowed) -> list[HousePosition]:

@@ -13,6 +13,7 @@ from rendezvous.index.named_areas import NamedArea
 from rendezvous.link.constraints import Constraint, fading
 from rendezvous.link.mentions import NEARLY_WHOLE, Kind, Mention
 from rendezvous.text.concepts import Span
+from rendezvous.text.frames.address import Address
 from rendezvous.text.frames.area import LONGEST_AREA, Area
 from rendezvous.text.parse import Parse
 
@@ -28,7 +29,9 @@ HOLDER_M, BESIDE_M = 70, 120
 SIZEABLE_M, PROMINENT = 15, 0.8
 # A large town is as good as off the map if its part of it has less than this share of the map's radius.
 FRINGE = 0.2
-LONGEST_CODE = 2
+LONGEST_CODE, LONGEST_UNSURE = 2, 3
+# The likelihood left by words that may be a town elsewhere, and by a large place that is mapped in part.
+UNSURE, PARTLY_MAPPED = 0.02, 0.3
 
 
 class _Found(NamedTuple):
@@ -46,8 +49,11 @@ class AreaLinker:
     def constraints(self) -> list[Constraint]:
         found: list[Constraint] = []
         for frame in self._parse.areas:
-            named = self._cued(frame) if frame.is_cued else self._peeled(frame)
-            for one in [self._constraint(one, frame) for one in named] or self._holder(frame):
+            named = self._cued(frame) if frame.is_cued else [*self._peeled(frame), *self._leading(frame)]
+            for one in [self._constraint(one, frame) for one in named] or [
+                *self._holder(frame),
+                *self._unsure(frame),
+            ]:
                 if all(set(one.span.indices).isdisjoint(other.span.indices) for other in found):
                     found.append(one)
         return found
@@ -89,6 +95,25 @@ class AreaLinker:
             found.pop()
         return found
 
+    def _leading(self, frame: Area) -> Iterator[_Found]:
+        """The town of "Schaan Landstrasse 21"."""
+        if frame.slot.first == 0 and any(
+            isinstance(one, Address) and not one.is_number_first for one in self._parse.frames
+        ):
+            for street in self._names:
+                named = (
+                    self._named(Span(0, street.first))
+                    if street.kind == Kind.STREET and 0 < street.first <= LONGEST_AREA
+                    else None
+                )
+                if (
+                    named
+                    and named.area.is_mapped
+                    and named.area.kind == "town"
+                    and self._is_meant(named, is_apart=True)
+                ):
+                    yield named
+
     def _postcode(self, frame: Area, stop: int) -> _Found | None:
         span = min((span for span in frame.postcodes if span.stop == stop), default=None)
         return _Found(span, self._index.named_areas.postcode(self._folded(span))) if span else None
@@ -128,13 +153,20 @@ class AreaLinker:
             name.is_whole_name and name.overlaps(span) and not name.is_within(span) for name in self._names
         ):
             return False
+        if (
+            is_attached
+            and area.presence != "here"
+            and text.say.no_area_cue.before(text.words, span.first) < span.first
+        ):
+            return False
         if area.kind == "postcode":
             return True
         if area.kind == "district" and (not text.is_brief or self._is_place_too(span)):
             return False
         if self._is_code(span):
-            # Alone, "NE" is a corner and "FS" an agency's code.
-            return area.presence == "here" or (is_qualified and text.typed(*span).isupper())
+            # "NE" is a corner, and what follows a dash an agency's code.
+            is_set_off = self._follows_comma(span) and text.tokens[span.first].bearing_deg is None
+            return area.presence == "here" or ((is_qualified or is_set_off) and text.typed(*span).isupper())
         if area.presence == "here" or is_qualified:
             return True
         tokens = text.tokens[span.first : span.stop]
@@ -142,6 +174,31 @@ class AreaLinker:
         is_capital = text.text[tokens[0].start].isupper() or text.text.islower()
         is_known = area.population >= WELL_KNOWN or area.kind in ("state", "country")
         return is_capital and (is_known or not is_word) if is_apart else is_known and not is_word
+
+    def _follows_comma(self, span: Span) -> bool:
+        return self._text.text[: self._text.tokens[span.first].start].rstrip().endswith(",")
+
+    def _unsure(self, frame: Area) -> Iterator[Constraint]:
+        """Ordinary words after a comma that may be a town: "Garden City", "Bay Ridge"."""
+        span, text = frame.slot, self._text
+        if (
+            frame.is_cued
+            or not text.is_brief
+            or len(span.indices) > LONGEST_UNSURE
+            or not self._follows_comma(span)
+        ):
+            return
+        words, generic = text.words[span.first : span.stop], self._index.gazetteer.classes.generic
+        if self._bearers(span) or not all(word.isalpha() and len(word) > LONGEST_CODE for word in words):
+            return
+        if len(words) == 1 and (words[0] in text.say.filler or text.tokens[span.first].key in generic):
+            return
+        is_ground = (
+            len(words) > 1 and words[-1] in text.say.landform and words[0] not in text.say.function_word
+        )
+        is_titled = text.text[text.tokens[span.first].start].isupper() or text.text.islower()
+        if is_titled and (is_ground or self._index.named_areas.may_be_named(self._folded(span))):
+            yield Constraint(span, span, lambda at: np.full(len(at), UNSURE), "unknown_area")
 
     def _bearers(self, span: Span, least_fit: float = NEARLY_WHOLE) -> list[int]:
         """The places and streets of this very name."""
@@ -197,19 +254,28 @@ class AreaLinker:
                 area.radius_m,
                 is_on_map=True,
             )
-        if not (rows := self._bearers(span)) or self._is_code(span):
+        return self._elsewhere(named, taken, frame)
+
+    def _elsewhere(self, named: _Found, taken: Span, frame: Area) -> Constraint:
+        """An area that is not on the map, unless its name is that of a street or a place here."""
+        (span, area), say = named, self._text.say
+        is_subject = say.function_word.union(say.filler).issuperset(self._text.words[: span.first])
+        rows = [] if self._is_code(span) else self._bearers(span)
+        if not is_subject and area.population >= WELL_KNOWN:
+            rows = [row for row in rows if not self._index.area.place_label(row)]
+        if not rows:
             return Constraint(span, taken, lambda at: np.zeros(len(at)), "outside_map", area.label)
         shapes = self._index.shapes(tuple(rows))
-        others = self._text.words[: span.first] + self._text.words[span.stop :]
-        is_alone = say.function_word.union(say.filler).issuperset(others)
         is_famous = area.kind in ("state", "country") or area.population >= FAMOUS
-        # Said alone, "Chicago" is more likely the city than a shop of that name.
-        weight = MISTAKEN if is_alone and (is_famous or frame.is_cued) else 1
+        # By itself, "Chicago" is more likely the city than a shop of that name.
+        weight = MISTAKEN if is_subject and (is_famous or frame.is_cued) else 1
 
         def likelihood(at: Array) -> Array:
             return weight * fading(shapes.distance_m(at), NAMESAKE_M)
 
-        return Constraint(span, Span(span.first, span.first), likelihood, "outside_map", area.label)
+        return Constraint(
+            span, Span(span.first, span.first) if is_subject else taken, likelihood, "outside_map", area.label
+        )
 
     def _holder(self, frame: Area) -> Iterator[Constraint]:
         """The park of "Pier 57, Hudson River Park"."""
@@ -227,8 +293,23 @@ class AreaLinker:
         largest, shapes = rows[area.sites["size_m"][rows].argmax()], self._index.shapes(tuple(rows))
         place = self._index.labels.place(largest)
 
+        # A distinctive name outweighs the outline, which may be only a part of the place.
+        is_common = self._index.gazetteer.classes.is_common
+        has_name = any(
+            name.kind == Kind.NAME
+            and name.is_whole_name
+            and name.length > 1
+            and name.stop <= span.first
+            and any(
+                token.is_count or not is_common(token) for token in self._text.tokens[name.first : name.stop]
+            )
+            for name in self._names
+        )
+
         def likelihood(at: Array) -> Array:
-            return np.maximum(fading(shapes.distance_m(at), BESIDE_M), MISTAKEN)
+            return np.maximum(
+                fading(shapes.distance_m(at), BESIDE_M), PARTLY_MAPPED if has_name else MISTAKEN
+            )
 
         radius_m = float(np.quantile(np.abs(shapes.middle - area.at[largest]), 0.8))
         yield Constraint(

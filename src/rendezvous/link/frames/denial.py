@@ -50,7 +50,11 @@ def link_denials(
         has_article = (
             text.word(frame.scope.first - 1) in text.say.definite_article | text.say.indefinite_article
         )
-        if not things or things[0][0].first > frame.scope.first + ADJECTIVES * has_article:
+        if not things:
+            continue
+        is_after = frame.cue.first >= frame.scope.stop
+        gap = frame.scope.stop - things[-1][0].stop if is_after else things[0][0].first - frame.scope.first
+        if gap > ADJECTIVES * has_article:
             continue
         scope = Span(things[0][0].first, things[-1][0].stop)
         stop = max(scope.stop, frame.scope.stop, frame.cue.stop)

@@ -85,7 +85,7 @@ def _number_stops(text: Phrasing, first: int) -> Iterator[int]:
             yield stop
             return
         token = tokens[stop]
-        between = text.text[tokens[stop - 1].end : token.start]
+        between = text.text[tokens[stop - 1].end : token.start].replace("–", "-")
         is_letter = token.folded in SUFFIXES or (len(token.folded) == 1 and token.number is None)
         is_part = is_letter or (token.is_count and token.folded.isdigit())
         # In "200 E 21st St" and "200E 21st St" the letter is a direction.

@@ -16,7 +16,7 @@ REVERSAL_REACH = 3
 class Denial:
     cue: Span
     scope: Span
-    """What is denied. It counts only if it begins with something that the map has."""
+    """What is denied. It counts only if something that the map has touches the cue."""
     is_wide: bool = False
     """Whether the surroundings are denied too."""
 
@@ -24,7 +24,8 @@ class Denial:
 def find_denials(text: Phrasing) -> Iterator[Denial]:
     say, words = text.say, text.words
     for cue in say.negation.find(words):
-        yield from _denials(text, cue, say.denial_padding)
+        if text.word(cue.first - 1) not in say.reverser:
+            yield from _denials(text, cue, say.denial_padding)
     for cue in say.exclusion.find(words):
         lead = words[max(cue.first - REVERSAL_REACH, text.clause(cue.first).first) : cue.first]
         if say.negation.isdisjoint(lead) and say.reverser.isdisjoint(lead[-1:]):
@@ -36,14 +37,13 @@ def find_denials(text: Phrasing) -> Iterator[Denial]:
             yield from _denials(text, cue, say.start_lead)
     for cue in say.afterthought.find(words):
         if cue.first:
-            first, stop = text.clause(cue.first - 1).first, cue.first
-            yield Denial(cue, Span(min(say.denial_padding.skip(words, first), stop - 1), stop))
+            yield Denial(cue, Span(text.clause(cue.first - 1).first, cue.first))
 
 
 def _denials(text: Phrasing, cue: Span, padding: Concept) -> Iterator[Denial]:
     say, words = text.say, text.words
     first = padding.skip(words, cue.stop)
-    if first == len(words) or any(map(text.pauses_at, range(cue.stop, first + 1))):
+    if first == len(words) or any(_is_parted(text, index) for index in range(cue.stop, first + 1)):
         return
     stop = first + 1
     while stop < len(words) and words[stop] not in say.clause_turn and not _ends_scope(text, stop):
@@ -51,6 +51,12 @@ def _denials(text: Phrasing, cue: Span, padding: Concept) -> Iterator[Denial]:
     yield Denial(
         Span(cue.first, first), Span(first, stop), not say.vicinity.isdisjoint(words[cue.first : first])
     )
+
+
+def _is_parted(text: Phrasing, index: int) -> bool:
+    """A colon or an "@" leads on to the place."""
+    token = text.tokens[index]
+    return token.gap in ".," and not text.text[: token.start].rstrip().endswith(":")
 
 
 def _ends_scope(text: Phrasing, index: int) -> bool:
