@@ -116,6 +116,16 @@ def test_an_output_with_corrections_is_replaced_only_by_one_that_has_them():
     assert batch("a.csv", "b.csv")[0] == batch("a.csv", "b.csv")[0]
 
 
+def test_corrections_outlast_a_deleted_column_and_renamed_ones_are_refused():
+    batch("calls.csv", "a.csv")
+    edit("a.csv", {1: {"lat": SPOT[0], "lon": SPOT[1]}})
+    frame = pandas.read_csv("a.csv", dtype=str)
+    frame.drop(columns=["confidence", "radius_m", "evidence"]).to_csv("fewer.csv", index=False)
+    assert position(batch("fewer.csv", "b.csv")[0][1]) == SPOT
+    frame.rename(columns=str.upper).to_csv("upper.csv", index=False)
+    assert "corrections would be lost" in refusal("batch", "upper.csv", "-o", "c.csv")
+
+
 def test_a_row_that_could_not_be_read_is_not_located_on_half_its_text(tmp_path):
     (tmp_path / "calls.csv").write_text("text,id\nZentro Bank, or rather the library,1\nZentro Bank,2\n")
     batch("calls.csv", "a.csv")

@@ -54,7 +54,7 @@ class Decisions:
         waiting: dict[str, dict[int, str]] = defaultdict(dict)
         for position, key, text in self._db.execute("SELECT * FROM decisions ORDER BY rowid"):
             waiting[key][position] = text
-        found, twins = {}, defaultdict(list)
+        found, twins = {}, defaultdict[str, list[int]](list)
         for position, row in enumerate(rows if waiting else ()):
             if (key := located.key(row.values)) not in waiting:
                 continue

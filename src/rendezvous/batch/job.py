@@ -64,6 +64,10 @@ class Job:
         self._notes, self._checked_count = list(self.table.notes), 0
         crs = self.table.systems.get(GEOMETRY)
         self._located = LocatedRows(self.table.columns, has_shapes=has_shapes(source), crs=crs)
+        if self._located and not self._located.shows_edits:
+            self._notes.append(
+                "with no column 'written_point', only the status 'checked' keeps an edited row"
+            )
         self._decided = self._read_decisions() if self._located else {}
         columns = columns.without(*sorted(self._located.implied))
         try:

@@ -25,6 +25,7 @@ from rendezvous.errors import InputError
 from rendezvous.geo import Point, distance_m
 from rendezvous.tables import TableRow, as_text, is_blank, is_missing, parse_number
 from rendezvous.tables.files import has_shapes, skim_table
+from rendezvous.tables.names import fold
 from rendezvous.tables.table import FEATURE_ID, GEOMETRY, Source
 
 CHECKED = "checked"
@@ -49,6 +50,12 @@ class LocatedRows:
 
     def __init__(self, columns: Collection[str], *, has_shapes: bool = False, crs: str | None = None) -> None:
         self._answers = answer_columns(columns)
+        if not self._answers and fold(WRITTEN_POINT) in map(fold, columns):
+            raise InputError(
+                f"this table is located, but one of its columns status, lat, lon and {WRITTEN_POINT} is "
+                "renamed or gone, so its corrections would be lost: give them those names again"
+            )
+        self.shows_edits = WRITTEN_POINT in self._answers
         self.is_nested = "alternatives" in self._answers
         self._has_shapes, self._crs = has_shapes and GEOMETRY in columns, crs
         self.implied = {GEOMETRY, FEATURE_ID} if has_shapes and self._answers else set()
@@ -104,11 +111,12 @@ class LocatedRows:
             drawn = _point(start_from_cell(row.get(GEOMETRY), self._crs)) if self._has_shapes else typed
             written = _point(start_from_cell(row.get(WRITTEN_POINT), None))
         except InputError as error:
+            shape = " or its geometry" if self._has_shapes else ""
             raise InputError(
-                f"its position ({as_text(lat)[:40]!r}, {as_text(lon)[:40]!r}) cannot be read: "
+                f"its position ({as_text(lat)[:40]!r}, {as_text(lon)[:40]!r}){shape} cannot be read: "
                 "correct it, or empty it and the status"
             ) from error
-        if WRITTEN_POINT not in self._answers and status not in ("", "not_found", "error"):
+        if not self.shows_edits and status not in ("", "not_found", "error"):
             written = typed
         if self._has_shapes and not _is_same(drawn, written) and (drawn or status):
             return drawn, True
@@ -141,7 +149,7 @@ class LocatedRows:
 class LocatedFile:
     """A located table on disk, and how to read it."""
 
-    EXPECT: ClassVar = ("radius_m",)
+    EXPECT: ClassVar = (WRITTEN_POINT, "radius_m")
     path: Path
     sheet: str | None = None
     encoding: str | None = None

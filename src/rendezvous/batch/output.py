@@ -55,7 +55,8 @@ _NESTED_ONLY = ("place", "alternatives")
 
 def answer_columns(columns: Collection[str]) -> set[str]:
     """Those of a table's columns that an earlier run added. None, unless the table is such a run's output."""
-    if not all(name in columns for name in ("status", "lat", "lon", "confidence", "radius_m")):
+    marks = (WRITTEN_POINT,) if WRITTEN_POINT in columns else ("confidence", "radius_m")
+    if not all(name in columns for name in ("status", "lat", "lon", *marks)):
         return set()
     is_nested = "alternatives" in columns
     if WRITTEN_POINT in columns:
@@ -94,7 +95,12 @@ def plain(row: Mapping[str, Any]) -> dict[str, Any]:
 def unflattened(cells: Mapping[str, Any]) -> dict[str, Any]:
     """Plain columns as the fields of a JSON row. Evidence, runner-up and question cannot be rebuilt."""
     place = {"label": cells["place_label"], "category": cells["place_category"], "osm_id": cells["osm_id"]}
-    lost = {"place": place if place["label"] else None, "evidence": [], "alternatives": [], "question": None}
+    lost: dict[str, Any] = {
+        "place": place if place["label"] else None,
+        "evidence": [],
+        "alternatives": [],
+        "question": None,
+    }
     return {name: cells.get(_MATCHED.get(name, name)) for name in NESTED_FIELDS} | lost
 
 
