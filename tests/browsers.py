@@ -8,13 +8,20 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 60_000
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
-# The page keeps its map to itself, so the tests catch it as it is made.
+# The page keeps its map to itself, so the tests catch it as it is made. It is drawn coarsely and with no
+# fading, because with no GPU most of a test's time goes on pixels.
 EXPOSE_MAP = """
 let library;
 Object.defineProperty(window, "maplibregl", {
   get: () => library,
   set(real) {
-    library = { ...real, Map: class extends real.Map { constructor(o) { super(o); window.shown = this; } } };
+    class Map extends real.Map {
+      constructor(options) {
+        super({ ...options, pixelRatio: 0.25, fadeDuration: 0 });
+        window.shown = this;
+      }
+    }
+    library = { ...real, Map };
   },
 });
 """

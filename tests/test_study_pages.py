@@ -176,3 +176,18 @@ def test_a_killed_server_loses_nothing_that_it_acknowledged(served):
         AND (id IN (SELECT task FROM follows) OR kind = 'write' AND description IS NOT NULL)"""
     assert set(acknowledged) <= {key for (key,) in query(site.path, answered)}
     assert query(site.path, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_silent_server_shows_a_sign_and_then_times_out(served, browser):  # noqa: F811
+    site, held = served[0], []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.clock.install()
+        page.route("**/study/next", lambda route: held.append(route), times=1)
+        page.goto(f"{site.client.base_url}#{site.invite().token}")
+        expect(page.get_by_text("Waiting for the server")).to_be_visible()
+        page.clock.fast_forward(20_000)
+        expect(page.get_by_role("alert")).to_contain_text("did not answer in 20 seconds")
+        held[0].abort()
+        press(page, "Try again")
+        expect(page.get_by_role("heading", name="Welcome")).to_be_visible()

@@ -16,12 +16,13 @@ from fastapi.staticfiles import StaticFiles
 
 from rendezvous.locator import Locator
 from rendezvous.maps.tags import label
-from rendezvous.points import parse_before_map
+from rendezvous.points import parse_before_map, start_accuracy
 from rendezvous.server import results
 from rendezvous.server.api import LatLon
 from rendezvous.server.coverage import Coverage
 from rendezvous.server.drawing import draw_tile
 from rendezvous.server.examples import find_examples
+from rendezvous.server.map_advice import better_map, map_for_start
 from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
 from rendezvous.suggest.entries import DirectoryEntry
@@ -70,9 +71,19 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
         return FileResponse(PAGES / "index.html")
 
     @router.post("/web/start")
-    def read_start(start: Annotated[str, Body(embed=True)]) -> dict[str, Any]:
-        point = map_set.complete(parse_before_map(start))
-        return point._asdict() | {"map": map_set.covering(point)}
+    def read_start(
+        start: Annotated[str, Body()], chosen: Annotated[str | None, Body(alias="map")] = None
+    ) -> dict[str, Any]:
+        point = map_set.complete(parse_before_map(start), chosen)
+        accuracy_m = start_accuracy(start, None)
+        name, is_mapped = map_for_start(map_set, point, chosen)
+        return point._asdict() | {"map": name, "is_mapped": is_mapped, "accuracy_m": accuracy_m}
+
+    @router.post("/web/better-map")
+    async def find_better_map(
+        text: Annotated[str, Body()], chosen: Annotated[str, Body(alias="map")]
+    ) -> str | None:
+        return await workers.run(lambda: better_map(map_set, text, chosen))
 
     @router.post("/web/suggest")
     def suggest(

@@ -1,26 +1,39 @@
 // An answer in words, or a point's description.
 
+import { questionCard, turnList } from "./conversation.js";
 import { element } from "./dom.js";
-import { coordinates, isDescription, letterOf, phrasesOf, titleOf } from "./phrases.js";
+import { coordinates, isDescription, phrasesOf, titleOf, whereOf } from "./phrases.js";
 import { sentence } from "./request.js";
 
-const STATUS = { located: "Located", ambiguous: "Ambiguous: best guess", not_found: "Not found" };
+const STATUS = { located: "Located", ambiguous: "Ambiguous: best guess", not_found: "Not found", chosen: "Chosen by you" };
 const DESCRIBED = { located: "Leads back here", ambiguous: "Ambiguous: may lead elsewhere", not_found: "No description" };
+const PRECISION = {
+  address: "an address",
+  corner: "a corner",
+  block: "somewhere on this block",
+  street: "somewhere on this street",
+  area: "somewhere in this area",
+};
+// The badges of phrases that have no position.
+const SIGNS = { unmatched: "?", direction: "→", distance: "↔", area: "in", denied: "✕" };
 
 /** One sentence for a screen reader. */
 export function summaryOf(answer) {
   if (isDescription(answer)) return `${DESCRIBED[answer.status]}. ${answer.text} ${answer.message ?? ""}`;
   const where = answer.lat === null ? "" : ` ${titleOf(answer)}, ${percent(answer.confidence)} sure.`;
-  return `${STATUS[answer.status]}.${where} ${answer.message ?? ""}`;
+  return `${STATUS[answer.status]}.${where} ${answer.question?.text ?? answer.message ?? ""}`;
 }
 
-/** The panel's contents. `actions` has `show(point)`, `link()` and `announce(text)`. */
+/**
+ * The panel's contents, for an answer from `withChoice`. `actions` has `show(point)`, `choose(alternative)`,
+ * `reply(text)`, `back()`, `link()` and `announce(text)`.
+ */
 export function answerPanel(text, answer, actions) {
   const phrases = phrasesOf(answer);
   const heading = (title) => element("h3", {}, title);
   const alternatives = answer.alternatives.length > 0 && [
     heading("It could also be"),
-    element("ol", { className: "alternatives" }, answer.alternatives.map((one, at) => alternative(one, at, actions))),
+    element("ol", { className: "alternatives" }, answer.alternatives.map((one) => alternative(one, answer, actions))),
   ];
   const reading = element("p", { className: "reading", dir: "auto" }, marked(text, phrases));
   const list = (rows) => element("ul", { className: "evidence" }, rows.map((row) => evidenceRow(row, actions)));
@@ -31,8 +44,9 @@ export function answerPanel(text, answer, actions) {
     return [description(answer, reading, actions), answer.status === "ambiguous" && alternatives, named].flat().filter(Boolean);
   }
   const evidence = phrases.length > 0 && [heading("How it was read"), reading, list(phrases)];
-  const details = answer.status === "ambiguous" ? [alternatives, evidence] : [evidence, alternatives];
-  return [verdict(answer, actions), ...details].flat().filter(Boolean);
+  const turns = answer.turns.length > 0 && [heading("Replies"), turnList(answer.turns)];
+  const details = answer.status === "located" ? [evidence, alternatives] : [alternatives, evidence];
+  return [verdict(answer, actions), turns, ...details].flat().filter(Boolean);
 }
 
 function description(answer, reading, actions) {
@@ -56,21 +70,29 @@ function description(answer, reading, actions) {
 function verdict(answer, actions) {
   const status = element("p", { className: "status" }, STATUS[answer.status]);
   const message = answer.message && element("p", { className: "message" }, sentence(answer.message));
-  const card = element("div", { className: `verdict ${answer.status}` }, status);
+  const precision = PRECISION[answer.precision] && element("span", { className: "precision" }, PRECISION[answer.precision]);
+  const canUndo = answer.status === "chosen" || answer.turns.length > 0;
+  const back = canUndo && element("button", { className: "quiet back", onclick: actions.back }, "Back");
+  const card = element(
+    "div",
+    { className: `verdict ${answer.status}` },
+    element("div", { className: "standing" }, status, precision, back),
+    answer.question && questionCard(answer.question, actions.reply),
+  );
   if (answer.lat === null) {
     card.append(message || "");
     return card;
   }
   const figure = (value, meaning) => element("div", {}, element("strong", {}, value), " ", meaning);
   const details = [
-    element("h2", { dir: "auto" }, titleOf(answer)),
-    answer.place && element("p", { className: "where" }, whereOf(answer)),
+    element("h2", { dir: "auto", tabIndex: -1 }, titleOf(answer)),
+    whereOf(answer) && element("p", { className: "where" }, whereOf(answer)),
     message,
     element(
       "div",
       { className: "figures" },
       figure(percent(answer.confidence), "sure, to within 100 m"),
-      figure(distance(answer.radius_m), "radius, 9 times in 10"),
+      answer.status !== "chosen" && figure(distance(answer.radius_m), "radius, 9 times in 10"),
     ),
     element(
       "div",
@@ -103,7 +125,7 @@ function evidenceRow(phrase, actions) {
   const { colour, badge, kind } = phrase;
   const isUnmatched = kind === "unmatched";
   const contents = [
-    element("span", { className: `badge ${kind}`, colour }, badge ?? (isUnmatched ? "?" : "→")),
+    element("span", { className: `badge ${kind}`, colour }, badge ?? SIGNS[kind] ?? "→"),
     element("bdi", { className: "name" }, (badge && phrase.matched) || phrase.phrase),
     element(
       "span",
@@ -118,20 +140,21 @@ function evidenceRow(phrase, actions) {
   return element("li", {}, row);
 }
 
-function alternative(result, index, actions) {
+function alternative(result, answer, actions) {
+  const act = isDescription(answer) ? actions.show : actions.choose;
   const row = element(
     "button",
-    { className: "row", onclick: () => actions.show(result) },
-    element("span", { className: "badge alternative" }, letterOf(index)),
+    { className: "row", onclick: () => act(result) },
+    element("span", { className: "badge alternative" }, result.letter),
     element(
       "span",
       { className: "name" },
       element("bdi", {}, titleOf(result)),
-      result.place && element("small", {}, whereOf(result)),
+      whereOf(result) && element("small", {}, whereOf(result)),
     ),
     element("span", { className: "relation" }, percent(result.confidence)),
   );
-  const label = `Copy the coordinates of ${letterOf(index)}`;
+  const label = `Copy the coordinates of ${result.letter}`;
   return element("li", {}, row, copyButton("Copy", label, () => coordinates(result), actions));
 }
 
@@ -150,10 +173,6 @@ function copyButton(caption, label, value, actions) {
     setTimeout(() => (button.textContent = caption), 1500);
   };
   return button;
-}
-
-function whereOf({ street, cross_street: crossStreet }) {
-  return street && (crossStreet ? `${street}, near ${crossStreet}` : street);
 }
 
 /** No answer is certain or impossible, so neither end is rounded to. */

@@ -1,5 +1,7 @@
 // Names on the map are drawn with the browser's own fonts, so any script works offline and with no font files.
 
+import { mapColours } from "./colours.js";
+
 export const FONT = 'system-ui, "Segoe UI", Roboto, sans-serif';
 // Scripts that need no joining, reordering or shaping, within the 16 bits that MapLibre has for a letter.
 const SIMPLE_SCRIPT = /^[\u0000-\u02ff\u0370-\u058f\u10a0-\u10ff\u1e00-\ud7ff\uff00-\uffef]*$/;
@@ -40,7 +42,7 @@ function pictureOf(name) {
   const [width, height] = [Math.ceil(pen.measureText(name).width) + 10, 40];
   Object.assign(pen.canvas, { width, height });
   Object.assign(pen, { font, textBaseline: "middle", lineJoin: "round", lineWidth: 5 });
-  Object.assign(pen, { strokeStyle: "#ffffff", fillStyle: "#3a404c" });
+  Object.assign(pen, { strokeStyle: mapColours().halo, fillStyle: mapColours().text });
   pen.strokeText(name, 5, height / 2);
   pen.fillText(name, 5, height / 2);
   return pen.getImageData(0, 0, width, height);

@@ -1,17 +1,9 @@
 // How the base map is painted. The features and their `layer` come from drawing.py.
 
+import { mapColours } from "./colours.js";
+
 export const SOURCE = "base";
 export const FIRST_LABEL_LAYER = "place-dots";
-
-const COLOURS = {
-  unmapped: "#dfe1e5",
-  land: "#f2f0eb",
-  block: "#eeebe5",
-  building: "#e2ddd4",
-  green: "#cde4c0",
-  water: "#b5d5ea",
-  text: "#3a404c",
-};
 
 export const is = (...layers) => ["in", ["get", "layer"], ["literal", layers]];
 
@@ -41,7 +33,7 @@ const label = (id, filter, colour, layout, rest) =>
     id,
     "symbol",
     ["all", ["has", "name"], filter],
-    { "text-color": colour, "text-halo-color": "#fffffff0", "text-halo-width": 1.3 },
+    { "text-color": colour, "text-halo-color": mapColours().halo, "text-halo-width": 1.3 },
     {
       layout: {
         "text-field": ["case", ["has", "picture"], "", ["get", "name"]],
@@ -68,8 +60,9 @@ export function streetNames(id, filter, colour, spacing = 280) {
 }
 
 export function baseStyle(outline) {
+  const colours = mapColours();
   const isKnownEnough = [">=", ["get", "fame"], ["step", ["zoom"], 0.7, 15, 0.55, 16, 0.42, 17, 0.25, 18, 0]];
-  const tone = ["match", ["get", "tone"], "green", "#436f3c", "water", "#3b6c92", "#6b6357"];
+  const tone = ["match", ["get", "tone"], "green", colours.greenText, "water", colours.waterText, colours.placeText];
   return {
     version: 8,
     // A style must name a source of glyphs, though the browser draws them all.
@@ -79,27 +72,27 @@ export function baseStyle(outline) {
       [SOURCE]: { type: "geojson", data: { type: "FeatureCollection", features: [] }, tolerance: 0.2 },
     },
     layers: [
-      { id: "unmapped", type: "background", paint: { "background-color": COLOURS.unmapped } },
-      { id: "land", type: "fill", source: "outline", paint: { "fill-color": COLOURS.land } },
-      fill("sea", is("sea"), COLOURS.water),
-      fill("blocks", is("block"), COLOURS.block),
-      fill("squares", is("square"), "#f8f7f4"),
-      fill("green", is("green"), COLOURS.green),
-      fill("water", is("water"), COLOURS.water),
-      line("streams", is("stream"), COLOURS.water, byZoom(11, 1, 17, 4)),
-      fill("buildings", is("building"), COLOURS.building, { minzoom: 14 }),
-      line("walls", is("building"), "#d0cabe", 0.6, {}, { minzoom: 15.5 }),
-      line("tunnels", is("tunnel"), "#ffffff", roadWidth(), { "line-opacity": 0.35 }),
-      line("rails", is("rail"), "#c3c0bb", byZoom(12, 0.5, 18, 1.6)),
-      line("paths", is("path"), "#ffffff", byZoom(14, 0.5, 19, 3), { "line-opacity": 0.8 }, { minzoom: 14 }),
-      line("casings", is("road"), byZoom(12, "#b5aea0", 15.5, "#d3cec4"), roadWidth(1.6)),
-      line("roads", is("road"), "#ffffff", roadWidth()),
-      line("main-roads", ["all", is("road"), [">=", ["get", "importance"], 0.8]], "#fdf2d3", roadWidth()),
+      { id: "unmapped", type: "background", paint: { "background-color": colours.unmapped } },
+      { id: "land", type: "fill", source: "outline", paint: { "fill-color": colours.land } },
+      fill("sea", is("sea"), colours.water),
+      fill("blocks", is("block"), colours.block),
+      fill("squares", is("square"), colours.square),
+      fill("green", is("green"), colours.green),
+      fill("water", is("water"), colours.water),
+      line("streams", is("stream"), colours.water, byZoom(11, 1, 17, 4)),
+      fill("buildings", is("building"), colours.building, { minzoom: 14 }),
+      line("walls", is("building"), colours.wall, 0.6, {}, { minzoom: 15.5 }),
+      line("tunnels", is("tunnel"), colours.road, roadWidth(), { "line-opacity": 0.35 }),
+      line("rails", is("rail"), colours.rail, byZoom(12, 0.5, 18, 1.6)),
+      line("paths", is("path"), colours.road, byZoom(14, 0.5, 19, 3), { "line-opacity": 0.8 }, { minzoom: 14 }),
+      line("casings", is("road"), byZoom(12, colours.farCasing, 15.5, colours.casing), roadWidth(1.6)),
+      line("roads", is("road"), colours.road, roadWidth()),
+      line("main-roads", ["all", is("road"), [">=", ["get", "importance"], 0.8]], colours.mainRoad, roadWidth()),
       layer(
         FIRST_LABEL_LAYER,
         "circle",
         is("place"),
-        { "circle-radius": 2, "circle-color": "#b3aa9b" },
+        { "circle-radius": 2, "circle-color": colours.dot },
         { minzoom: 17.5 },
       ),
       label(
@@ -116,12 +109,12 @@ export function baseStyle(outline) {
         },
         { minzoom: 14 },
       ),
-      { ...streetNames("path-names", is("path"), "#6a6f79"), minzoom: 16.5 },
-      streetNames("street-names", is("road"), COLOURS.text),
+      { ...streetNames("path-names", is("path"), colours.faintText), minzoom: 16.5 },
+      streetNames("street-names", is("road"), colours.text),
       label(
         "district-names",
         is("district"),
-        "#697080",
+        colours.faintText,
         {
           "text-font": ["Medium"],
           "text-size": ["step", ["get", "rank"], 16, 2, 12.5],

@@ -77,7 +77,7 @@ function followView(map, name, notice) {
   let latest;
 
   async function load(path, signal) {
-    const features = kept.get(path) ?? (await request(`${mapPath(name)}/${path}`, { signal })).map(withPicture);
+    const features = kept.get(path) ?? (await request(`${mapPath(name)}/${path}`, { signal, background: true })).map(withPicture);
     kept.delete(path);
     kept.set(path, features);
     if (kept.size > KEPT_TILES) kept.delete(kept.keys().next().value);
@@ -97,7 +97,7 @@ function followView(map, name, notice) {
     container.ariaBusy = "true";
     try {
       const view = new URLSearchParams({ west, south, east, north });
-      const paths = await request(`${mapPath(name)}/view?${view}`, { signal });
+      const paths = await request(`${mapPath(name)}/view?${view}`, { signal, background: true });
       if (paths.join() !== shown) {
         const meanwhile = setInterval(() => {
           notice.textContent = "Loading streets…";

@@ -1,106 +1,176 @@
 // The page: its form, its link, and what happens on each.
 
-import { AnswerOverlay } from "./answer-overlay.js";
 import { answerPanel, summaryOf } from "./answer-panel.js";
-import { createBasemap, listMaps, mapPath } from "./basemap.js";
+import { listMaps, mapPath } from "./basemap.js";
+import { locate } from "./conversation.js";
 import { element } from "./dom.js";
-import { coordinates } from "./phrases.js";
-import { request } from "./request.js";
+import { amendStep, callInLink, isPreviousStep, linkOf, recordStep } from "./link.js";
+import { openView } from "./map-view.js";
+import { coordinates, isDescription, withChoice } from "./phrases.js";
+import { SLOW_MS, request } from "./request.js";
+import { readStart } from "./start.js";
 import { offerSuggestions } from "./suggestions.js";
 
 const byId = (id) => document.getElementById(id);
-const [text, start, chooser] = ["text", "start", "maps"].map(byId);
+const [text, start, accuracy, heading, chooser] = ["text", "start", "accuracy", "heading", "maps"].map(byId);
 
 let maps = [];
-// The map on show: `info`, and `map` and `overlay` where the browser can draw them.
 let view = {};
 let pending;
-// The point to describe, as text. While there is one, it is the question, and the description box is not.
+// The point to describe, as text. While there is one, it is what is asked, and the description box is not.
 let at = "";
+// Whether the accuracy is the browser's, which holds only for the position that came with it.
+let isMeasured = false;
+// What is on show: the `call` (see link.js), its start as `point`, and its `answer`.
+let shown = {};
 
 const showProblem = (message) => (byId("problem").textContent = message);
 const setMode = (mode) => (document.querySelector(`#mode [value=${mode}]`).checked = true);
 const announce = (message) => (byId("news").textContent = message);
 
-/** The question lives after the "#", which browsers send to no server. */
-function link() {
-  const fields = { q: at ? "" : text.value, at, start: start.value, map: maps.length > 1 ? chooser.value : "" };
-  const url = new URL(location.href);
-  url.hash = new URLSearchParams(Object.entries(fields).filter(([, value]) => value.trim()));
-  return url.href.replace(/#$/, "");
+function addNotice(message, mapsToOffer = [], call = {}) {
+  const offer = (map) => element("button", { className: "quiet", onclick: () => step({ ...call, map }) }, `Ask on ${map}`);
+  byId("notices").append(element("p", { className: "notice" }, message, " ", mapsToOffer.map(offer)));
 }
 
-async function followLink() {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  text.value = fields.get("q") ?? "";
-  start.value = fields.get("start") ?? "";
-  at = fields.get("at") ?? "";
-  setMode(text.value && !at ? "start" : "describe");
-  if (maps.some(({ name }) => name === fields.get("map"))) chooser.value = fields.get("map");
-  await update();
+/** Ask what the form says. The replies were to the questions of another call, so they go. */
+function update() {
+  const fields = { text, start, accuracy, heading, map: chooser };
+  const typed = Object.entries(fields).map(([name, field]) => [name, field.value]);
+  return step({ ...Object.fromEntries(typed), at, replies: [], chosen: "" });
 }
 
-/** Bring the map, the start and the answer into line with the form. A newer call ends an older one. */
-async function update() {
+function step(call) {
+  recordStep(call);
+  return show(call);
+}
+
+function followLink() {
+  const call = callInLink();
+  isMeasured = false;
+  setMode(call.text && !call.at ? "start" : "describe");
+  return show({ ...call, map: call.map || maps[0].name });
+}
+
+/** Undo the choice of an alternative, or else the last reply. It works in a link that was just opened too. */
+function back() {
+  const { call } = shown;
+  const earlier = call.chosen ? { ...call, chosen: "" } : { ...call, replies: call.replies.slice(0, -1) };
+  if (isPreviousStep(earlier)) return history.back();
+  amendStep(earlier);
+  show(earlier);
+}
+
+function choose(alternative) {
+  shown.call = { ...shown.call, chosen: alternative.letter === "A" ? "" : coordinates(alternative) };
+  recordStep(shown.call);
+  render();
+}
+
+/** Bring the form, the map and the answer into line with a call. A newer call ends an older one. */
+async function show(call) {
   pending?.abort();
   const { signal } = (pending = new AbortController());
-  const question = { text: text.value, at, start: start.value, link: link() };
-  history.replaceState(null, "", question.link);
+  for (const field of [text, start, accuracy, heading]) field.value = call[field.id];
+  at = call.at;
   showProblem("");
+  byId("notices").replaceChildren();
   byId("answer").ariaBusy = "true";
+  // The last answer must not stand for this one while the server is slow.
+  const slow = setTimeout(() => signal.aborted || render({ point: shown.point }), SLOW_MS);
+  const next = { call };
   try {
-    await answerQuestion(question, signal);
+    await resolve(next, signal);
   } catch (error) {
-    if (signal.aborted) return;
-    showAnswer();
-    showProblem(error.message);
+    if (!signal.aborted) showProblem(error.message);
   }
-  if (!signal.aborted) byId("answer").ariaBusy = "false";
+  clearTimeout(slow);
+  if (signal.aborted) return;
+  render(next);
+  byId("answer").ariaBusy = "false";
+  if (next.answer) pointToOtherMap(next, signal);
 }
 
-async function answerQuestion(question, signal) {
-  let point = null;
-  try {
-    if (question.start.trim()) point = await request("web/start", { json: { start: question.start }, signal });
-  } finally {
-    if (!signal.aborted) {
-      if (point?.map && point.map !== chooser.value) {
-        chooser.value = point.map;
-        at = question.at = "";
-      }
-      await showMap(chooser.value);
-      view.overlay?.setStart(point);
-    }
+/** Fill in the `point` and the `answer` of a call, as far as they can be had. */
+async function resolve(next, signal) {
+  const names = maps.map(({ name }) => name);
+  if (!names.includes(next.call.map)) {
+    addNotice(`This link is for the map "${next.call.map}", which this server does not have.`, names, next.call);
+    return showMap(chooser.value);
   }
+  showMap(next.call.map);
+  const point = (next.point = await readStart(next.call, signal));
   signal.throwIfAborted();
-  if (question.at) {
-    const json = { at: question.at, start: question.start, map: chooser.value };
-    const description = await request("v1/describe", { json, signal });
-    return showAnswer({ ...question, text: description.text }, description, point);
+  accuracy.placeholder = point?.accuracy_m ?? "metres";
+  if (point?.map && point.map !== next.call.map) {
+    addNotice(`The start is not on ${next.call.map}, so the map is now ${point.map}.`);
+    at = "";
+    amendStep((next.call = { ...next.call, map: point.map, at }));
   }
-  if (!question.text.trim()) {
-    showAnswer();
-    if (point && !point.map) throw new Error("The start is off the map.");
-    if (point && view.map && !view.map.getBounds().contains(point)) view.map.easeTo({ center: point });
-    return;
+  if (point?.map && !point.is_mapped) addNotice("The start is outside the mapped area, so what is near it is not on the map.");
+  const { call } = next;
+  await showMap(call.map);
+  if (call.at) {
+    next.answer = await request("v1/describe", { json: { at: call.at, start: call.start, map: call.map }, signal });
+  } else if (call.text.trim()) {
+    next.answer = await locate(call, point, signal);
+    const isLost = call.chosen && withChoice(next.answer, call.chosen).status !== "chosen";
+    if (isLost) addNotice(`The place that this link chose, ${call.chosen}, is no longer among the alternatives.`);
+  } else if (point && !point.map) {
+    throw new Error("The start is off the map.");
   }
-  const json = { text: question.text, start: question.start, map: point ? point.map : chooser.value };
-  const answer = await request("v1/locate", { json, signal });
-  showAnswer(question, answer, point);
 }
 
-/** Show an answer or, with no arguments, take the last one away. */
-function showAnswer(question, answer, point) {
-  const actions = { announce, link: () => question.link, show: (center) => view.map?.easeTo({ center }) };
-  byId("answer").replaceChildren(...(answer ? answerPanel(question.text, answer, actions) : []));
+function render(next = shown) {
+  const { call, point } = (shown = next);
+  const answer = shown.answer && withChoice(shown.answer, call.chosen);
+  // Buttons of the last answer stay in sight for a moment, and a second tap must not answer the next question.
+  const whenIdle = (act) => (value) => byId("answer").ariaBusy === "true" || act(value);
+  const actions = {
+    announce,
+    link: () => linkOf(call),
+    show: (center) => view.map?.easeTo({ center }),
+    choose: whenIdle(choose),
+    reply: whenIdle((reply) => step({ ...call, replies: [...call.replies, reply], chosen: "" })),
+    back: whenIdle(back),
+  };
+  const hadFocus = byId("answer").contains(document.activeElement);
+  byId("answer").replaceChildren(...(answer ? answerPanel(answer.text ?? call.text, answer, actions) : []));
+  if (hadFocus) byId("answer").querySelector(".prompt, h2")?.focus({ preventScroll: true });
   byId("results").scrollTop = 0;
   announce(answer ? summaryOf(answer) : "");
-  if (answer) view.overlay?.draw(answer, point);
+  markIfStale();
+  drawOverlay();
+  if (point?.map === chooser.value && (answer?.lat ?? null) === null) view.overlay?.revealStart();
+}
+
+function drawOverlay(options) {
+  view.overlay?.setStart(shown.point);
+  if (shown.answer) view.overlay?.draw(withChoice(shown.answer, shown.call.chosen), shown.point, options);
   else view.overlay?.clear();
+}
+
+/** An answer fades while the form says something else. */
+function markIfStale() {
+  const isStale = shown.answer && [text, start, accuracy, heading].some((field) => field.value !== shown.call[field.id]);
+  document.querySelector("main").classList.toggle("stale", Boolean(isStale));
+}
+
+async function pointToOtherMap({ call, answer }, signal) {
+  const isSettled = answer.status === "located" && answer.evidence.every(({ matched }) => matched !== null);
+  if (maps.length < 2 || isDescription(answer) || isSettled) return;
+  const json = { text: call.text, map: call.map };
+  const other = await request("web/better-map", { json, signal, background: true }).catch(() => null);
+  if (!other || signal.aborted) return;
+  addNotice(`More of this description is on the map ${other}.`, [other], { ...call, start: "", replies: [], chosen: "" });
 }
 
 function setStart(point) {
   start.value = point ? coordinates(point) : "";
+  if (isMeasured || !point) accuracy.value = "";
+  if (!point) heading.value = "";
+  isMeasured = point?.accuracy_m !== undefined;
+  if (isMeasured) accuracy.value = Math.ceil(point.accuracy_m);
   return update();
 }
 
@@ -111,51 +181,35 @@ function clickAt(point) {
 }
 
 function showMap(name) {
+  chooser.value = name;
   if (view.info?.name !== name) {
-    view.map?.remove();
-    view = { info: maps.find((info) => info.name === name) };
-    view.ready = drawMap(view);
+    replaceView(maps.find((info) => info.name === name));
     showExamples(name);
   }
   return view.ready;
 }
 
-async function drawMap(own) {
-  const container = element("div", { id: "map" });
-  byId("map").replaceWith(container);
-  let map;
-  try {
-    map = await createBasemap(container, own.info);
-  } catch {
-    const excuse = "This browser cannot draw the map, which needs WebGL. Answers still come in words.";
-    container.replaceChildren(element("p", { className: "map-notice" }, excuse));
-    return;
-  }
-  if (own !== view) return map.remove();
-  const pointOf = (lngLat) => ({ lat: lngLat.lat, lon: lngLat.wrap().lng });
-  Object.assign(own, { map, overlay: new AnswerOverlay(map, (lngLat) => setStart(pointOf(lngLat))) });
+function replaceView(info, camera) {
+  view.map?.remove();
+  const chooseIfIdle = (alternative) => byId("answer").ariaBusy === "true" || choose(alternative);
+  view = openView(info, { click: clickAt, moveStart: setStart, choose: chooseIfIdle }, camera);
+}
 
-  // A double click zooms, and must not count as a click on its way.
-  let click;
-  map.on("click", ({ lngLat, originalEvent }) => {
-    clearTimeout(click);
-    const isSingle = originalEvent.detail < 2 && originalEvent.target === map.getCanvas();
-    if (isSingle) click = setTimeout(() => clickAt(pointOf(lngLat)), 250);
-  });
-  map.on("zoomstart", ({ originalEvent }) => originalEvent && clearTimeout(click));
-  map.getCanvas().ariaLabel = "Map. Arrow keys move it, plus and minus zoom, and Enter clicks at its centre.";
-  map.getCanvas().addEventListener("keydown", ({ key }) => key === "Enter" && clickAt(pointOf(map.getCenter())));
+async function repaint() {
+  replaceView(view.info, view.map && { center: view.map.getCenter(), zoom: view.map.getZoom() });
+  await view.ready;
+  drawOverlay({ keepView: true });
 }
 
 async function showExamples(name) {
   const section = byId("examples");
   section.hidden = true;
-  const examples = await request(`${mapPath(name)}/examples`).catch(() => []);
+  const examples = await request(`${mapPath(name)}/examples`, { background: true }).catch(() => []);
   if (name !== view.info.name) return;
   const items = examples.map((example) => {
     const onclick = () => {
       text.value = example.text;
-      at = "";
+      at = accuracy.value = heading.value = "";
       setMode("start");
       setStart(example.start);
     };
@@ -167,7 +221,7 @@ async function showExamples(name) {
 
 function useLocation() {
   navigator.geolocation.getCurrentPosition(
-    ({ coords }) => setStart({ lat: coords.latitude, lon: coords.longitude }),
+    ({ coords }) => setStart({ lat: coords.latitude, lon: coords.longitude, accuracy_m: coords.accuracy }),
     () => {
       const cause = isSecureContext ? "The browser did not give your location" : "Your location needs HTTPS";
       setMode("start");
@@ -177,27 +231,43 @@ function useLocation() {
   );
 }
 
-async function open() {
-  const loading = listMaps().then((list) => {
-    maps = list;
-    chooser.append(...maps.map(({ name }) => new Option(name, name)));
-    chooser.hidden = maps.length < 2;
-  });
+function listenToForm(loading) {
   byId("form").onsubmit = (event) => {
     event.preventDefault();
-    if (document.activeElement !== start && text.value.trim()) at = "";
+    if (![start, accuracy, heading].includes(document.activeElement) && text.value.trim()) at = "";
     if (!text.value.trim() && !start.value.trim()) text.focus();
     // On a phone, the keyboard would cover the answer.
     else if (matchMedia("(pointer: coarse)").matches) document.activeElement.blur();
     loading.then(update);
   };
+  byId("form").oninput = markIfStale;
   text.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     byId("form").requestSubmit();
   };
   // Whoever is writing a description, or has gone to the start's box, most likely wants to place the start.
-  text.oninput = start.onclick = () => setMode("start");
+  text.oninput = () => {
+    at = "";
+    setMode("start");
+  };
+  start.onclick = () => setMode("start");
+  start.oninput = () => {
+    if (isMeasured || /;u=/i.test(start.value)) accuracy.value = "";
+    isMeasured = false;
+  };
+  accuracy.oninput = () => (isMeasured = false);
+  start.onchange = accuracy.onchange = heading.onchange = () => loading.then(update);
+  byId("more").onclick = () => (byId("more").ariaExpanded = String(byId("more").ariaExpanded !== "true"));
+}
+
+async function open() {
+  const loading = listMaps().then((list) => {
+    maps = list;
+    chooser.append(...maps.map(({ name }) => new Option(name, name)));
+    chooser.hidden = maps.length < 2;
+  });
+  listenToForm(loading);
   await loading;
   offerSuggestions(text, {
     context() {
@@ -216,11 +286,16 @@ async function open() {
     setStart(null);
   };
   byId("here").onclick = useLocation;
-  chooser.onchange = () => {
+  chooser.onchange = async () => {
     at = "";
-    setStart(null);
+    const json = { start: start.value, map: chooser.value };
+    // A start that the new map lacks would switch straight back.
+    const point = json.start.trim() && (await request("web/start", { json }).catch(() => null));
+    if (point?.map === chooser.value) update();
+    else setStart(null);
   };
-  window.onhashchange = followLink;
+  window.onpopstate = followLink;
+  addEventListener("themechange", repaint);
   // Someone may have begun to type while the maps were listed.
   await (location.hash ? followLink() : showMap(chooser.value));
 }

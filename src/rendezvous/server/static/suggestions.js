@@ -49,7 +49,7 @@ export function offerSuggestions(box, { context, choose }) {
 
   async function ask() {
     const { signal } = (pending = new AbortController());
-    const found = await request("web/suggest", { json: { text: box.value, ...context() }, signal }).catch(() => []);
+    const found = await request("web/suggest", { json: { text: box.value, ...context() }, signal, background: true }).catch(() => []);
     if (!signal.aborted) show(found);
   }
 
