@@ -102,6 +102,12 @@ class Job:
         answers = (self._checked(number, row, as_nested=False) for number, row in rows)
         check_no_corrections_lost(self.target, filter(None, answers))
 
+    def _is_checked(self, number: int, row: TableRow) -> bool:
+        if not self._located:
+            return False
+        with LocatedFile(self.table.path).at(row):
+            return self._located.correction(row.values) is not None or number in self._decided
+
     def _checked(self, number: int, row: TableRow, *, as_nested: bool) -> dict[str, Any] | None:
         if not self._located:
             return None
@@ -155,7 +161,7 @@ class Job:
     def _unanswered(self, journal: Journal, progress: Progress) -> Iterator[tuple[int, RowQuery]]:
         self._checked_count = 0
         for number, row in enumerate(self.table):
-            if self._checked(number, row, as_nested=False):
+            if self._is_checked(number, row):
                 self._checked_count += 1
             elif not journal.has(number):
                 fault = RowQuery(problem=row.problem, reason=UNREADABLE_ROW) if row.problem else None

@@ -36,8 +36,13 @@ class AreaIndex:
         spatial = self.spatial = SpatialIndex(self.sites, _recast(area.edges, PIECE, middle=area.edge_at))
 
         @lru_cache(KEPT)
+        def footprint_of(rows: bytes, quality: bytes) -> Footprint:
+            return spatial.footprint(np.frombuffer(rows, np.int32), np.frombuffer(quality, np.float32))
+
         def footprint(referents: Referents) -> Footprint:
-            return spatial.footprint(referents.rows, referents.quality)
+            # By value: frames and areas make their referents afresh, and would fill the cache with copies.
+            rows, quality = np.asarray(referents.rows, np.int32), np.asarray(referents.quality, np.float32)
+            return footprint_of(rows.tobytes(), quality.tobytes())
 
         @lru_cache(KEPT)
         def grid_at(position: complex) -> tuple[complex, complex]:

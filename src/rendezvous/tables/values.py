@@ -14,6 +14,7 @@ from typing import Any
 _EXACT_INT = 2**53
 # How databases, R, pandas and spreadsheets export a null.
 _NULLS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "\\n", "-"})
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}(?:\1\d{3})*(?!\1)([,.]\d+)?")
 
 
@@ -35,6 +36,8 @@ def is_missing(value: object) -> bool:
 
 def parse_number(value: object) -> float | None:
     """A cell as a finite number, or None. A lone comma is a decimal comma, and thousands may be grouped."""
+    if type(value) is str and _PLAIN_NUMBER.fullmatch(value):
+        return float(value)
     text = re.sub(r"(?<=\d)[\s'](?=\d{3})", "", unicodedata.normalize("NFKC", as_text(value)).strip())
     text = text.replace("−", "-")
     if (grouped := _GROUPED.fullmatch(text)) and text.count(",") + text.count(".") > 1:
@@ -65,6 +68,8 @@ def common_type(kinds: Collection[type]) -> type:
 
 def as_text(value: object) -> str:
     """A value as the text of a cell. Lists and objects become JSON."""
+    if type(value) is str and value.isascii():
+        return value
     plain = _json_value(value) if not isinstance(value, float) or math.isnan(value) else repr(float(value))
     if isinstance(plain, str):
         return _encodable(plain)
