@@ -96,7 +96,9 @@ def _is_other_whole_name(name: Mention, row: int, reading: Reading, index: AreaI
     if any(row in referents.rows for referents in fits):
         # A university's club is not the university, however it is tagged.
         own = name_keys(fold(place.label), text.language) if (place := index.labels.place(row)) else ()
-        return list(own[:-1]) == said and (own[-1],) in categories.phrases and own[-1] not in text.say.unit
+        return (
+            list(own[:-1]) == said and own[-1] in text.language.common_words and own[-1] not in text.say.unit
+        )
     return (
         bool(kinds)
         or said[-1] in text.say.street_type

@@ -42,10 +42,15 @@ def find_proposals(
     ]
     if parse.frames:
         slots = StreetSlots(parse, mended, found, index)
-        proposals += filter(None, _addresses(parse, slots, areas))
-        proposals += filter(
-            None, _others(parse, slots, [*found, *(proposal.mention for proposal in proposals)])
+        proposals += filter(None, _streets(parse, slots))
+        proposals += filter(None, _addresses(parse, slots, areas, proposals.copy()))
+        origins = [one for one in (*found, *(p.mention for p in proposals)) if one.is_landmark]
+        # By the compass or by the grid? From a corner, the network must tell.
+        origins = [one for one in origins if one.kind not in (Kind.CATEGORY, Kind.INTERSECTION)]
+        offsets = (
+            propose_offset(frame, slots, origins) for frame in parse.frames if isinstance(frame, Offset)
         )
+        proposals += filter(None, offsets)
     names = [frozenset(one.span.indices) for one in found if one.kind == Kind.NAME and one.is_whole_name]
     loose = [frozenset(one.span.indices) for one in found if one.kind == Kind.NAME and one.fit > LOOSE_NAME]
     kept: list[Proposal] = []
@@ -95,8 +100,14 @@ def _may_be_name(proposal: Proposal, text: Phrasing) -> bool:
     return is_weak or has_article or all(text.tokens[index].is_count for index in proposal.covered)
 
 
-def _addresses(parse: Parse, slots: StreetSlots, areas: list[Constraint]) -> Iterator[Proposal | None]:
-    frames = [frame for frame in parse.frames if isinstance(frame, Address)]
+def _addresses(
+    parse: Parse, slots: StreetSlots, areas: list[Constraint], streets: list[Proposal]
+) -> Iterator[Proposal | None]:
+    # The 23 of "5 AV, W 23 ST" is a street's.
+    named = {index for one in streets if not one.failure for part in one.parts for index in part.span.indices}
+    frames = [
+        one for one in parse.frames if isinstance(one, Address) and not named.issuperset(one.span.indices)
+    ]
     in_units = unit_tokens(parse.phrasing) if frames else set()
 
     def is_allowed(at: Array) -> Array:
@@ -122,15 +133,12 @@ def _addresses(parse: Parse, slots: StreetSlots, areas: list[Constraint]) -> Ite
         yield None if proposal and is_postcode and proposal.failure else proposal
 
 
-def _others(parse: Parse, slots: StreetSlots, origins: list[Mention]) -> Iterator[Proposal | None]:
-    origins = [one for one in origins if one.is_landmark and one.kind != Kind.CATEGORY]
+def _streets(parse: Parse, slots: StreetSlots) -> Iterator[Proposal | None]:
     for frame in parse.frames:
         match frame:
             case Corner():
                 yield propose_corner(frame, slots)
             case Segment():
                 yield propose_segment(frame, slots)
-            case Offset():
-                yield propose_offset(frame, slots, origins)
             case Exit():
                 yield propose_exit(frame, slots)

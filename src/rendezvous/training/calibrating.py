@@ -15,6 +15,7 @@ from rendezvous.index.area_index import AreaIndex
 from rendezvous.resolve.calibration import (
     RADIUS_RANGE_M,
     SIGNALS,
+    STATEMENT_SIGNALS,
     TRUSTING_CONFIDENCE,
     TRUSTING_RADIUS,
     Calibration,
@@ -37,8 +38,14 @@ DAMAGED_WEIGHT = 0.5
 MISLABELLED_M = 200
 # With few examples the weights stay near the neutral ones.
 PRIOR_STRENGTH = 3.0
-# A street that is missing from the map costs at least this much of the log odds.
-MISSING_STREET = -0.5
+# Limits on the weights of the confidence. A street that the map lacks always costs something. Statements are
+# calibrated on generated text, which has none of people's mistakes, so that may only make them less sure.
+BOUNDS: dict[str, tuple[float | None, float | None]] = {
+    "missing_street": (None, -0.5),
+    **dict.fromkeys((*STATEMENT_SIGNALS, "objection"), (None, 0)),
+    "statement_mass": (0.5, 1),
+    "statement_spread": (0, 0),
+}
 
 
 @dataclass(frozen=True)
@@ -104,6 +111,6 @@ def calibrate(trials: Sequence[Trial]) -> Calibration:
         smooth = np.logaddexp(0, 20 * miss) / 20 - (1 - RADIUS_SHARE) * miss
         return float(weights @ smooth + PRIOR_STRENGTH * np.sum((w - spread) ** 2))
 
-    bounds = [(None, MISSING_STREET if name == "missing_street" else None) for name in SIGNALS]
+    bounds = [BOUNDS.get(name, (None, None)) for name in SIGNALS]
     fitted = minimize(surprise, trusting, bounds=bounds), minimize(pinball, spread)
     return Calibration(*(dict(zip(SIGNALS, result.x.tolist(), strict=True)) for result in fitted))

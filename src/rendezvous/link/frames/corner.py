@@ -27,7 +27,7 @@ SURE_FIT, LOOSE_TRUST = 0.3, 0.75
 UNSTATED_FIT = 0.6
 SHORTEST_SEGMENT_M, LONGEST_SEGMENT_M = 25, 3000
 # An address that is given by its block is more often near the middle than near an end.
-SEGMENT_SPREAD = 0.33
+SEGMENT_SPREAD = 0.4
 
 
 def crossings(one: SaidStreet, other: SaidStreet, index: AreaIndex) -> list[FramePoint]:
