@@ -25,6 +25,7 @@ INPUTS = ("words", "tokens", "spans", "phrases", "stated", "owners", "pairs", "o
 ABSENT = -1e4
 FARTHEST_GAP = 14
 PAIR_SCALARS, OWN_SCALARS = len(FEATURES["pair_scalars"]), len(FEATURES["own_scalars"])
+OWN_WIDTH = OWN_SCALARS + 2 * len(FEATURES["own_vectors"])
 # These vectors keep their length, to be compared with stated distances. The others are headings.
 MEASURES = ("pair kilometres", "pair blocks", "pair steps")
 # How a vector's (x, y) is multiplied by a direction's (east, north). Only "along" keeps its sign.
@@ -62,10 +63,33 @@ NEARNESS = torch.outer(
 LINK_GAINS = torch.tensor([1.0, 2, 2, 2])
 # Blocks along the stated direction, counted in two ways, and then blocks by both axes of the grid.
 BLOCK_COUNTS = torch.tensor([[1.0, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 1]])
+# A stated distance is compared with one measure of metres and three of blocks. For each, from a phrase's
+# (is_metres, is_blocks, log_metres, blocks, 1): the stated amount, the scale of the difference, and whether
+# each of its two agreements counts.
+IN_METRES, IN_BLOCKS = torch.tensor([1.0, 0, 0, 0]), torch.tensor([0.0, 1, 1, 1])
+COMPARISONS = torch.zeros(5, 4, 4)
+COMPARISONS[2, 0], COMPARISONS[3, 0] = IN_METRES, IN_BLOCKS
+COMPARISONS[3, 1], COMPARISONS[4, 1] = IN_BLOCKS / 2, IN_METRES / 1.5 + IN_BLOCKS
+COMPARISONS[0, 2:], COMPARISONS[1, 2:] = IN_METRES, IN_BLOCKS
+# A difference agrees by 1 / (1 + difference² / PEAK).
+PEAKS = (IN_METRES / 50 + IN_BLOCKS / 3)[:, None]
+COMPARISONS[:, 3] *= PEAKS.T
+# The columns of the weights are both agreements of the metres, and then those of the blocks.
+AGREEMENT_ORDER = torch.tensor([*range(-3 * HEADINGS, 0), 0, 2, 3, 4, 1, 5, 6, 7]) + 3 * HEADINGS
 
 
 def _columns(values: Tensor, table: str, *names: str) -> Tensor:
     return values.index_select(-1, torch.tensor([FEATURES[table].index(name) for name in names]))
+
+
+def _selector(table: str, name: str, width: int) -> Tensor:
+    """[1, width]: the row that picks one column."""
+    return torch.eye(width)[FEATURES[table].index(name), None]
+
+
+def _plus_product(bias: Tensor, left: Tensor, right: Tensor) -> Tensor:
+    """It is one operation for a lone text."""
+    return torch.addmm(bias, left, right) if left.dim() == right.dim() == 2 else bias + left @ right
 
 
 def _rows(table: Tensor, index: Tensor) -> Tensor:
@@ -112,24 +136,20 @@ class Reader(nn.Module):
         is_direction = _columns(phrases, "phrases", "is_direction")
         pauses = _columns(tokens, "tokens", "after_stop", "after_comma")
         links, outputs = self._links(own, pauses, spans, is_direction)
-        heed, sign, aim, measure = outputs.mT.split_with_sizes([1, 1, 1, 1], -2)
+        heed, sign, aim, measure = (outputs[..., column] for column in range(4))
         if is_batch:
             is_phrase = phrases.abs().sum(2, True) > 0
-            heed = heed.masked_fill(~is_phrase.mT[:, None], ABSENT)
-        heard = (heed.softmax(-1) @ links).squeeze(-2)
+            heed = heed.masked_fill(~is_phrase.mT, ABSENT)
+        heard = (heed.softmax(-1).unsqueeze(-2) @ links).squeeze(-2)
 
         heading, amount = stated.split_with_sizes([2, 2], -1)
-        direction = torch.where(
-            is_direction > 0, heading, (aim.sigmoid() * sign.tanh()).squeeze(-2) @ heading
-        )
-        length = (_sum_of_squares(direction, -1) + 1e-4).sqrt()
-        units = _columns(phrases, "phrases", "is_metres", "is_blocks")
-        quantities = torch.cat([units, amount], -1) * units.sum(-1, True)
-        weight = measure.clamp(max=20).exp().squeeze(-2)
-        sureness, amount = (weight @ quantities / (1 + weight @ units.sum(-1, True))).split_with_sizes(
-            [2, 2], -1
-        )
-        distance = torch.cat([sureness, amount / (sureness + 1e-4)], -1)
+        direction = torch.where(is_direction > 0, heading, (aim.sigmoid() * sign.tanh()) @ heading)
+        length = _length(direction, 1e-4)
+        weight = measure.clamp(max=20).exp()
+        by_unit = weight @ _columns(phrases, "phrases", "is_metres", "is_blocks")
+        total = _plus_product(torch.ones(2), by_unit, torch.ones(2, 2))
+        sureness = by_unit / total
+        distance = torch.cat([sureness, weight @ amount / (by_unit + 1e-4 * total)], -1)
 
         mixed = torch.cat([own, whole.expand_as(own), heard, length.clamp(max=1), sureness], -1)
         own = own + self.mix(mixed).relu()
@@ -193,7 +213,7 @@ class Network(nn.Module):
     def read(self, *text: Tensor) -> tuple[Tensor, Tensor]:
         """The settings with which any candidates are scored: the phrases' [B, P, D], the text's [B, 1, D]."""
         whole, states, direction, distance = self.reader(*text)
-        unit = direction / (_sum_of_squares(direction, -1) + 1e-2).sqrt()
+        unit = direction / _length(direction, 1e-2)
         expected = functional.pad(self.expected.weight, (0, 0, 2 * self.second.weight.shape[0], 0))
         by_text = self.own_setting(whole) + states.sum(-2, True) @ expected.T
         return torch.cat([self.setting(states), direction, unit, distance], -1), by_text
@@ -206,12 +226,12 @@ class Network(nn.Module):
         `owners` [R] are rows of the flattened phrases. `pairs` is [R, C, F], and `own` [B, C, F].
         """
         is_batch, hidden, phrase_count = own.dim() == 3, self.second.weight.shape[0], by_phrase.shape[-2]
-        own_scalars, own_vectors = own.split_with_sizes([OWN_SCALARS, 2 * len(FEATURES["own_vectors"])], -1)
+        own_scalars, own_vectors = own.split_with_sizes([OWN_SCALARS, OWN_WIDTH - OWN_SCALARS], -1)
         if is_batch:
             text_of = owners // phrase_count
-            layer, scores = self._referents(by_phrase.flatten(0, 1)[owners], pairs, own_vectors.mT[text_of])
+            layer, scores = self._referents(by_phrase.flatten(0, 1)[owners], pairs, own_vectors[text_of])
         else:
-            layer, scores = self._referents(by_phrase[owners], pairs, own_vectors.mT[None][owners * 0])
+            layer, scores = self._referents(by_phrase[owners], pairs, own_vectors[None][owners * 0])
 
         # Each phrase means one of its referents, or nothing.
         odds = scores.clamp(min=-40).exp()
@@ -227,9 +247,11 @@ class Network(nn.Module):
             pooled = pooled.sum(0)
 
         own_bias, own_weights, nulls = by_text.split_with_sizes([hidden, hidden, 2], -1)
-        summary = (self.own_first(torch.cat([own_scalars, pooled], -1)) + own_bias).relu()
-        rule_score = self.rule * _columns(own, "own_scalars", "rule_score").mT
-        logits = own_weights @ summary.mT + terms.sum(-2, True) + rule_score
+        summary = _plus_product(
+            own_bias, torch.cat([own_scalars, pooled], -1), self.own_first.weight.T
+        ).relu()
+        rule = self.rule * _selector("own_scalars", "rule_score", OWN_WIDTH)
+        logits = _plus_product(_plus_product(terms.sum(-2, True), rule, own.mT), own_weights, summary.mT)
         if is_batch:
             logits = logits + ABSENT * (1 - _columns(own, "own_scalars", "present").mT)
         return torch.cat([logits, nulls], -1).squeeze(-2), terms, scores
@@ -237,25 +259,24 @@ class Network(nn.Module):
     def _referents(self, settings: Tensor, pairs: Tensor, own_vectors: Tensor) -> tuple[Tensor, Tensor]:
         """Each referent's last layer [R, C, D], and its score [R, C]."""
         hidden = self.second.weight.shape[0]
-        first_bias, second_bias, weights, bias, gain, *said = settings[:, None].split_with_sizes(
-            [hidden, hidden, hidden, 1, 1, 4, 1, 1, 1, 1], 2
-        )
-        columns = pairs.mT
-        agreed = _agreements(torch.cat([columns[:, PAIR_SCALARS:], own_vectors], 1), *said)
+        first_bias, second_bias, weights, bias, gain, directions, distance = settings[
+            :, None
+        ].split_with_sizes([hidden, hidden, hidden, 1, 1, 4, 4], 2)
+        vectors = torch.cat([pairs[..., PAIR_SCALARS:], own_vectors], 2)
+        agreed = _agreements(vectors.mT, directions, distance)
         # Zero weights for the vectors spare a copy of the scalars.
         fixed = functional.pad(self.fixed.weight, (0, 2 * len(FEATURES["pair_vectors"])))
-        layer = self.agreed(agreed.mT.reshape(-1, self.agreed.in_features))
-        layer = torch.addmm(layer, pairs.reshape(-1, fixed.shape[1]), fixed.T)
-        layer = (layer.view(-1, pairs.shape[1], hidden) + first_bias).relu()
+        first = torch.cat([fixed, self.agreed.weight[:, AGREEMENT_ORDER]], 1)
+        layer = (torch.cat([pairs, agreed.mT], 2) @ first.T + first_bias).relu()
         layer = (self.second(layer) + second_bias).relu()
         # Adding the agreement of the offset in the grid's frame fixes the links' signs.
         scores = weights @ layer.mT + bias + (1 + gain) * agreed[:, ALONG_GRID : ALONG_GRID + 1]
-        is_present = columns[:, FEATURES["pair_scalars"].index("present")]
+        is_present = pairs[..., FEATURES["pair_scalars"].index("present")]
         return layer, scores.squeeze(1).clamp(max=40) + ABSENT * (1 - is_present)
 
 
-def _sum_of_squares(values: Tensor, axis: int) -> Tensor:
-    return (values * values).sum(axis, True)
+def _length(vectors: Tensor, least_square: float) -> Tensor:
+    return _plus_product(torch.tensor([least_square]), vectors * vectors, torch.ones(2, 1)).sqrt()
 
 
 def _sums(rows: Tensor, groups: Tensor, count: int) -> Tensor:
@@ -263,22 +284,14 @@ def _sums(rows: Tensor, groups: Tensor, count: int) -> Tensor:
     return (torch.arange(count)[:, None] == groups).float() @ rows
 
 
-def _agreements(
-    vectors: Tensor,
-    directions: Tensor,
-    is_metres: Tensor,
-    is_blocks: Tensor,
-    log_metres: Tensor,
-    blocks: Tensor,
-) -> Tensor:
+def _agreements(vectors: Tensor, directions: Tensor, distance: Tensor) -> Tensor:
     """[R, agreement, C]: how the geometry's `vectors` [R, F, C] agree with what is said of each referent."""
     projections = directions.squeeze(1) @ PROJECTIONS[:4].flatten(1) + PROJECTIONS[4].flatten()
     projected = projections.view(-1, PROJECTIONS.shape[1], 2 * PROJECTIONS.shape[2]) @ vectors
-    along, sideways, counts, metres = projected.split_with_sizes([HEADINGS, 2 * HEADINGS, 4, 2], 1)
+    along, sideways, counts, east, north = projected.split_with_sizes([HEADINGS, 2 * HEADINGS, 4, 1, 1], 1)
     # The geometry is not learned, and its square root has no gradient at zero.
-    metres = metres.detach()
-    excess = (_sum_of_squares(metres, 1).sqrt() + 1).log() - log_metres
-    by_metres = torch.cat([(1.5 * excess).tanh(), (1 + 50 * excess * excess).reciprocal()], 1)
-    off = BLOCK_COUNTS @ counts.abs() - blocks
-    by_blocks = torch.cat([(off / (1 + blocks / 2)).tanh(), (1 + 3 * off * off).reciprocal()], 1)
-    return torch.cat([along, sideways.abs(), by_metres * is_metres, by_blocks * is_blocks], 1)
+    log_metres = ((east * east + north * north).detach().sqrt() + 1).log()
+    comparisons = distance.squeeze(1) @ COMPARISONS[:4].flatten(1) + COMPARISONS[4].flatten()
+    stated, scale, signed, peaked = comparisons.unsqueeze(2).split_with_sizes([4, 4, 4, 4], 1)
+    off = torch.cat([log_metres, BLOCK_COUNTS @ counts.abs()], 1) - stated
+    return torch.cat([along, sideways.abs(), signed * (off / scale).tanh(), peaked / (PEAKS + off * off)], 1)
