@@ -37,7 +37,11 @@ class Gazetteer:
 
     def _with_branches(self, whole: Referents, brand: Referents, kind: Referents) -> Referents:
         """The bearers of a name, and those of its brand that are of the kind that its last word says."""
-        is_branch = np.isin(brand.rows, kind.rows[kind.quality == 1])
+        if not len(kind.rows):
+            return whole
+        # The few are sought among the many, which are in order.
+        at = kind.rows[:-1].searchsorted(brand.rows)
+        is_branch = (kind.rows[at] == brand.rows) & (kind.quality[at] == 1)
         qualities = dict(whole.items())
         for row, quality in brand.only(is_branch).items():
             qualities[row] = max(quality, qualities.get(row, 0))

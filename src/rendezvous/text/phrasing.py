@@ -38,11 +38,11 @@ class Phrasing:
         _mark_bearings(text, tokens, words, language.concepts)
         return cls(text, language, tokens, words, find_quantities(tokens, words, language))
 
-    @property
+    @cached_property
     def say(self) -> Concepts:
         return self.language.concepts
 
-    @property
+    @cached_property
     def is_brief(self) -> bool:
         return len(self.tokens) <= BRIEF_TOKENS
 
@@ -61,12 +61,15 @@ class Phrasing:
 
     def clause(self, index: int) -> Span:
         """The tokens around one that no pause parts from it."""
-        first, stop = index, index + 1
-        while not self.pauses_at(first):
+        pauses, first = self._pauses, index
+        while not pauses[first]:
             first -= 1
-        while not self.pauses_at(stop):
-            stop += 1
-        return Span(first, stop)
+        return Span(first, pauses.index(True, index + 1))
+
+    @cached_property
+    def _pauses(self) -> list[bool]:
+        """Before each token, and after the last."""
+        return [*[token.follows_pause for token in self.tokens], True]
 
     def slot_from(self, first: int) -> Span:
         """The tokens that a name beginning at `first` could take."""
