@@ -81,12 +81,14 @@ def index():
 
 
 @pytest.fixture(scope="module")
-def cases(folder):
+def cases(folder, index):
+    """Statements are left out, since the network never reads one."""
     rows = read_rows(folder / "rows.json")
-    measured = ["200 m north of Stockmann", "a cafe two blocks west and 3 blocks south of Ateneum"]
-    return [Case(text, rows[0].start, None) for text in measured] + [
+    measured = ["a cafe 200 m north of you", "a cafe two blocks west and 3 blocks south of Ateneum"]
+    cases = [Case(text, rows[0].start, None) for text in measured] + [
         Case(row.text, row.start if n % 3 else None, row.goal) for n, row in enumerate(rows[:30])
     ]
+    return [case for case in cases if not Query.from_text(index, case.text, case.start).reading.statement]
 
 
 def scores_of(path, index, cases):
