@@ -18,7 +18,7 @@ LAYERS = """
     __main__
     cli
     research
-    server training
+    server training mcp_tools
     evaluation plot
     __init__
     locator

@@ -19,7 +19,7 @@ BAD_INPUT = 2
 COLLECT_AFTER = 100_000
 
 # Each has a module of its name, which holds a function of that name or, for a group, an `app`.
-COMMANDS = ("demo", "locate", "describe", "batch", "review", "evaluate", "train", "serve")
+COMMANDS = ("demo", "locate", "describe", "batch", "review", "evaluate", "train", "serve", "mcp")
 GROUPS = ("map", "paper", "study")
 
 

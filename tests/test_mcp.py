@@ -1,0 +1,52 @@
+"""`rendezvous mcp`, through the official SDK's client."""
+
+import asyncio
+import os
+import sys
+
+from mcp import Client, StdioServerParameters
+
+from rendezvous import Locator
+from rendezvous.geo import distance_m
+
+
+def test_a_model_can_locate_answer_a_question_and_describe(town):
+    command = ["-m", "rendezvous", "mcp", "--map", str(town.path)]
+    start = list(town.at("s"))
+
+    async def converse():
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
+        ) as client:
+
+            async def call(tool, **arguments):
+                result = await client.call_tool(tool, arguments)
+                assert not result.is_error, result.content
+                return result.structured_content
+
+            tools = (await client.list_tools()).tools
+            assert [(tool.name, tool.annotations.read_only_hint) for tool in tools] == [
+                ("locate", True),
+                ("describe", True),
+            ]
+            assert "exton.osm" in client.instructions
+
+            text = "the cafe north of Zentro Bank"
+            assert (
+                await call("locate", text=text, start=start)
+                == Locator.from_file(town.path).locate(text, start).to_dict()
+            )
+
+            doubtful = await call("locate", text="Brewmont")
+            reply = doubtful["question"]["options"][0]["id"]
+            settled = await call("locate", text="Brewmont", replies=[reply])
+            assert (doubtful["status"], settled["status"]) == ("ambiguous", "located")
+
+            said = await call("describe", at="{}, {}".format(*town.at("e")))
+            back = await call("locate", text=said["text"])
+            assert distance_m((back["lat"], back["lon"]), town.at("e")) < 5
+
+            refused = await client.call_tool("locate", {"text": "a cafe", "start": start[::-1]})
+            assert refused.is_error and "swapped" in refused.content[0].text
+
+    asyncio.run(converse())
