@@ -196,6 +196,7 @@ def locate_among(
     start_accuracy_m: float | None = None,
     heading_deg: float | None = None,
     replies: Sequence[str] = (),
+    ask: bool = True,
     **fields: Unpack[Fields],
 ) -> tuple[str, Answer]:
     """One answer from several maps, by their names, and the name of the map that it is on."""
@@ -210,7 +211,7 @@ def locate_among(
     ]
     best = merged(posteriors) if posteriors else None
     name = best.source if best else next(iter(found))
-    source, answer = locators[name]._answer(best or found[name], top, replies)
+    source, answer = locators[name]._answer(best or found[name], top, replies, ask=ask)
     return source or name, answer
 
 

@@ -69,6 +69,7 @@ class MapSet:
         start_accuracy_m: float | None = None,
         heading_deg: float | None = None,
         replies: Sequence[str] = (),
+        ask: bool = True,
         **fields: Unpack[Fields],
     ) -> tuple[str, Answer]:
         """The answer, and the name of the map that gave it."""
@@ -83,6 +84,7 @@ class MapSet:
             start_accuracy_m=start_accuracy_m,
             heading_deg=heading_deg,
             replies=replies,
+            ask=ask,
             **fields,
         )
 

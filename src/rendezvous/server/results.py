@@ -106,7 +106,7 @@ def _kind_words() -> frozenset[str]:
 def _located(map_set: MapSet, lookup: Lookup) -> list[Hit]:
     for start, radius_m, map_name in _attempts(map_set, lookup):
         name, answer = map_set.locate(
-            lookup.text, start, radius_m=radius_m, top=MOST_ALTERNATIVES, map_name=map_name
+            lookup.text, start, radius_m=radius_m, top=MOST_ALTERNATIVES, map_name=map_name, ask=False
         )
         hits = []
         for spot in _likely(answer):
