@@ -89,7 +89,7 @@ public:
                 context.start = start_;
                 if (previous) context.previous = previous->sightings[c].nearest;
                 if (next) context.next = next->sightings[c].nearest;
-                write_pair(pair, context, out);
+                vectorised([&] { write_pair(pair, context, out); });
             }
         }
     }

@@ -5,13 +5,7 @@
 #include <cmath>
 #include <complex>
 
-// A function so marked is compiled for several instruction sets, and the best is chosen as the module loads.
-// It must not throw.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-#define VECTORISED __attribute__((target_clones("avx512f", "fma", "default"), flatten))
-#else
-#define VECTORISED
-#endif
+#include "vectorised.hpp"
 
 // Begin to fetch something that will soon be read.
 inline void prefetch([[maybe_unused]] const auto& thing) {

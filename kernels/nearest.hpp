@@ -40,7 +40,9 @@ public:
         std::vector<std::array<int, COUNT>> all(positions.size());
         if (points_.size() <= SCANNED) {
             for (size_t first = 0; first < all.size(); first += LANES)
-                scan(positions.subspan(first, std::min(LANES, all.size() - first)), &all[first]);
+                vectorised([&] {
+                    scan(positions.subspan(first, std::min(LANES, all.size() - first)), &all[first]);
+                });
             return all;
         }
         for (size_t i = 0; i < all.size(); ++i) {

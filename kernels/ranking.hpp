@@ -64,7 +64,7 @@ inline std::vector<float> scores(const SpatialIndex& ground, const Rule& rule, s
         for (Vec at : points) sources.push_back({at, 1});
         add(weight, Nearness::to_places(ground, sources));
     }
-    add_setting(ground, rule, by_cell.data(), score.data());
+    vectorised([&] { add_setting(ground, rule, by_cell.data(), score.data()); });
     return score;
 }
 
@@ -99,7 +99,7 @@ inline std::vector<Weighted> best_of(const std::vector<float>& score) {
             std::ranges::partial_sort(sample, sample.begin() + rank + 1, std::greater());
             floor = sample[rank];
         }
-        pool = not_below(score, floor);
+        pool = vectorised([&] { return not_below(score, floor); });
     }
     return pool;
 }
