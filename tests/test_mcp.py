@@ -4,7 +4,7 @@ import asyncio
 import os
 import sys
 
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from rendezvous import Locator
 from rendezvous.geo import distance_m
@@ -12,12 +12,11 @@ from rendezvous.geo import distance_m
 
 def test_a_model_can_locate_answer_a_question_and_describe(town):
     command = ["-m", "rendezvous", "mcp", "--map", str(town.path)]
+    server = StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
     start = list(town.at("s"))
 
     async def converse():
-        async with Client(
-            StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
-        ) as client:
+        async with Client(stdio_client(server)) as client:
 
             async def call(tool, **arguments):
                 result = await client.call_tool(tool, arguments)
