@@ -13,7 +13,7 @@ from rendezvous.geo import distance_m
 def test_a_model_can_locate_answer_a_question_and_describe(town):
     command = ["-m", "rendezvous", "mcp", "--map", str(town.path)]
     server = StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
-    start = list(town.at("s"))
+    locator, start = Locator.from_file(town.path), list(town.point(4, 50))
 
     async def converse():
         async with Client(stdio_client(server)) as client:
@@ -30,16 +30,12 @@ def test_a_model_can_locate_answer_a_question_and_describe(town):
             ]
             assert "exton.osm" in client.instructions
 
-            text = "the cafe north of Zentro Bank"
-            assert (
-                await call("locate", text=text, start=start)
-                == Locator.from_file(town.path).locate(text, start).to_dict()
-            )
-
-            doubtful = await call("locate", text="Brewmont")
-            reply = doubtful["question"]["options"][0]["id"]
-            settled = await call("locate", text="Brewmont", replies=[reply])
-            assert (doubtful["status"], settled["status"]) == ("ambiguous", "located")
+            options = {"start": start, "start_accuracy_m": 300, "heading_deg": 90}
+            doubtful = await call("locate", text="Brewmont", **options)
+            assert doubtful == locator.locate("Brewmont", **options).to_dict()
+            options["replies"] = [doubtful["question"]["options"][-1]["id"]]
+            answered = await call("locate", text="Brewmont", **options)
+            assert doubtful != answered == locator.locate("Brewmont", **options).to_dict()
 
             said = await call("describe", at="{}, {}".format(*town.at("e")))
             back = await call("locate", text=said["text"])

@@ -56,6 +56,9 @@ def create_server(locator: Locator) -> MCPServer:
         ],
         start: StartArgument = None,
         start_accuracy_m: Annotated[float | None, Field(description="How far out the start may be")] = None,
+        heading_deg: Annotated[
+            float | None, Field(description="Which way the listener faces, clockwise from north")
+        ] = None,
         radius_m: Annotated[float | None, Field(description="Search only this far from the start")] = None,
         replies: Annotated[
             list[str] | None,
@@ -76,6 +79,7 @@ def create_server(locator: Locator) -> MCPServer:
                 radius_m=radius_m,
                 top=top,
                 start_accuracy_m=start_accuracy_m,
+                heading_deg=heading_deg,
                 replies=replies,
             )
 
