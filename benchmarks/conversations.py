@@ -21,6 +21,7 @@ from rendezvous.maps.cache import open_map
 from rendezvous.maps.words import fold
 
 RIGHT_M, MOST_QUESTIONS, ERROR_RATE = 100, 2, 0.1
+TIMED_ROWS = 150
 # What the caller understands by the words for a kind of thing.
 KINDS = {
     "a church": ["building=church", "religion=christian"],
@@ -122,19 +123,16 @@ def report(rows, calls):
 
 def cost_ratio(path, rows):
     """The time of ambiguous answers with their questions, over that of the same answers without."""
-    totals = []
-    for is_asked in (True, False):
-        # Each has a locator of its own, so that neither finds the other's work kept.
-        locator = Locator.from_file(path)
-        locator.locate(rows[0].text, rows[0].start)
-        totals.append([locator, is_asked, 0.0])
-    for row in rows[1:]:
-        for total in totals:
-            locator, is_asked, _ = total
+    # Each has a locator of its own, so that neither finds the other's work kept.
+    locators = {ask: Locator.from_file(path) for ask in (True, False)}
+    seconds = defaultdict(list)
+    for row in rows[:TIMED_ROWS]:
+        for ask, locator in locators.items():
             began = time.process_time()
-            locator.locate(row.text, row.start, ask=is_asked)
-            total[2] += time.process_time() - began
-    return totals[0][2] / totals[1][2]
+            locator.locate(row.text, row.start, ask=ask)
+            seconds[ask].append(time.process_time() - began)
+    # The first builds the indexes.
+    return sum(seconds[True][1:]) / sum(seconds[False][1:])
 
 
 def main():

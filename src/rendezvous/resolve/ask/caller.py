@@ -8,9 +8,9 @@ from rendezvous.geo import Array
 from rendezvous.index.sights import Sort
 
 # A thing this far from a candidate is seen half the time. The goal is seldom on the very candidate.
-SIGHT_M, SIGHT_SOFTNESS_M = 80, 16
+SIGHT_M, SIGHT_SOFTNESS_M = 75, 14
 # Of two things in sight, one that is this much farther off is named e times less often.
-PREFERENCE_M = 40
+PREFERENCE_M = 30
 # The share of replies that are wrong.
 MISTAKEN = 0.12
 # The chance of seeing a thing where the map shows none.

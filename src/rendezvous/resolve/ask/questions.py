@@ -23,7 +23,7 @@ from rendezvous.text.reply import question_words
 
 MOST_THINGS = 4
 # Things are sought around this many distinct spots, and judged on this many candidates.
-SPOTS_TRIED, CANDIDATES_JUDGED = 6, 48
+SPOTS_TRIED, CANDIDATES_JUDGED = 8, 64
 # In nats. A thing that tells less is not worth the time that it takes to say.
 LEAST_GAIN = 0.01
 # A thing that is in sight of every spot this likely, beside the best, is shared by all.
