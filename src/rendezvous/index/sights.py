@@ -26,7 +26,7 @@ LONGEST_NAME = 40
 PLACES_TRIED, KINDS_TRIED, SEARCH_M = 2, 1, 70
 # Someone this far inside a circle of a place's area is in the place.
 INSIDE = 0.8
-OUT_OF_SIGHT_M = 250
+OUT_OF_SIGHT_M = 180
 
 Sort = Literal["place", "kind", "street", "corner"]
 

@@ -35,7 +35,16 @@ RIVAL_CONFIDENCE, WIDENING_CHANCE = 0.15, 0.1
 GUESS = 0.3
 # The objections that replies can overcome. In a posterior that they have weighed, these are counted already.
 ANSWERABLE = frozenset(
-    {"only_area", "no_corner", "no_number", "unknown_name", "partial_name", "maybe_no_place", "nothing_near"}
+    {
+        "only_area",
+        "not_by_start",
+        "no_corner",
+        "no_number",
+        "unknown_name",
+        "partial_name",
+        "maybe_no_place",
+        "nothing_near",
+    }
 )
 LIKELY_NOWHERE = 0.6
 # When constraints take this share of the probability, they contradict the rest of the text.

@@ -21,8 +21,10 @@ TEMPER = 0.75
 # However well the candidates fit, the goal is this likely to be at none of them.
 LEAST_ELSEWHERE = 0.05
 # A whole street or area becomes spots this far apart, or farther if there would be too many.
-STEP_M, MOST_STEPS, WIDE_POINTS = 70, 400, 4
-STEP_SPREAD_M = 60
+STEP_M, MOST_STEPS, WIDE_POINTS = 80, 100, 3
+STEP_SPREAD_M, BEYOND_SPREAD = 60, 1.2
+# A wide point that is less likely than this is left as it is.
+LEAST_SPREAD_OUT = 0.15
 
 
 def prior_of(posterior: Posterior, decision: Decision) -> Posterior:
@@ -54,31 +56,35 @@ def with_points(part: Posterior, points: list[FramePoint], probability: Array) -
 
 def _spread_out(part: Posterior) -> Posterior:
     """One point for a whole street or area leaves a reply nothing to choose between."""
-    wide = [at for at, point in enumerate(part.points) if point.spread_m > RIGHT_M]
+    wide = [
+        at
+        for at, point in enumerate(part.points)
+        if point.spread_m > RIGHT_M and part.probability[at] >= LEAST_SPREAD_OUT
+    ]
     probability, points = part.probability.astype(float), []
     for candidate in sorted(wide, key=lambda at: -part.probability[at])[:WIDE_POINTS]:
-        at, weights = _spots_of(part, candidate)
+        at, weights, step_m = _spots_of(part, candidate)
         if weights.sum() > 0:
-            points += [FramePoint(one, STEP_SPREAD_M, "point") for one in at.tolist()]
+            points += [FramePoint(one, STEP_SPREAD_M * step_m / STEP_M, "point") for one in at.tolist()]
             probability = np.append(probability, probability[candidate] * weights / weights.sum())
             probability[candidate] = 0
     return with_points(part, points, probability) if points else part
 
 
-def _spots_of(part: Posterior, candidate: int) -> tuple[Array, Array]:
+def _spots_of(part: Posterior, candidate: int) -> tuple[Array, Array, float]:
+    """Their positions and weights, and how far apart they are."""
     query, point, area = part.query, part.points[candidate], part.query.index.area
-    rows = area.sites_near(point.at, 1.5 * point.spread_m)
-    at = area.at[rows]
-    if point.precision in ("street", "block", "address"):
-        street = part.candidates.sites["street"].item(candidate)
-        at = area.edge_at[area.edges_of(np.array([street]))] if street >= 0 else at
-        at = at[np.abs(at - point.at) <= 1.5 * point.spread_m]
-    step_m = max(STEP_M, 3 * point.spread_m / MOST_STEPS ** (0.5 if len(at) > MOST_STEPS else 1))
-    cells = at / step_m
-    at = at[np.unique(cells.real.round() * 4096 + cells.imag.round(), return_index=True)[1]]
+    street, reach_m = part.candidates.sites["street"].item(candidate), BEYOND_SPREAD * point.spread_m
+    if point.precision in ("street", "block", "address") and street >= 0:
+        at = area.edge_at[area.edges_of(np.array([street]))]
+        at, step_m = at[np.abs(at - point.at) <= reach_m], 2 * reach_m / MOST_STEPS
+    else:
+        at, step_m = area.at[area.sites_near(point.at, reach_m)], reach_m * (np.pi / MOST_STEPS) ** 0.5
+    cells = at / (step_m := max(step_m, STEP_M))
+    at = at[np.unique(cells.real.round() + MOST_STEPS * 2 * cells.imag.round(), return_index=True)[1]]
     weights = likelihood(query.reading.constraints, at) / (1 + (np.abs(at - point.at) / point.spread_m) ** 6)
     if fix := query.speaker_fix:
         weights *= fix.density(np.abs(at - fix.at))
     if query.limit:
         weights *= np.abs(at - query.limit[0]) <= query.limit[1]
-    return at, weights
+    return at, weights, step_m
