@@ -13,6 +13,8 @@ from towns import draw_town
 
 from rendezvous import InputError, Locator
 from rendezvous.geo import Point, distance_m
+from rendezvous.text.language import load_language
+from rendezvous.text.reply import parse_reply
 
 TEXT = "I'm outside a Dunkin"
 DRAWING = """
@@ -267,3 +269,38 @@ def test_replies_choose_between_a_servers_maps(folder, town):
         for name, own in (("Citibank", town), ("Zentro", other)):
             answer = server.locate(TEXT, replies=[f"I can see {name}"])
             assert distance_m(Point(answer["lat"], answer["lon"]), own.at("1")) < 10
+
+
+def test_a_number_is_an_option_and_an_ordinal_is_a_street(folder):
+    streets = ["3rd Street", "2nd Street", "4th Street", "1st Street"]
+    town = draw_town(folder / "numbered.osm", DRAWING, dict.fromkeys("123", DUNKIN), rows=streets)
+    locator = Locator.from_file(town.path)
+    for number, option in enumerate(locator.locate(TEXT).question.options, 1):
+        assert locator.locate(TEXT, replies=[str(number)]) == locator.locate(TEXT, replies=[option.id])
+    for reply in ("1st", "I'm on First"):
+        assert off_m(locator.locate(TEXT, replies=[reply]), town.at("3")) < 10
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict", "seen", "unseen"),
+    [
+        ("no, but there's a church", "no", ["church"], []),
+        ("no but theres a church", "no", ["church"], []),
+        ("No. Mott Street", "no", ["Mott"], []),
+        ("no church", None, [], ["church"]),
+        ("I'm not on Mott", None, [], ["Mott"]),
+        ("yes I can", "yes", [], []),
+        ("no I can't", "no", [], []),
+        ("not sure, maybe a park", None, ["park"], []),
+        ("I don't know but I see a park", None, ["park"], []),
+        ("I can't see anything", None, [], []),
+        ("I'm by St. Mark's Church", None, ["St. Mark's Church"], []),
+    ],
+)
+def test_a_reply_is_read(reply, verdict, seen, unseen):
+    read = parse_reply(reply, load_language())
+    assert (read.verdict, [one.is_seen for one in read.remarks]) == (
+        verdict,
+        [True] * len(seen) + [False] * len(unseen),
+    )
+    assert all(words in one.text for words, one in zip(seen + unseen, read.remarks, strict=True))

@@ -71,10 +71,11 @@ def parse_reply(reply: str, language: Language) -> Reply:
         if not named:
             verdict = verdict or ("no" if is_no or denial else "yes" if said_yes > first else None)
             continue
-        if len(named) == 1 and not denial:
-            token = text.tokens[named[0]]
+        token = text.tokens[named[0]]
+        # "3rd" and "on Third" are streets.
+        is_street = (token.is_ordinal and token.word[0].isdigit()) or text.word(named[0] - 1) in text.say.on
+        if len(named) == 1 and not denial and not is_street:
             number = number or (-1 if token.word in say.last else token.number and int(token.number))
-        # An article may be part of a name, and a name may begin with a word of denial.
         remarks.append(Remark(text.typed(rest, stop), not denial))
     return Reply(verdict, number or None, remarks)
 

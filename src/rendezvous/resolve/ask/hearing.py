@@ -83,17 +83,17 @@ def _options_picked(text: str, reply: Reply, inquiry: Inquiry | None) -> tuple[l
     """The options of which the reply means one, and its remarks on other things."""
     if inquiry is None:
         return [], reply.remarks
-    language, none = inquiry.things[0].index.language, len(inquiry.things)
+    language, none = inquiry.things[0].area_index.language, len(inquiry.things)
     labels = [_keys(option.text, language) for option in inquiry.question.options]
     if (keys := _keys(text, language)) in labels:
         return [labels.index(keys)], []
+    if reply.number and len(reply.remarks) == 1 and reply.number <= none + 1:
+        return [none - 1 if reply.number < 0 else reply.number - 1], []
     picked, others = [], []
     for remark in reply.remarks:
         named = list(_options_named(remark, inquiry)) if remark.is_seen else []
         picked += named
         others += [] if named else [remark]
-    if not picked and reply.number and len(reply.remarks) == 1 and reply.number <= none + 1:
-        return [none - 1 if reply.number < 0 else reply.number - 1], []
     if picked or reply.verdict is None:
         return sorted(set(picked)), others
     if reply.verdict == "no":

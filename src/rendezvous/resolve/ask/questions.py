@@ -37,7 +37,7 @@ class Thing(NamedTuple):
     """A sighting, with the area and the spot that it was seen from."""
 
     sighting: Sighting
-    index: AreaIndex
+    area_index: AreaIndex
     origin: complex
 
 
@@ -128,7 +128,7 @@ def _most_telling(seen: Array, pull: Array, weight: Array, things: list[Thing], 
 
 
 def _worded(things: list[Thing], number: int) -> Inquiry:
-    wording = question_words(things[0].index.language).wording
+    wording = question_words(things[0].area_index.language).wording
     things = sorted(things, key=lambda thing: SPOKEN_ORDER.index(thing.sighting.sight.sort))
     labels = [_label(thing) for thing in things]
     said: dict[str, list[str]] = {sort: [] for sort in SPOKEN_ORDER}

@@ -71,10 +71,10 @@ def _seeds(part: Posterior, shapes: Sequence[Array]) -> tuple[Array, Array]:
     at, weights = at[judged], weights[judged]
     sight = in_sight(distances_m(shapes, at)).prod(axis=0)
     weights = weights * sight * (sight > 0.1) * likelihood(query.reading.constraints, at)
-    picked = []
+    picked: list[int] = []
     left = weights.copy()
     while left.max(initial=0) > 0 and len(picked) < MOST_SHARE / SPOT_SHARE:
-        picked.append(best := left.argmax())
+        picked.append(best := int(left.argmax()))
         left[np.abs(at - at[best]) < 1.5 * SIGHT_M] = 0
     return at[picked], weights[picked]
 
@@ -84,7 +84,9 @@ def _with_sites(
 ) -> Posterior:
     """The network says how well the sites around each seed fit the description."""
     query, old = part.query, part.candidates
-    known, new = set(old.rows[: len(belief)].tolist()), {}
+    known = set(old.rows[: len(belief)].tolist())
+    # By row: the weight of its seed, and how many sites share that.
+    new: dict[int, tuple[float, int]] = {}
     for seed, weight in zip(seeds.tolist(), weights.tolist(), strict=True):
         around = shortlist(replace(query, limit=(seed, SIGHT_M)), len(old.derived) + SITES_PER_SEED)
         fresh = [row for row in around.rows.tolist() if row >= 0 and row not in known][:SITES_PER_SEED]
