@@ -22,6 +22,10 @@ from rendezvous.text.language import load_language
 
 # The most keys that a search reads from a small cell, and from one tier of a larger one.
 SMALL_RUN, TIER_RUN = 120, 25
+# A text this short begins too many names to rank them all, and reads this share of each run.
+SHORT_TEXT, SHORT_SHARE = 2, 0.3
+# An entry may be read from three shelves, and under two keys.
+ROWS_PER_ENTRY = 6
 # Added to the weight of a name that is typed in full, and of one that is within a walk or within the town.
 NAME_BONUS, WALK_BONUS, TOWN_BONUS = 0.6, 0.6, 1.5
 WALK_M, TOWN_M = 700, 15_000
@@ -68,10 +72,12 @@ class Directory:
         small, large = tables.shelves_around(near) if near else ([], [])
         shelves = [*small, *large, *range(tables.TIERS)]
         values = self._values(near, wanted) | {f"s{at}": shelf for at, shelf in enumerate(shelves)}
-        sql, rows = _search_sql(len(small), len(shelves)), []
+        share = SHORT_SHARE if len(text.strip()) <= SHORT_TEXT else 1
+        values |= {"small_run": round(share * SMALL_RUN), "tier_run": max(round(share * TIER_RUN), limit)}
+        sql, rows = _search_sql(len(small), len(shelves), is_filtered=wanted != EVERYTHING), []
         for key, is_open in lookups(text, self._language).items():
             # A space sorts before "!", and every letter before "~".
-            ends = {"key": key, "stop": key + ("~" if is_open else "!"), "most": 3 * limit + 6}
+            ends = {"key": key, "stop": key + ("~" if is_open else "!"), "most": ROWS_PER_ENTRY * (limit + 1)}
             rows += [(*row, key) for row in self._db.query(sql, values | ends)]
         found: list[Suggestion] = []
         seen = set()
@@ -170,17 +176,19 @@ def is_same(one: DirectoryEntry, other: DirectoryEntry) -> bool:
 
 
 @cache
-def _search_sql(small_shelves: int, shelves: int) -> str:
+def _search_sql(small_shelves: int, shelves: int, *, is_filtered: bool) -> str:
+    columns = f"weight, id, lat, lon, key, is_whole, {_METRES2 if small_shelves else 0} AS metres2"
+    wanted = f"AND {_WANTED}" if is_filtered else ""
     runs = " UNION ALL ".join(
-        f"SELECT * FROM (SELECT * FROM keys WHERE shelf = :s{at} AND key >= :key AND key < :stop "
-        f"AND {_WANTED} LIMIT {SMALL_RUN if at < small_shelves else TIER_RUN})"
+        f"SELECT * FROM (SELECT {columns} FROM keys WHERE shelf = :s{at} AND key >= :key AND key < :stop "
+        f"{wanted} LIMIT :{'small_run' if at < small_shelves else 'tier_run'})"
         for at in range(shelves)
     )
     score = f"weight / {tables.WEIGHT_STEPS:f} + {NAME_BONUS} * (is_whole AND key = :key)"
     if small_shelves:
         for bonus, reach_m in ((WALK_BONUS, WALK_M), (TOWN_BONUS, TOWN_M)):
-            score += f" + {bonus} / (1 + {_METRES2} / {reach_m**2})"
-    return f"SELECT DISTINCT {score}, id, lat, lon, key, is_whole FROM ({runs}) ORDER BY 1 DESC LIMIT :most"
+            score += f" + {bonus} / (1 + metres2 / {reach_m**2})"
+    return f"SELECT {score}, id, lat, lon, key, is_whole FROM ({runs}) ORDER BY 1 DESC LIMIT :most"
 
 
 def _halves(box: Bounds) -> list[Bounds]:
