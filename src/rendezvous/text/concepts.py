@@ -28,7 +28,8 @@ class Concept(frozenset[str]):
     def __init__(self, phrases: Iterable[list[str]]) -> None:
         self._by_first: dict[str, list[list[str]]] = defaultdict(list)
         self._by_last: dict[str, list[list[str]]] = defaultdict(list)
-        for phrase in sorted(phrases, key=len, reverse=True):
+        self.phrases = sorted(phrases, key=len, reverse=True)
+        for phrase in self.phrases:
             self._by_first[phrase[0]].append(phrase)
             self._by_last[phrase[-1]].append(phrase)
 
@@ -129,3 +130,29 @@ class Concepts:
     past_time: Concept
     afterthought: Concept
     clause_turn: Concept
+    hesitation: Concept
+    zero: Concept
+    spelling_cue: Concept
+    asker: Concept
+    caller: Concept
+    open_question: Concept
+    question_lead: Concept
+    question_tail: Concept
+    closed_question: Concept
+    question_tag: Concept
+    cross_question: Concept
+    yes: Concept
+    no: Concept
+    unsure: Concept
+    correction: Concept
+    correction_padding: Concept
+    person: Concept
+    thing: Concept
+    incident: Concept
+    elsewhere: Concept
+    small_talk: Concept
+    road_word: Concept
+    road_lead: Concept
+    road_follower: Concept
+    bound: Concept
+    train: Concept

@@ -17,6 +17,7 @@ from rendezvous.text.frames.route_reader import find_route
 from rendezvous.text.frames.start import Start, find_starts
 from rendezvous.text.language import Language
 from rendezvous.text.phrasing import Phrasing
+from rendezvous.text.speech.transcript import as_meant
 
 Frame = Address | Corner | Segment | Offset | Exit
 """A frame that can give a spot by itself."""
@@ -49,13 +50,13 @@ class Parse:
 
 def parse(description: str, language: Language, *, near: Point | None = None) -> Parse:
     """`near` completes a point that is written in a short form, such as a short plus code."""
-    text = Phrasing.from_text(description, language, near=near)
+    text, denied = as_meant(Phrasing.from_text(description, language, near=near))
     frames: list[Frame] = list(find_addresses(text))
     sides = list(find_sides(text)) if text.is_brief else []
     if text.is_brief:
         for find in (find_corners, find_segments, find_offsets, find_exits):
             frames += find(text, sides)
-    denials = list(find_denials(text))
+    denials = [*find_denials(text), *denied]
     denied_areas = [Area(denial.scope, is_cued=True) for denial in denials if text.is_brief]
     return Parse(
         text,

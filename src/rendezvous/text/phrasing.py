@@ -13,7 +13,7 @@ from rendezvous.text.tokens import Token, respelt, tokenize
 from rendezvous.text.word_classes import word_classes
 
 # No longer text is a bare statement of a place. It is prose, which the network reads.
-BRIEF_TOKENS = 26
+BRIEF_TOKENS, BRIEF_CALL_TOKENS = 26, 60
 LONGEST_SLOT = 7
 
 
@@ -44,7 +44,7 @@ class Phrasing:
 
     @cached_property
     def is_brief(self) -> bool:
-        return len(self.tokens) <= BRIEF_TOKENS
+        return len(self.tokens) <= (BRIEF_CALL_TOKENS if self.is_call else BRIEF_TOKENS)
 
     @cached_property
     def measured(self) -> frozenset[int]:

@@ -1,0 +1,142 @@
+"""Corrections. "34th and Madison, I mean Lexington" loses the part that is most like what replaces it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from rendezvous.text.concepts import Span
+from rendezvous.text.language import Language
+from rendezvous.text.speech.chatter import without
+from rendezvous.text.tokens import Token
+from rendezvous.text.word_classes import word_classes
+
+# A correction reaches back over so many tokens at most.
+REACH = 14
+MOST_REPAIRS = 8
+
+
+class _Part(NamedTuple):
+    """A name or a number, and the word before it."""
+
+    span: Span
+    kind: Literal["place", "street", "number", "direction", "name"]
+    lead: str
+
+
+def repaired(tokens: list[Token], language: Language, *, is_spoken: bool) -> list[Token]:
+    say, first = language.concepts, 1
+    for _ in range(MOST_REPAIRS):
+        words = [token.word for token in tokens]
+        cues = [*say.correction.find(words), *(say.correction_padding.find(words) if is_spoken else ())]
+        if (cue := min((one for one in cues if one.first >= first), default=None)) is None:
+            break
+        stop, is_sure = cue.first, False
+        while (end := max(say.correction.after(words, stop), say.correction_padding.after(words, stop))) > stop:
+            stop, is_sure = end, is_sure or say.correction.after(words, stop) == end
+        is_sure = is_sure or (stop - cue.first > 1 and words[cue.first] in say.no)
+        mended = _mended(tokens, Span(cue.first, stop), language, is_sure=is_sure)
+        tokens, first = (mended, max(stop - len(tokens) + len(mended), 1)) if mended else (tokens, stop)
+    return tokens
+
+
+def _mended(tokens: list[Token], cue: Span, language: Language, *, is_sure: bool) -> list[Token] | None:
+    say, words = language.concepts, [token.word for token in tokens]
+    old = list(_parts(tokens, Span(max(cue.first - REACH, 0), cue.first), language))
+    new = list(_parts(tokens, Span(cue.stop, min(cue.stop + REACH, len(tokens))), language))
+    if not old or not new or not say.negation.isdisjoint(words[cue.stop : new[0].span.first]):
+        return None
+    dropped, repair = set(cue.indices), new[0]
+    is_pair = len(new) > 1 and new[1].lead in say.conjunction and new[1].span.first == repair.span.stop + 1
+    is_address = len(new) > 1 and repair.kind == "number" and new[1].span.first == repair.span.stop
+    wrong = max(reversed(old), key=lambda part: _likeness(part, repair, tokens))
+    is_like = wrong.kind == repair.kind != "name" or (is_pair and old[-1].lead in say.conjunction)
+    is_set_off = tokens[cue.first].follows_pause and tokens[cue.stop].follows_pause
+    is_last_word = repair.span.first == cue.stop and words[cue.first] not in say.no and repair.kind != "number"
+    is_short = is_last_word and len(repair.span.indices) <= 2 and old[-1].lead in say.conjunction | say.on
+    if not is_sure and (old[-1].span.stop < cue.first or not (is_like or is_set_off or is_short)):
+        return None
+    if not is_sure and words[cue.first] in say.number_sign and repair.kind == "number" != wrong.kind:
+        return None
+    at = old.index(wrong)
+    if (is_pair or is_address) and len(old) > 1 and not (wrong.kind == "place" and repair.kind == "place"):
+        at = min(at, len(old) - 2) if is_address else max(_pairs(old, language), default=at)
+        dropped.update(range(old[at].span.first, old[min(at + 1, len(old) - 1)].span.stop))
+        return _bridged(tokens, dropped, cue, None)
+    dropped.update(wrong.span.indices)
+    if wrong.kind == "place":
+        dropped.update(range(wrong.span.first - (wrong.lead in say.definite_article | say.indefinite_article), wrong.span.first))
+    if wrong.span.stop == cue.first:
+        # It was the last thing said, and its correction takes its place.
+        dropped.update(range(cue.stop, repair.span.first) if wrong.kind != "place" else ())
+        if len(repair.span.indices) < len(wrong.span.indices) and _lacks_type(tokens, wrong, repair, language):
+            dropped.discard(wrong.span.stop - 1)
+            return _typed(tokens, dropped, wrong, repair)
+        return without(tokens, dropped, None)
+    is_joined = at + 1 < len(old) and old[at + 1].lead in say.conjunction
+    if is_joined:
+        dropped.update([wrong.span.stop, *range(cue.stop, repair.span.first)])
+    return _bridged(tokens, dropped, cue, "/" if is_joined else " " if repair.kind in ("number", "direction") else ",")
+
+
+def _lacks_type(tokens: list[Token], wrong: _Part, repair: _Part, language: Language) -> bool:
+    types = language.concepts.street_type
+    is_numbered = tokens[repair.span.stop - 1].is_ordinal and tokens[wrong.span.stop - 2].is_ordinal
+    return is_numbered and tokens[wrong.span.stop - 1].word in types
+
+
+def _typed(tokens: list[Token], dropped: set[int], wrong: _Part, repair: _Part) -> list[Token]:
+    """ "3rd Avenue, I mean 2nd" is still an avenue."""
+    last, kind = tokens[repair.span.stop - 1], tokens[wrong.span.stop - 1]
+    added = [*tokens[: repair.span.stop], replace(kind, start=last.end, end=last.end), *tokens[repair.span.stop :]]
+    return without(added, dropped | {wrong.span.stop - 1}, None)
+
+
+def _bridged(tokens: list[Token], dropped: set[int], cue: Span, gap: str | None) -> list[Token]:
+    """Without the dropped tokens, and with `gap` where the cue was."""
+    if cue.first - 1 not in dropped:
+        tokens = [*tokens[: cue.first], replace(tokens[cue.first], gap=gap or ","), *tokens[cue.first + 1 :]]
+    return without(tokens, dropped, None)
+
+
+def _pairs(parts: list[_Part], language: Language) -> Iterator[int]:
+    return (at - 1 for at, part in enumerate(parts) if at and part.lead in language.concepts.corner_joiner)
+
+
+def _likeness(old: _Part, new: _Part, tokens: list[Token]) -> tuple[bool, bool, bool, float]:
+    """Of two numbered streets, the slip is the one whose number is nearer."""
+    ones, others = (tokens[part.span.first : part.span.stop] for part in (old, new))
+    a, b = (next((token.number for token in run if token.is_ordinal), None) for run in (ones, others))
+    is_same_kind = old.kind == new.kind or {old.kind, new.kind} == {"name", "street"}
+    is_same_type = old.kind == "street" and len(ones) > 1 and ones[-1].word == others[-1].word
+    apart = abs(a - b) if a is not None and b is not None else 0
+    return is_same_kind, is_same_type, (a is None) == (b is None), -apart
+
+
+def _parts(tokens: list[Token], within: Span, language: Language) -> Iterator[_Part]:
+    say, kinds = language.concepts, word_classes(language).category_words
+    between = say.function_word.union(say.position, say.presence_padding, say.person, say.between)
+    first = within.first
+    while first < within.stop:
+        token, stop = tokens[first], first + 1
+        lead = tokens[first - 1].word if first and not token.follows_pause else ""
+        if token.word in between:
+            first = stop
+            continue
+        if token.is_count or token.word in language.compass:
+            yield _Part(Span(first, stop), "number" if token.is_count else "direction", lead)
+            first = stop
+            continue
+        while stop < within.stop and not (tokens[stop].follows_pause or tokens[stop].word in between):
+            if tokens[stop - 1].word in say.street_type or (tokens[stop - 1].is_ordinal and tokens[stop].word not in say.street_type):
+                break
+            stop += 1
+        last = tokens[stop - 1]
+        if last.word in say.street_type or last.is_ordinal or lead in say.on:
+            yield _Part(Span(first, stop), "street", lead)
+        elif lead in say.definite_article | say.indefinite_article or (last.key in kinds and lead not in say.conjunction):
+            yield _Part(Span(first, stop), "place", lead)
+        else:
+            yield _Part(Span(first, stop), "name", lead)
+        first = stop
