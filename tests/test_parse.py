@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import rendezvous
 from rendezvous.text.frames.address import Address, HundredBlock
 from rendezvous.text.frames.corner import Corner, Segment
-from rendezvous.text.frames.highway import Exit
+from rendezvous.text.frames.highway import RoadPoint
 from rendezvous.text.frames.offset import Offset
 from rendezvous.text.house_numbers import read_house_number
 from rendezvous.text.language import load_language
@@ -196,7 +196,7 @@ def test_offsets(text, metres, bearing_deg, origin, street):
     ("text", "found"), [("I-87 exit 14", ("14", "I-87")), ("exit 15A on the M1", ("15a", "M1"))]
 )
 def test_exits(text, found):
-    assert found in frames(text, Exit, "number", "road")
+    assert found in frames(text, RoadPoint, "number", "road")
 
 
 @pytest.mark.parametrize(

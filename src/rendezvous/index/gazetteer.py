@@ -12,8 +12,9 @@ from rendezvous.index.categories import Categories
 from rendezvous.index.keeping import kept
 from rendezvous.index.name_index import index_names, index_team_names
 from rendezvous.index.referents import Referents
+from rendezvous.index.sounds import Sounds
 from rendezvous.maps.area import MapArea
-from rendezvous.maps.tile_index import INTERSECTION
+from rendezvous.maps.tile_index import INTERSECTION, STREET
 from rendezvous.text.language import Language
 from rendezvous.text.spelling import Spellings
 from rendezvous.text.tokens import Keys, key_of
@@ -50,6 +51,20 @@ class Gazetteer:
     @cached_property
     def _spellings(self) -> Spellings:
         return Spellings(self.classes.keywords.union(self.names.words()))
+
+    @cached_property
+    def _heard(self) -> tuple[Sounds, dict[str, list[int]]]:
+        """The sounds of the places' names, and the places by their names without spaces."""
+        is_street, rows = (self.area.sites["kind"] == STREET).tolist(), defaultdict(list)
+        for row, folded, _ in self.area.names:
+            if not is_street[row]:
+                rows[folded.replace(" ", "")].append(row)
+        return Sounds(rows, self.language), rows
+
+    def sounding_like(self, letters: str) -> Referents | None:
+        sounds, rows = self._heard
+        found = {row: 1.0 for name in sounds.like(letters) for row in rows[name]}
+        return Referents.from_qualities(found) if found else None
 
     def _corrections(self, word: str) -> Keys:
         """The keys that `word` may be a typo of, the nearest first, and keywords before names."""

@@ -8,11 +8,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from rendezvous.index.keeping import kept
+from rendezvous.index.sounds import Sounds
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tags import OWN_NAME, TEAM_NAME
 from rendezvous.maps.tile_index import STREET, MappedAddress
@@ -26,6 +28,7 @@ DIRECTION_UNSAID, DIRECTION_UNMAPPED, OTHER_DIRECTION = 0.82, 0.85, 0.45
 SHORTENED, SURNAME, LENGTHENED, MISSPELT, OTHER_SPELLING = 0.85, 0.7, 0.65, 0.7, 0.7
 # Another type fits this much less well again when there is a street of the type that was said.
 RIVAL_TYPE = 0.45
+MISHEARD = 0.68
 SHORTEST_TYPO, SHORTEST_DOUBLE_TYPO, SHORTEST_ACRONYM = 5, 9, 3
 
 
@@ -98,6 +101,15 @@ class StreetIndex:
 
     def _spellings_from(self, initial: str) -> list[str]:
         return sorted((one for one in self._by_letters if one[:1] == initial and one.isalpha()), key=len)
+
+    @cached_property
+    def _sounds(self) -> Sounds:
+        return Sounds(self._by_letters, self._language)
+
+    def sounding_like(self, said: StreetName) -> dict[Street, float]:
+        """The streets that a recogniser may have made a name of."""
+        streets = (street for name in self._sounds.like(said.letters) for street in self._by_letters[name])
+        return {street: MISHEARD * _trimmings_fit(said, street.name) for street in streets}
 
     def _match(self, said: StreetName) -> dict[Street, float]:
         """The streets that a name could be, with how well each fits."""

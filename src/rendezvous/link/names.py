@@ -80,7 +80,8 @@ def _could_be_place(
         return len(tokens) == 1 and fit == 1
     if keys in gazetteer.categories.phrases or (len(keys) == 1 and keys[0] in classes.generic):
         # "Subway" or "The Library" may be a name; "the library" is a kind of place.
-        return fit == 1 and any(token.is_capital for token in run)
+        has_no_case = text.is_call and text.text.islower() and len(run) == 1
+        return fit == 1 and (has_no_case or any(token.is_capital for token in run))
     if not is_plain or len(keys) > 1:
         return True
     before_category = stop < len(tokens) and tokens[stop].key in classes.category_words

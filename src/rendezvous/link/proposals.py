@@ -10,14 +10,14 @@ from rendezvous.index.area_index import AreaIndex
 from rendezvous.link.constraints import ALLOWED, Constraint, likelihood
 from rendezvous.link.frames.address import propose_address
 from rendezvous.link.frames.corner import propose_corner, propose_segment
-from rendezvous.link.frames.highway import propose_exit
+from rendezvous.link.frames.highway import propose_road_point, propose_span_point
 from rendezvous.link.frames.offset import propose_offset
 from rendezvous.link.frames.proposal import FramePoint, Proposal
 from rendezvous.link.frames.slots import StreetSlots
 from rendezvous.link.mentions import Kind, Mention
 from rendezvous.text.frames.address import Address, unit_tokens
 from rendezvous.text.frames.corner import Corner, Segment
-from rendezvous.text.frames.highway import Exit
+from rendezvous.text.frames.highway import RoadPoint, SpanPoint
 from rendezvous.text.frames.offset import Offset
 from rendezvous.text.parse import Parse
 from rendezvous.text.phrasing import Phrasing
@@ -42,7 +42,7 @@ def find_proposals(
     ]
     if parse.frames:
         slots = StreetSlots(parse, mended, found, index)
-        proposals += filter(None, _streets(parse, slots))
+        proposals += filter(None, _streets(parse, slots, found))
         proposals += filter(None, _addresses(parse, slots, areas, proposals.copy()))
         origins = [one for one in (*found, *(p.mention for p in proposals)) if one.is_landmark]
         # By the compass or by the grid? From a corner, the network must tell.
@@ -133,12 +133,14 @@ def _addresses(
         yield None if proposal and is_postcode and proposal.failure else proposal
 
 
-def _streets(parse: Parse, slots: StreetSlots) -> Iterator[Proposal | None]:
+def _streets(parse: Parse, slots: StreetSlots, found: list[Mention]) -> Iterator[Proposal | None]:
     for frame in parse.frames:
         match frame:
             case Corner():
                 yield propose_corner(frame, slots)
             case Segment():
                 yield propose_segment(frame, slots)
-            case Exit():
-                yield propose_exit(frame, slots)
+            case RoadPoint():
+                yield propose_road_point(frame, slots)
+            case SpanPoint():
+                yield propose_span_point(frame, found, slots.index)

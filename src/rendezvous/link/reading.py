@@ -13,6 +13,7 @@ from rendezvous.link.frames.area import AreaLinker
 from rendezvous.link.frames.denial import link_denials
 from rendezvous.link.frames.proposal import Proposal
 from rendezvous.link.mentions import Kind, Mention
+from rendezvous.link.misheard import with_misheard
 from rendezvous.link.names import find_names
 from rendezvous.link.proposals import find_proposals, kind_in_area
 from rendezvous.link.prose import (
@@ -75,6 +76,7 @@ def link(parse: Parse, index: AreaIndex) -> Reading:
         *find_names(parse.phrasing, index.gazetteer),
         *find_categories(text, index.gazetteer),
     ]
+    found = with_misheard(found, parse.phrasing, index.gazetteer)
     add_branches(found, index.gazetteer)
     found = with_team_names(found, parse.phrasing, index.gazetteer)
     areas = AreaLinker(parse, found, index).constraints() if parse.areas else []

@@ -40,7 +40,9 @@ class StartFix:
         """Positions spread evenly over its circle, as the seeds of a sunflower are."""
         order = np.arange(count) + 0.5
         turn = np.exp(1j * np.pi * (1 + 5**0.5) * order)
-        return np.asarray(self.at + (self.accuracy_m or 0) * np.sqrt(order / count) * turn)
+        return np.asarray(
+            self.at + (MAST_M if self.accuracy_m is None else self.accuracy_m) * np.sqrt(order / count) * turn
+        )
 
 
 def _disc(distance_m: Array, radius_m: float, fall: float) -> Array:

@@ -14,6 +14,7 @@ from rendezvous.link.mentions import NEARLY_WHOLE, Kind, Mention
 from rendezvous.text.concepts import Span
 from rendezvous.text.frames.address import unit_tokens
 from rendezvous.text.parse import Parse
+from rendezvous.text.speech.chatter import is_telling
 
 # Two frames agree when their points are this near, beyond their spreads. One in so many is mistaken.
 AGREEING_M, MISTAKEN = 60, 0.03
@@ -87,6 +88,15 @@ def read_statement(
 def is_displaced(parse: Parse, rest: list[int]) -> bool:
     text = parse.phrasing
     harmless = {index for span in text.say.no_displacement.find(text.words) for index in span.indices}
+    if text.is_call:
+        # "After he fell" and "from the fall" lead to no place.
+        articles, left = text.say.definite_article, {*rest, len(text.words)}
+        following = {index: articles.after(text.words, index + 1) for index in rest}
+        harmless |= {
+            index
+            for index, at in following.items()
+            if text.pauses_at(at) or (at in left and not is_telling(text.tokens[at], text.language))
+        }
     return any(
         index in text.measured
         or text.tokens[index].point

@@ -33,6 +33,7 @@ LINES = frozenset(_DETAILS["lines"])
 ROADS: dict[str, float] = RULES["ways"]["roads"]
 PATHS = frozenset(RULES["ways"]["paths"])
 ADDRESS, ANY_PLACE = "addr=housenumber", "place=yes"
+ANY_EXIT = "highway=motorway_junction"
 # Kinds that only the index has: not open to the public, and a house that is worked out and not mapped.
 PRIVATE, INTERPOLATED = "access=private", "addr=interpolated"
 OWN_NAME, OTHER_NAME, BRAND, TEAM_NAME = range(4)

@@ -156,3 +156,15 @@ class Concepts:
     road_follower: Concept
     bound: Concept
     train: Concept
+    either_side: Concept
+    road_padding: Concept
+    named_exit: Concept
+    exit_letter: Concept
+    short_of: Concept
+    beyond: Concept
+    structure: Concept
+    midspan: Concept
+    span_end: Concept
+    line_word: Concept
+    station: Concept
+    story: Concept

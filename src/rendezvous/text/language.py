@@ -32,6 +32,7 @@ class Language:
     spellings: dict[str, list[str]]
     full_words: dict[str, str]
     """The word that each of `spellings` stands for."""
+    sounds: list[list[str]]
     shorthand: dict[str, str]
     compass: dict[str, float]
     directions: dict[str, float]
@@ -90,6 +91,7 @@ def load_language(code: str = "en") -> Language:
         common_words=frozenset(_read(code, "common_words.txt").split() + words["informal_words"]),
         spellings=words["spellings"],
         full_words=full_words,
+        sounds=words["sounds"],
         shorthand=words["shorthand"],
         compass=words["compass"],
         directions=words["compass"] | words["map_directions"],

@@ -9,7 +9,7 @@ from rendezvous.text.frames.address import Address, find_addresses
 from rendezvous.text.frames.area import Area, find_areas
 from rendezvous.text.frames.corner import Corner, Segment, Side, find_corners, find_segments, find_sides
 from rendezvous.text.frames.denial import Denial, find_denials
-from rendezvous.text.frames.highway import Exit, find_exits
+from rendezvous.text.frames.highway import RoadPoint, SpanPoint, find_road_points, find_span_points
 from rendezvous.text.frames.offset import Offset, find_offsets
 from rendezvous.text.frames.presence import Presence, find_presence
 from rendezvous.text.frames.route import Route
@@ -19,7 +19,7 @@ from rendezvous.text.language import Language
 from rendezvous.text.phrasing import Phrasing
 from rendezvous.text.speech.transcript import as_meant
 
-Frame = Address | Corner | Segment | Offset | Exit
+Frame = Address | Corner | Segment | Offset | RoadPoint | SpanPoint
 """A frame that can give a spot by itself."""
 
 
@@ -54,7 +54,7 @@ def parse(description: str, language: Language, *, near: Point | None = None) ->
     frames: list[Frame] = list(find_addresses(text))
     sides = list(find_sides(text)) if text.is_brief else []
     if text.is_brief:
-        for find in (find_corners, find_segments, find_offsets, find_exits):
+        for find in (find_corners, find_segments, find_offsets, find_road_points, find_span_points):
             frames += find(text, sides)
     denials = [*find_denials(text), *denied]
     denied_areas = [Area(denial.scope, is_cued=True) for denial in denials if text.is_brief]

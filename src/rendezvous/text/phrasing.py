@@ -47,6 +47,11 @@ class Phrasing:
         return len(self.tokens) <= (BRIEF_CALL_TOKENS if self.is_call else BRIEF_TOKENS)
 
     @cached_property
+    def is_spoken(self) -> bool:
+        """Whether a speech recogniser may have written it."""
+        return self.is_call or (self.is_brief and self.text.islower())
+
+    @cached_property
     def measured(self) -> frozenset[int]:
         """The tokens that state distances."""
         return frozenset(index for one in self.quantities for index in range(one.first, one.stop))

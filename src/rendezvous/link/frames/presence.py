@@ -28,13 +28,15 @@ UNMAPPED, NEIGHBOURHOOD_M = 0.15, 1500
 # The likelihood of a phrase where nothing fits it: a sure name, a kind of place, and doubtful words.
 STRAY_NAME, STRAY_KIND, STRAY_WORDS = 0.0005, 0.02, 0.2
 QUALITY_POWER = 3
+# A place of a larger radius is ground to stand on, as a street is.
+GROUND_M = 100
 CANDIDATES_EACH, REFERENTS_EACH, START_SAMPLES = 32, 96, 64
 PLACE_SPREAD_M, CORNER_SPREAD_M, SEEN_SPREAD_M = 20, 30, 50
 # The start itself is the guess when nothing that is named is near it, and is never more than a guess.
 START_TRUST = 0.6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Sign:
     """A phrase as evidence. `rows` are its referents that are nearest the start, the likeliest first."""
 
@@ -44,6 +46,10 @@ class _Sign:
     reach_m: float
     stray: float
     """Its likelihood where none of them is near."""
+
+    def is_ground(self, index: AreaIndex) -> bool:
+        is_large = index.area.sites["size_m"].item(self.rows.item(0)) > GROUND_M
+        return self.mention.kind == Kind.STREET or (self.mention.kind == Kind.NAME and is_large)
 
     def likelihood(self, at: Array, index: AreaIndex) -> Array:
         best = np.zeros(len(at))
@@ -57,6 +63,8 @@ class _Sign:
 
 def with_start(reading: Reading, fix: StartFix, index: AreaIndex) -> Reading:
     """The reading with the statement that its landmarks and the start make together, if they make one."""
+    if (stated := reading.statement) and stated.failure and not stated.points and reading.text.is_call:
+        return replace(reading, statement=replace(stated, points=_on_streets(stated.mentions, fix, index)))
     if reading.statement or not reading.text.is_brief or reading.quantities:
         return reading
     presence, statement = reading.parse.presence, None
@@ -65,6 +73,15 @@ def with_start(reading: Reading, fix: StartFix, index: AreaIndex) -> Reading:
     if fix.accuracy_m is not None and not statement:
         statement = _nearest(reading, fix, index)
     return replace(reading, statement=statement) if statement else reading
+
+
+def _on_streets(mentions: list[Mention], fix: StartFix, index: AreaIndex) -> list[FramePoint]:
+    """The guesses when only the streets are found: where those in reach pass the start."""
+    streets = [one.referents for one in mentions if one.kind == Kind.STREET and one.is_landmark]
+    feet = [index.shapes(tuple(one.rows.tolist())).foot(fix.at)[0] for one in streets if one]
+    return [
+        FramePoint(at, fix.reach_m, "street", 1, START_TRUST) for at in feet if abs(at - fix.at) < fix.reach_m
+    ]
 
 
 def _nearest(reading: Reading, fix: StartFix, index: AreaIndex) -> Statement | None:
@@ -108,11 +125,17 @@ def _surrounded(reading: Reading, presence: Presence, fix: StartFix, index: Area
     weights = fix.density(apart_m) * np.pi * BESIDE_M**2 * [point.weight for point in points]
     for sign in signs:
         weights *= sign.likelihood(at, index)
-    unmapped = float(np.prod([sign.stray for sign in signs]))
+    # A street or a park is mapped, and takes up a known share of the start's circle.
+    samples = fix.samples(START_SAMPLES)
+    ground = [sign for sign in signs if sign.is_ground(index) and len(signs) > 1]
+    unmapped = float(np.prod([sign.stray for sign in signs if sign not in ground]))
+    if ground:
+        unmapped *= float(np.prod([sign.likelihood(samples, index) for sign in ground], axis=0).mean())
     if len(signs) == 1 and not _may_have_namesakes(signs[0], reading):
         unmapped = 0
     points = [replace(one, weight=weight) for one, weight in zip(points, weights.tolist(), strict=True)]
-    points.append(FramePoint(fix.at, fix.reach_m, "point", unmapped, START_TRUST))
+    guesses = _on_streets(phrases, fix, index) or [FramePoint(fix.at, fix.reach_m, "point", 1, START_TRUST)]
+    points.append(replace(guesses[0], weight=unmapped))
     failure = ("not_by_start", spots[0].mention.span) if unmapped > weights.sum() else None
     unknown = sum(not one.is_rival for one in reading.of_kind(Kind.UNMATCHED))
     return Statement(points, phrases, unknown, failure, has_start=True)

@@ -96,9 +96,15 @@ class StreetSlots:
             self._found[slot, touching] = best
         return self._found[slot, touching]
 
+    def _match(self, name: StreetName) -> dict[Street, float]:
+        fits = self.index.streets.match(name)
+        return fits if fits or not self.text.is_spoken else self.index.streets.sounding_like(name)
+
     def _may_be_street(self, first: int, stop: int) -> bool:
         """Most runs of prose are told from a street's name without reading them as one."""
-        if not self._taken.isdisjoint(range(first, stop)):
+        # "West Side Highway" has no side in it.
+        is_typed = stop - 1 not in self._taken and self._grammar.type_of(self._tokens[stop - 1])
+        if not (self.text.measured if is_typed else self._taken).isdisjoint(range(first, stop)):
             return False
         tokens, function_words = self._tokens[first:stop], self.text.say.function_word
         begins_well = tokens[0].folded not in function_words or self._grammar.leads(tokens[0])
@@ -114,7 +120,7 @@ class StreetSlots:
         if len(tokens) > 1 and self._grammar.type_of(self._mended[span.stop - 1]):
             tokens[-1] = self._mended[span.stop - 1]
         name = self._grammar.read(tokens)
-        if not self.index.streets.match(name) or self._is_part_of_more(span, name):
+        if not self._match(name) or self._is_part_of_more(span, name):
             return None
         is_lettered = name.is_letter and (name.type or text.text[tokens[0].start].isupper())
         ends = (tokens[0], tokens[-1])
@@ -156,5 +162,5 @@ class StreetSlots:
     def _said(self, span: Span, name: StreetName, *, is_firm: bool) -> SaidStreet | None:
         # The "NW" of "NW 2nd Ave & 12th St" is a corner, unless the street has it in its name.
         corners = {point for point in name.directions if self.text.language.compass[point] % 90}
-        fits = {s: fit for s, fit in self.index.streets.match(name).items() if corners <= s.name.directions}
+        fits = {s: fit for s, fit in self._match(name).items() if corners <= s.name.directions}
         return SaidStreet(span, name, fits, is_firm) if fits else None

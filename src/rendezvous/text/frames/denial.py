@@ -71,5 +71,12 @@ def _is_dated(text: Phrasing, cue: Span) -> bool:
     stop = ends[0] if ends else len(text.tokens)
     first = text.clause(cue.first).first
     return any(
-        first <= time.first < stop and time.first != cue.stop for time in text.say.past_time.find(text.words)
+        first <= time.first < stop and time.first != cue.stop and not _is_of_place(text, time)
+        for time in text.say.past_time.find(text.words)
     )
+
+
+def _is_of_place(text: Phrasing, time: Span) -> bool:
+    """ "We're on the M1 before exit 9" is said of now."""
+    is_open = not text.pauses_at(time.stop) and text.words[time.stop] not in text.say.clause_turn
+    return is_open and text.words[time.first] in text.say.short_of

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rendezvous.text.concepts import Span
+from rendezvous.text.concepts import Concepts, Span
 from rendezvous.text.phrasing import Phrasing
 
 
@@ -29,9 +30,15 @@ def find_presence(text: Phrasing) -> Presence | None:
 
 
 def states_presence(text: Phrasing) -> bool:
-    say, words = text.say, text.words
-    cues = (say.presence_padding.skip(words, cue.stop) for cue in say.speaker.find(words))
-    return any(say.position.after(words, at) > at for at in (0, *cues))
+    return bool(text.say.position.after(text.words, 0) or list(presence_cues(text.words, text.say)))
+
+
+def presence_cues(words: list[str], say: Concepts) -> Iterator[int]:
+    """Where each "I'm outside" or "we're right by" begins."""
+    for first, stop in say.speaker.find(words):
+        at = say.presence_padding.skip(words, stop)
+        if say.position.after(words, at) > at:
+            yield first
 
 
 def _sight_stop(text: Phrasing, first: int) -> int:

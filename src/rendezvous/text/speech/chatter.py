@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from rendezvous.text.concepts import Span
+from rendezvous.text.frames.presence import presence_cues
 from rendezvous.text.language import Language
 from rendezvous.text.phrasing import Phrasing
 from rendezvous.text.tokens import Token
@@ -49,13 +50,19 @@ def incidents(tokens: list[Token], language: Language) -> Iterator[Span]:
 
 
 def has_other_place(tokens: list[Token], language: Language) -> bool:
-    return any(language.concepts.elsewhere.find([token.word for token in tokens]))
+    say, words = language.concepts, [token.word for token in tokens]
+    stated = max(presence_cues(words, say), default=0)
+    return any(say.elsewhere.find(words)) or any(say.story.find(words[:stated]))
 
 
 def without_chatter(tokens: list[Token], language: Language) -> list[Token]:
     say, words = language.concepts, [token.word for token in tokens]
     troubles, dropped, other = list(incidents(tokens, language)), set[int](), set[int]()
+    stated = max(presence_cues(words, say), default=0)
     for first, stop in pairwise([*_clause_starts(tokens, language), len(tokens)]):
+        # The story of how they got there comes before where they are.
+        if stop <= stated and say.story.after(words, first) > first:
+            other.update(range(first, stop))
         if cue := next(say.elsewhere.find(words[first:stop]), None):
             other.update(range(first + cue.first, stop))
             stop = first + cue.first
@@ -65,14 +72,16 @@ def without_chatter(tokens: list[Token], language: Language) -> list[Token]:
                 while begin > first and _is_idle(tokens, begin - 1, language, first):
                     begin -= 1
                 dropped.update(range(begin, end))
-        if words[first] in say.person and all(_is_idle(tokens, at, language, first) for at in range(first, stop)):
+        if words[first] in say.person and all(
+            _is_idle(tokens, at, language, first) for at in range(first, stop)
+        ):
             dropped.update(range(first, stop))
     for span in say.small_talk.find(words):
         if not any(token.is_capital for token in tokens[span.first + 1 : span.stop]):
             dropped.update(span.indices)
     # Someone who names only their home or their work is there.
     rest = [at for at in range(len(tokens)) if at not in dropped and at not in other]
-    if any(words[at] in say.position or _is_telling(tokens[at], language) for at in rest):
+    if any(words[at] in say.position or is_telling(tokens[at], language) for at in rest):
         dropped |= other
     return without(tokens, dropped, ".")
 
@@ -86,7 +95,7 @@ def _clause_starts(tokens: list[Token], language: Language) -> Iterator[int]:
             last = stop
 
 
-def _is_telling(token: Token, language: Language) -> bool:
+def is_telling(token: Token, language: Language) -> bool:
     classes = word_classes(language)
     is_kind = token.key in classes.category_words or token.word in language.concepts.street_type
     return token.is_capital or token.number is not None or is_kind or not classes.is_common(token)
@@ -99,4 +108,4 @@ def _is_idle(tokens: list[Token], index: int, language: Language, first: int) ->
     is_placed = not say.position.isdisjoint(words) or any(say.sight.find(words)) or say.conjunction & {*words}
     if words[-1] in say.person or words[-1] in say.indefinite_article:
         return True
-    return bool(has_subject) and not is_placed and not _is_telling(tokens[index], language)
+    return bool(has_subject) and not is_placed and not is_telling(tokens[index], language)

@@ -16,10 +16,7 @@ SPELT_WORD = 4
 
 
 def as_written(tokens: list[Token], text: Phrasing, *, is_spoken: bool) -> list[Token]:
-    if is_spoken or text.is_brief:
-        tokens = _with_road_codes(_with_numbers(tokens, text), text.language)
-        tokens = _with_letters(tokens, text, is_spoken=is_spoken)
-    return tokens
+    return _with_letters(_with_numbers(tokens, text), text, is_spoken=is_spoken)
 
 
 def _merged(run: list[Token], folded: str, language: Language) -> Token:
@@ -43,7 +40,9 @@ def _with_numbers(tokens: list[Token], text: Phrasing) -> list[Token]:
                 if tokens[stop - 1].is_ordinal:
                     break
         run, before = tokens[first:stop], written[-1].word if written else ""
-        written += _number(run, before, tokens[stop] if stop < len(tokens) else None, text) if run[1:] else run
+        written += (
+            _number(run, before, tokens[stop] if stop < len(tokens) else None, text) if run[1:] else run
+        )
         first = stop
     return written
 
@@ -56,8 +55,12 @@ def _number(run: list[Token], before: str, after: Token | None, text: Phrasing) 
         return run
     if not last.is_ordinal:
         is_named = after is not None and not after.follows_pause and after.word not in say.function_word
-        is_name = len(run) == 2 and not is_named and (last.number or 0) % 10 and len(text.tokens) <= LONGEST_NUMBER
-        return run if is_name or (before in say.position and not is_named) else [_merged(run, digits, language)]
+        is_name = (
+            len(run) == 2 and not is_named and (last.number or 0) % 10 and len(text.tokens) <= LONGEST_NUMBER
+        )
+        return (
+            run if is_name or (before in say.position and not is_named) else [_merged(run, digits, language)]
+        )
     ending = language.endings["ordinal"][-1]
     if len(run) == 2 and len(last.key) == 2 and int(digits) <= LAST_ORDINAL:
         return [_merged(run, digits + ending, language)]
@@ -72,28 +75,6 @@ def _number(run: list[Token], before: str, after: Token | None, text: Phrasing) 
     return [_merged(house, "".join(_digits(token, text) for token in house), language), street]
 
 
-def _with_road_codes(tokens: list[Token], language: Language) -> list[Token]:
-    """ "On ninety five south" gets the word for a road that it leaves out, and a direction of travel."""
-    say, written = language.concepts, list[Token]()
-    for index, token in enumerate(tokens):
-        number = tokens[index - 1] if index else token
-        lead = [one.word for one in tokens[max(index - 3, 0) : max(index - 1, 0)]]
-        if number.is_count and token.key in language.compass and not token.follows_pause:
-            after = tokens[index + 1] if index + 1 < len(tokens) else None
-            # "200 South Street" and "200 south of here" are no roads.
-            is_closed = not after or after.follows_pause or after.word in say.road_follower
-            is_closed = is_closed or (token.word != token.key and after is not None)
-            is_bare = not lead or lead[-1] in say.road_lead or number.follows_pause
-            has_code = bool(lead) and (lead[-1] in say.road_word or len(lead[-1]) <= 2) and not is_bare
-            if is_closed and is_bare and (lead or after or token.word != token.key):
-                code = respelt(replace(number, end=number.start), min(say.road_word), language)
-                written[-1:] = [code, replace(number, gap=" ")]
-            if is_closed and (is_bare or has_code):
-                token = respelt(token, token.key + min(say.bound), language)
-        written.append(token)
-    return written
-
-
 def _with_letters(tokens: list[Token], text: Phrasing, *, is_spoken: bool) -> list[Token]:
     say, written, first = text.say, list[Token](), 0
     for is_letter, group in groupby(tokens, lambda one: one.end - one.start == 1 and one.folded.isalpha()):
@@ -104,14 +85,15 @@ def _with_letters(tokens: list[Token], text: Phrasing, *, is_spoken: bool) -> li
             continue
         after = tokens[first] if first < len(tokens) and not tokens[first].follows_pause else None
         is_word = "".join(one.folded for one in run) in text.language.common_words
-        head = run[:1] if run[0].word in say.indefinite_article and not is_word else []
+        has_article = bool(written) and written[-1].word in say.indefinite_article | say.definite_article
+        head = run[:1] if run[0].word in say.indefinite_article and not (is_word or has_article) else []
         is_ended = not after or after.word in say.position | say.conjunction | say.street_type
         tail = run[-1:] if run[-1].word in say.indefinite_article | say.person and not is_ended else []
         letters = run[len(head) : len(run) - len(tail)]
         word = "".join(one.folded for one in letters)
         is_dotted = "." in text.text[run[0].start : run[-1].end]
         is_line = after is not None and after.word in say.train
-        if len(word) < (2 if is_spoken else 3) or is_dotted or is_line or letters[0].bearing_deg == letters[-1].bearing_deg is not None:
+        if len(word) < (2 if is_spoken else 3) or is_dotted or is_line:
             written += run
             continue
         spelt = _merged(letters, word, text.language)

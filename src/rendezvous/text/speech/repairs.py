@@ -33,7 +33,9 @@ def repaired(tokens: list[Token], language: Language, *, is_spoken: bool) -> lis
         if (cue := min((one for one in cues if one.first >= first), default=None)) is None:
             break
         stop, is_sure = cue.first, False
-        while (end := max(say.correction.after(words, stop), say.correction_padding.after(words, stop))) > stop:
+        while (
+            end := max(say.correction.after(words, stop), say.correction_padding.after(words, stop))
+        ) > stop:
             stop, is_sure = end, is_sure or say.correction.after(words, stop) == end
         is_sure = is_sure or (stop - cue.first > 1 and words[cue.first] in say.no)
         mended = _mended(tokens, Span(cue.first, stop), language, is_sure=is_sure)
@@ -48,13 +50,19 @@ def _mended(tokens: list[Token], cue: Span, language: Language, *, is_sure: bool
     if not old or not new or not say.negation.isdisjoint(words[cue.stop : new[0].span.first]):
         return None
     dropped, repair = set(cue.indices), new[0]
+    # "I mean he's bleeding" corrects nothing.
+    if repair.span.first > cue.stop and (
+        not is_sure or (repair.kind == "name" and repair.lead not in say.position)
+    ):
+        return None
     is_pair = len(new) > 1 and new[1].lead in say.conjunction and new[1].span.first == repair.span.stop + 1
     is_address = len(new) > 1 and repair.kind == "number" and new[1].span.first == repair.span.stop
     wrong = max(reversed(old), key=lambda part: _likeness(part, repair, tokens))
     is_like = wrong.kind == repair.kind != "name" or (is_pair and old[-1].lead in say.conjunction)
     is_set_off = tokens[cue.first].follows_pause and tokens[cue.stop].follows_pause
-    is_last_word = repair.span.first == cue.stop and words[cue.first] not in say.no and repair.kind != "number"
-    is_short = is_last_word and len(repair.span.indices) <= 2 and old[-1].lead in say.conjunction | say.on
+    head = tokens[repair.span.first]
+    is_name = words[cue.first] not in say.no or head.is_capital or head.word not in language.common_words
+    is_short = is_name and repair.kind != "number" and len(repair.span.indices) <= 2 and bool(old[-1].lead)
     if not is_sure and (old[-1].span.stop < cue.first or not (is_like or is_set_off or is_short)):
         return None
     if not is_sure and words[cue.first] in say.number_sign and repair.kind == "number" != wrong.kind:
@@ -66,18 +74,27 @@ def _mended(tokens: list[Token], cue: Span, language: Language, *, is_sure: bool
         return _bridged(tokens, dropped, cue, None)
     dropped.update(wrong.span.indices)
     if wrong.kind == "place":
-        dropped.update(range(wrong.span.first - (wrong.lead in say.definite_article | say.indefinite_article), wrong.span.first))
+        dropped.update(
+            range(
+                wrong.span.first - (wrong.lead in say.definite_article | say.indefinite_article),
+                wrong.span.first,
+            )
+        )
     if wrong.span.stop == cue.first:
         # It was the last thing said, and its correction takes its place.
         dropped.update(range(cue.stop, repair.span.first) if wrong.kind != "place" else ())
-        if len(repair.span.indices) < len(wrong.span.indices) and _lacks_type(tokens, wrong, repair, language):
+        if len(repair.span.indices) < len(wrong.span.indices) and _lacks_type(
+            tokens, wrong, repair, language
+        ):
             dropped.discard(wrong.span.stop - 1)
             return _typed(tokens, dropped, wrong, repair)
         return without(tokens, dropped, None)
     is_joined = at + 1 < len(old) and old[at + 1].lead in say.conjunction
     if is_joined:
         dropped.update([wrong.span.stop, *range(cue.stop, repair.span.first)])
-    return _bridged(tokens, dropped, cue, "/" if is_joined else " " if repair.kind in ("number", "direction") else ",")
+    return _bridged(
+        tokens, dropped, cue, "/" if is_joined else " " if repair.kind in ("number", "direction") else ","
+    )
 
 
 def _lacks_type(tokens: list[Token], wrong: _Part, repair: _Part, language: Language) -> bool:
@@ -89,7 +106,11 @@ def _lacks_type(tokens: list[Token], wrong: _Part, repair: _Part, language: Lang
 def _typed(tokens: list[Token], dropped: set[int], wrong: _Part, repair: _Part) -> list[Token]:
     """ "3rd Avenue, I mean 2nd" is still an avenue."""
     last, kind = tokens[repair.span.stop - 1], tokens[wrong.span.stop - 1]
-    added = [*tokens[: repair.span.stop], replace(kind, start=last.end, end=last.end), *tokens[repair.span.stop :]]
+    added = [
+        *tokens[: repair.span.stop],
+        replace(kind, start=last.end, end=last.end),
+        *tokens[repair.span.stop :],
+    ]
     return without(added, dropped | {wrong.span.stop - 1}, None)
 
 
@@ -129,13 +150,17 @@ def _parts(tokens: list[Token], within: Span, language: Language) -> Iterator[_P
             first = stop
             continue
         while stop < within.stop and not (tokens[stop].follows_pause or tokens[stop].word in between):
-            if tokens[stop - 1].word in say.street_type or (tokens[stop - 1].is_ordinal and tokens[stop].word not in say.street_type):
+            if tokens[stop - 1].word in say.street_type or (
+                tokens[stop - 1].is_ordinal and tokens[stop].word not in say.street_type
+            ):
                 break
             stop += 1
         last = tokens[stop - 1]
         if last.word in say.street_type or last.is_ordinal or lead in say.on:
             yield _Part(Span(first, stop), "street", lead)
-        elif lead in say.definite_article | say.indefinite_article or (last.key in kinds and lead not in say.conjunction):
+        elif lead in say.definite_article | say.indefinite_article or (
+            last.key in kinds and lead not in say.conjunction
+        ):
             yield _Part(Span(first, stop), "place", lead)
         else:
             yield _Part(Span(first, stop), "name", lead)

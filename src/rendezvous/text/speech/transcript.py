@@ -14,6 +14,7 @@ from rendezvous.text.quantities import find_quantities
 from rendezvous.text.speech.chatter import has_other_place, incidents, without_chatter, without_hesitations
 from rendezvous.text.speech.dictation import as_written
 from rendezvous.text.speech.repairs import repaired
+from rendezvous.text.speech.travel import as_mapped
 from rendezvous.text.speech.turns import read_turns
 
 
@@ -24,10 +25,14 @@ def as_meant(text: Phrasing) -> tuple[Phrasing, list[Denial]]:
     language, turns = text.language, read_turns(text)
     is_call = turns is not None or _is_call(text)
     tokens = without_hesitations(turns.said if turns else text.tokens, text)
-    tokens = as_written(tokens, text, is_spoken=is_call or text.text.islower())
+    is_spoken = is_call or text.text.islower()
+    if is_spoken or text.is_brief:
+        tokens = as_written(tokens, text, is_spoken=is_spoken)
     tokens = repaired(tokens, language, is_spoken=is_call or text.is_brief)
     if is_call:
         tokens = without_chatter(tokens, language)
+    if is_call or text.is_brief:
+        tokens = as_mapped(tokens, language)
     denials = []
     for asked, no in turns.denied if turns else ():
         scope = as_written(asked, text, is_spoken=True)
@@ -36,11 +41,13 @@ def as_meant(text: Phrasing) -> tuple[Phrasing, list[Denial]]:
         begin = min(text.say.denial_padding.skip(words, first), len(words) - 2)
         is_wide = not text.say.vicinity.isdisjoint(words[first:begin])
         denials.append(Denial(Span(len(words) - 1, len(words)), Span(begin, len(words) - 1), is_wide))
-    if not tokens or (tokens == text.tokens and not is_call):
+    if not (tokens or turns) or (tokens == text.tokens and not is_call):
         return text, []
-    tokens = [replace(tokens[0], gap="."), *tokens[1:]]
+    tokens = [*(replace(first, gap=".") for first in tokens[:1]), *tokens[1:]]
     words = [token.word for token in tokens]
-    return Phrasing(text.text, language, tokens, words, find_quantities(tokens, words, language), is_call), denials
+    return Phrasing(
+        text.text, language, tokens, words, find_quantities(tokens, words, language), is_call
+    ), denials
 
 
 @cache
@@ -48,7 +55,15 @@ def _telltales(language: Language) -> tuple[frozenset[str], Concept]:
     say = language.concepts
     phrases = [
         phrase
-        for concept in (say.hesitation, say.incident, say.correction, say.asker, say.elsewhere, say.open_question)
+        for concept in (
+            say.hesitation,
+            say.incident,
+            say.correction,
+            say.asker,
+            say.elsewhere,
+            say.story,
+            say.open_question,
+        )
         for phrase in concept.phrases
     ]
     return frozenset(max(reversed(phrase), key=len) for phrase in phrases), Concept(phrases)
@@ -71,5 +86,7 @@ def _is_call(text: Phrasing) -> bool:
         return True
     is_present = states_presence(text) or any(say.sight.find(words))
     is_unwritten = text.text.islower() or any(say.hesitation.find(words))
-    is_directing = not say.heading_cue.isdisjoint(words) and any(t.bearing_deg is not None for t in text.tokens)
+    is_directing = not say.heading_cue.isdisjoint(words) and any(
+        t.bearing_deg is not None for t in text.tokens
+    )
     return is_present and not is_directing and (is_unwritten or has_other_place(text.tokens, text.language))

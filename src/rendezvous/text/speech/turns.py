@@ -69,7 +69,9 @@ def _with_gap(tokens: list[Token], gap: str) -> list[Token]:
 
 def _gap_before(text: Phrasing, index: int) -> str:
     tokens = text.tokens
-    return text.text[tokens[index - 1].end if index else 0 : tokens[index].start if index < len(tokens) else None]
+    return text.text[
+        tokens[index - 1].end if index else 0 : tokens[index].start if index < len(tokens) else None
+    ]
 
 
 def _reply_stop(text: Phrasing, first: int) -> int:
@@ -109,7 +111,11 @@ def _utterances(text: Phrasing) -> Iterator[_Utterance]:
     """The stretches between labels, breaks and questions."""
     say, tokens, words = text.say, text.tokens, text.words
     labels: dict[int, tuple[int, Speaker]] = {}
-    roles: tuple[tuple[Concept, Speaker], ...] = ((say.caller, "caller"), (say.asker, "asker"))
+    roles: tuple[tuple[Concept, Speaker], ...] = (
+        (say.caller, "caller"),
+        (say.asker, "asker"),
+        (say.either_side, ""),
+    )
     for concept, speaker in roles:
         for first, stop in concept.find(words):
             if (end := _LABEL_ENDS.match(text.text, tokens[stop - 1].end)) and (
@@ -143,5 +149,7 @@ def _question_cuts(text: Phrasing) -> set[int]:
         if reply := next((at for at in ends if _reply_stop(text, at) > at), None):
             cuts |= {cue.first, reply}
     # A sentence that ends in a question mark is a turn of its own.
-    stops = [at for at in range(1, len(words) + 1) if "?" in _gap_before(text, at)] if "?" in text.text else []
+    stops = (
+        [at for at in range(1, len(words) + 1) if "?" in _gap_before(text, at)] if "?" in text.text else []
+    )
     return cuts.union(max(at for at in range(stop) if text.tokens[at].gap == ".") for stop in stops)
