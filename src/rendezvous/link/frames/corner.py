@@ -117,7 +117,9 @@ def propose_corner(frame: Corner, slots: StreetSlots) -> Proposal | None:
         for said in (one, other)
     ):
         points = [replace(point, spread_m=RANGE_SPREAD_M) for point in points]
-    if failure and not ((frame.is_stated or is_listed) and one.is_firm and other.is_firm):
+    # Speech has no capitals to make a name firm.
+    is_firm = other.is_firm or (slots.text.is_call and bool(one.name.type) and other.fit > UNSTATED_FIT)
+    if failure and not ((frame.is_stated or is_listed) and one.is_firm and is_firm):
         return None
     mention = Mention(Kind.INTERSECTION, *span)
     if best and best.row >= 0:

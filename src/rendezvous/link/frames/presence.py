@@ -27,7 +27,7 @@ BESIDE_M, SEEN_M, ON_STREET_M = 60, 90, 35
 UNMAPPED, NEIGHBOURHOOD_M = 0.15, 1500
 # The likelihood of a phrase where nothing fits it: a sure name, a kind of place, and doubtful words.
 STRAY_NAME, STRAY_KIND, STRAY_WORDS = 0.0005, 0.02, 0.2
-QUALITY_POWER = 3
+SOLE_STRAY, QUALITY_POWER = 0.01, 3
 # A place of a larger radius is ground to stand on, as a street is.
 GROUND_M = 100
 CANDIDATES_EACH, REFERENTS_EACH, START_SAMPLES = 32, 96, 64
@@ -46,6 +46,8 @@ class _Sign:
     reach_m: float
     stray: float
     """Its likelihood where none of them is near."""
+    unmapped: float
+    """The part of that which is the chance of one that the map lacks."""
 
     def is_ground(self, index: AreaIndex) -> bool:
         is_large = index.area.sites["size_m"].item(self.rows.item(0)) > GROUND_M
@@ -129,6 +131,9 @@ def _surrounded(reading: Reading, presence: Presence, fix: StartFix, index: Area
     samples = fix.samples(START_SAMPLES)
     ground = [sign for sign in signs if sign.is_ground(index) and len(signs) > 1]
     unmapped = float(np.prod([sign.stray for sign in signs if sign not in ground]))
+    if len(signs) == 1:
+        # The one thing that is named is no stray word.
+        unmapped = signs[0].unmapped + SOLE_STRAY * unmapped
     if ground:
         unmapped *= float(np.prod([sign.likelihood(samples, index) for sign in ground], axis=0).mean())
     if len(signs) == 1 and not _may_have_namesakes(signs[0], reading):
@@ -178,7 +183,9 @@ def _sign(mention: Mention, presence: Presence, fix: StartFix, index: AreaIndex)
         common = float((quality[apart_m < around_m] ** QUALITY_POWER).sum()) * (reach_m / around_m) ** 2
     is_doubtful = mention.is_plain and mention.fit < NEARLY_WHOLE
     stray = STRAY_KIND if mention.kind == Kind.CATEGORY else STRAY_WORDS if is_doubtful else STRAY_NAME
-    return _Sign(mention, rows[kept], quality[kept], reach_m, min(stray + UNMAPPED * common, 1))
+    return _Sign(
+        mention, rows[kept], quality[kept], reach_m, min(stray + UNMAPPED * common, 1), UNMAPPED * common
+    )
 
 
 def _candidates(sign: _Sign, spots: list[_Sign], index: AreaIndex) -> list[FramePoint]:

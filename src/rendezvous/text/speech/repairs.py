@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from enum import Enum, auto
+from typing import NamedTuple
 
 from rendezvous.text.concepts import Span
 from rendezvous.text.language import Language
@@ -17,11 +18,19 @@ REACH = 14
 MOST_REPAIRS = 8
 
 
+class _Sort(Enum):
+    PLACE = auto()
+    STREET = auto()
+    NUMBER = auto()
+    DIRECTION = auto()
+    NAME = auto()
+
+
 class _Part(NamedTuple):
     """A name or a number, and the word before it."""
 
     span: Span
-    kind: Literal["place", "street", "number", "direction", "name"]
+    kind: _Sort
     lead: str
 
 
@@ -52,28 +61,34 @@ def _mended(tokens: list[Token], cue: Span, language: Language, *, is_sure: bool
     dropped, repair = set(cue.indices), new[0]
     # "I mean he's bleeding" corrects nothing.
     if repair.span.first > cue.stop and (
-        not is_sure or (repair.kind == "name" and repair.lead not in say.position)
+        not is_sure or (repair.kind == _Sort.NAME and repair.lead not in say.position)
     ):
         return None
     is_pair = len(new) > 1 and new[1].lead in say.conjunction and new[1].span.first == repair.span.stop + 1
-    is_address = len(new) > 1 and repair.kind == "number" and new[1].span.first == repair.span.stop
+    is_address = len(new) > 1 and repair.kind == _Sort.NUMBER and new[1].span.first == repair.span.stop
     wrong = max(reversed(old), key=lambda part: _likeness(part, repair, tokens))
-    is_like = wrong.kind == repair.kind != "name" or (is_pair and old[-1].lead in say.conjunction)
+    is_like = wrong.kind == repair.kind != _Sort.NAME or (is_pair and old[-1].lead in say.conjunction)
     is_set_off = tokens[cue.first].follows_pause and tokens[cue.stop].follows_pause
     head = tokens[repair.span.first]
     is_name = words[cue.first] not in say.no or head.is_capital or head.word not in language.common_words
-    is_short = is_name and repair.kind != "number" and len(repair.span.indices) <= 2 and bool(old[-1].lead)
+    is_short = (
+        is_name and repair.kind != _Sort.NUMBER and len(repair.span.indices) <= 2 and bool(old[-1].lead)
+    )
     if not is_sure and (old[-1].span.stop < cue.first or not (is_like or is_set_off or is_short)):
         return None
-    if not is_sure and words[cue.first] in say.number_sign and repair.kind == "number" != wrong.kind:
+    if not is_sure and words[cue.first] in say.number_sign and repair.kind == _Sort.NUMBER != wrong.kind:
         return None
     at = old.index(wrong)
-    if (is_pair or is_address) and len(old) > 1 and not (wrong.kind == "place" and repair.kind == "place"):
+    if (
+        (is_pair or is_address)
+        and len(old) > 1
+        and not (wrong.kind == _Sort.PLACE and repair.kind == _Sort.PLACE)
+    ):
         at = min(at, len(old) - 2) if is_address else max(_pairs(old, language), default=at)
         dropped.update(range(old[at].span.first, old[min(at + 1, len(old) - 1)].span.stop))
         return _bridged(tokens, dropped, cue, None)
     dropped.update(wrong.span.indices)
-    if wrong.kind == "place":
+    if wrong.kind == _Sort.PLACE:
         dropped.update(
             range(
                 wrong.span.first - (wrong.lead in say.definite_article | say.indefinite_article),
@@ -82,7 +97,7 @@ def _mended(tokens: list[Token], cue: Span, language: Language, *, is_sure: bool
         )
     if wrong.span.stop == cue.first:
         # It was the last thing said, and its correction takes its place.
-        dropped.update(range(cue.stop, repair.span.first) if wrong.kind != "place" else ())
+        dropped.update(range(cue.stop, repair.span.first) if wrong.kind != _Sort.PLACE else ())
         if len(repair.span.indices) < len(wrong.span.indices) and _lacks_type(
             tokens, wrong, repair, language
         ):
@@ -93,7 +108,10 @@ def _mended(tokens: list[Token], cue: Span, language: Language, *, is_sure: bool
     if is_joined:
         dropped.update([wrong.span.stop, *range(cue.stop, repair.span.first)])
     return _bridged(
-        tokens, dropped, cue, "/" if is_joined else " " if repair.kind in ("number", "direction") else ","
+        tokens,
+        dropped,
+        cue,
+        "/" if is_joined else " " if repair.kind in (_Sort.NUMBER, _Sort.DIRECTION) else ",",
     )
 
 
@@ -108,7 +126,7 @@ def _typed(tokens: list[Token], dropped: set[int], wrong: _Part, repair: _Part) 
     last, kind = tokens[repair.span.stop - 1], tokens[wrong.span.stop - 1]
     added = [
         *tokens[: repair.span.stop],
-        replace(kind, start=last.end, end=last.end),
+        replace(kind, start=last.start, end=last.end),
         *tokens[repair.span.stop :],
     ]
     return without(added, dropped | {wrong.span.stop - 1}, None)
@@ -129,8 +147,8 @@ def _likeness(old: _Part, new: _Part, tokens: list[Token]) -> tuple[bool, bool, 
     """Of two numbered streets, the slip is the one whose number is nearer."""
     ones, others = (tokens[part.span.first : part.span.stop] for part in (old, new))
     a, b = (next((token.number for token in run if token.is_ordinal), None) for run in (ones, others))
-    is_same_kind = old.kind == new.kind or {old.kind, new.kind} == {"name", "street"}
-    is_same_type = old.kind == "street" and len(ones) > 1 and ones[-1].word == others[-1].word
+    is_same_kind = old.kind == new.kind or {old.kind, new.kind} == {_Sort.NAME, _Sort.STREET}
+    is_same_type = old.kind == _Sort.STREET and len(ones) > 1 and ones[-1].word == others[-1].word
     apart = abs(a - b) if a is not None and b is not None else 0
     return is_same_kind, is_same_type, (a is None) == (b is None), -apart
 
@@ -146,7 +164,7 @@ def _parts(tokens: list[Token], within: Span, language: Language) -> Iterator[_P
             first = stop
             continue
         if token.is_count or token.word in language.compass:
-            yield _Part(Span(first, stop), "number" if token.is_count else "direction", lead)
+            yield _Part(Span(first, stop), _Sort.NUMBER if token.is_count else _Sort.DIRECTION, lead)
             first = stop
             continue
         while stop < within.stop and not (tokens[stop].follows_pause or tokens[stop].word in between):
@@ -157,11 +175,11 @@ def _parts(tokens: list[Token], within: Span, language: Language) -> Iterator[_P
             stop += 1
         last = tokens[stop - 1]
         if last.word in say.street_type or last.is_ordinal or lead in say.on:
-            yield _Part(Span(first, stop), "street", lead)
+            yield _Part(Span(first, stop), _Sort.STREET, lead)
         elif lead in say.definite_article | say.indefinite_article or (
             last.key in kinds and lead not in say.conjunction
         ):
-            yield _Part(Span(first, stop), "place", lead)
+            yield _Part(Span(first, stop), _Sort.PLACE, lead)
         else:
-            yield _Part(Span(first, stop), "name", lead)
+            yield _Part(Span(first, stop), _Sort.NAME, lead)
         first = stop

@@ -39,10 +39,17 @@ def _with_road_words(tokens: list[Token], language: Language) -> list[Token]:
             after = tokens[index + 1] if index + 1 < len(tokens) else None
             # "200 South Street" and "200 south of here" are no roads.
             is_travel = token.word != token.key
-            is_closed = is_travel or not after or after.follows_pause or after.word in say.road_follower
+            is_closed = (
+                is_travel
+                or not after
+                or after.follows_pause
+                or after.word in say.road_follower
+                or after.is_count
+            )
             is_bare = lead in say.road_lead or (number.follows_pause and (is_travel or after is not None))
+            is_closed = is_closed and (is_travel or token.folded == token.word)
             if is_closed and is_bare:
-                code = respelt(replace(number, end=number.start), min(say.road_word), language)
+                code = respelt(number, min(say.road_word), language)
                 written[-1:] = [code, replace(number, gap=" ")]
             if is_closed and (is_bare or lead in say.road_word or 0 < len(lead) <= LONGEST_CODE):
                 token = respelt(token, token.key + min(say.bound), language)

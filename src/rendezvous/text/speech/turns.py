@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from rendezvous.text.concepts import Concept, Span
 from rendezvous.text.phrasing import Phrasing
@@ -19,7 +20,11 @@ _LABEL_ENDS = re.compile(r"\s?\d?\s?(?::|\]|\)|>)")
 # With no punctuation, a "yes" or a "no" answers a question only if it comes within so many tokens.
 LONGEST_QUESTION = 9
 
-Speaker = Literal["asker", "caller", ""]
+
+class Speaker(IntEnum):
+    UNKNOWN = 0
+    ASKER = 1
+    CALLER = 2
 
 
 @dataclass
@@ -43,9 +48,11 @@ def read_turns(text: Phrasing) -> Turns | None:
     is_dialogue = is_marked or (len(utterances) > 1 and any(_is_open(text, one.span) for one in utterances))
     question: Span | None = None
     is_answered = joins = False
-    for (span, speaker), later in pairwise([*utterances, _Utterance(Span(len(words), len(words)), "")]):
+    for (span, speaker), later in pairwise(
+        [*utterances, _Utterance(Span(len(words), len(words)), Speaker.UNKNOWN)]
+    ):
         first = say.hesitation.skip(words, span.first)
-        if question and speaker != "asker":
+        if question and speaker != Speaker.ASKER:
             asked, stop = _asked_about(text, question), _reply_stop(text, first)
             if stop > first and say.unsure.after(words, first) == first:
                 if say.yes.after(words, first) == stop:
@@ -54,8 +61,10 @@ def read_turns(text: Phrasing) -> Turns | None:
                     turns.denied.append((asked, text.tokens[stop - 1]))
             is_answered, first, question = True, min(stop, span.stop), None
         has_reply = _reply_stop(text, later.span.first) > later.span.first
-        is_question = _is_asking(text, span) and (has_reply or (is_dialogue and _opens(text, span)))
-        if speaker == "asker" or (not speaker and (is_question or (is_dialogue and _is_open(text, span)))):
+        is_question = _is_asking(text, span) and (has_reply or is_dialogue)
+        if speaker == Speaker.ASKER or (
+            not speaker and (is_question or (is_dialogue and _is_open(text, span)))
+        ):
             question, joins = span, any(say.cross_question.find(words[span.first : span.stop]))
         else:
             turns.said += _with_gap(text.tokens[first : span.stop], "/" if joins else ",")
@@ -112,18 +121,18 @@ def _utterances(text: Phrasing) -> Iterator[_Utterance]:
     say, tokens, words = text.say, text.tokens, text.words
     labels: dict[int, tuple[int, Speaker]] = {}
     roles: tuple[tuple[Concept, Speaker], ...] = (
-        (say.caller, "caller"),
-        (say.asker, "asker"),
-        (say.either_side, ""),
+        (say.caller, Speaker.CALLER),
+        (say.asker, Speaker.ASKER),
+        (say.either_side, Speaker.UNKNOWN),
     )
     for concept, speaker in roles:
         for first, stop in concept.find(words):
             if (end := _LABEL_ENDS.match(text.text, tokens[stop - 1].end)) and (
-                text.pauses_at(first) or len(words[first]) > 1
+                text.pauses_at(first) or len(words[first]) > 1 or "]" in _gap_before(text, first)
             ):
                 labels[first] = stop + (stop < len(tokens) and tokens[stop].end <= end.end()), speaker
     times = [match.span() for match in _TIME.finditer(text.text)]
-    cuts, first, speaker = _question_cuts(text), 0, ""
+    cuts, first, speaker = _question_cuts(text), 0, Speaker.UNKNOWN
     for index in range(len(tokens) + 1):
         if index < first:
             continue
