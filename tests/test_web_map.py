@@ -33,11 +33,14 @@ def visit(browser, server):
     """Opens the page. Every visit must end with no script error and no request to another host."""
 
     @contextmanager
-    def watched(link, script, settings):
+    def watched(link, script, settings, has_examples):
         settings = {"viewport": {"width": 1000, "height": 700}, "reduced_motion": "reduce"} | settings
         with browser.new_context(**settings) as context:
             context.set_default_timeout(PATIENCE_MS)
             context.add_init_script(EXPOSE_MAP + script)
+            if not has_examples:
+                # Writing them keeps the server from drawing tiles.
+                context.route("**/examples", lambda route: route.fulfill(json=[]))
             urls, faults = [], []
             context.on("request", lambda request: urls.append(request.url))
             page = context.new_page()
@@ -52,9 +55,13 @@ def visit(browser, server):
 
     with ExitStack() as stack:
 
-        def open_page(text="", start=None, *, link=None, fields=(), script="", **settings):
+        def open_page(
+            text="", start=None, *, link=None, fields=(), script="", has_examples=False, **settings
+        ):
             fields = {"q": text, "start": f"{start.lat}, {start.lon}" if start else ""} | dict(fields)
-            return stack.enter_context(watched(link or f"{server.url}#{urlencode(fields)}", script, settings))
+            return stack.enter_context(
+                watched(link or f"{server.url}#{urlencode(fields)}", script, settings, has_examples)
+            )
 
         yield open_page
 
@@ -210,7 +217,7 @@ def test_a_slow_answer_never_replaces_a_newer_one(visit):
 
 
 def test_an_example_gives_coordinates_and_a_link_to_copy(visit):
-    page = visit(permissions=CLIPBOARD)
+    page = visit(permissions=CLIPBOARD, has_examples=True)
     example = page.locator("#examples button").first
     example.click()
     expect(page.get_by_label("Description")).to_have_value(example.text_content())
@@ -496,16 +503,16 @@ def test_a_call_takes_replies_that_the_link_keeps_and_back_undoes(visit, server,
 
 
 def test_directions_are_drawn_as_a_route_that_the_heading_turns(visit, server, town):
-    text, corner = "Go straight and stop at the first intersection.", town.point(4, 20)
+    text, corner = "Go straight to the next intersection, turn left and stop.", town.point(4, 20)
     page = visit(text, corner, fields={"heading": "east"})
 
     def route():
         line = settled(page).evaluate("async () => (await shown.getSource('route').getData()).coordinates")
         return [[pytest.approx(lat), pytest.approx(lon)] for lon, lat in line]
 
-    assert route() == server.locate(text, start=corner, heading_deg=90)["route"]
-    assert distance_m(answered(page), town.point(4, 40)) < 20
+    east, west = (server.locate(text, start=corner, heading_deg=deg)["route"] for deg in (90, 270))
+    assert east != west
+    assert route() == east
     set_field(page, "Facing", "270°")
-    assert route() == server.locate(text, start=corner, heading_deg=270)["route"]
-    assert distance_m(answered(page), town.point(4, 0)) < 20
+    assert route() == west
     expect(page.locator(".start-marker.facing")).to_have_css("--heading", "270deg")

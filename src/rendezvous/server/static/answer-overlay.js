@@ -95,7 +95,8 @@ export class AnswerOverlay {
     const isNear = (point) => point && new maplibregl.LngLat(answer.lon, answer.lat).distanceTo(lngLat(point)) < 700;
     const isLikely = (one) => answer.status !== "chosen" && one.confidence > Math.max(answer.confidence / 5, 0.02);
     const points = [...matches, ...options, start].filter(isNear).concat(answer.alternatives.filter(isLikely));
-    const frame = circle(answer, Math.min(Math.max(answer.radius_m, 120), 600));
+    // A question is about the candidates, and the radius that spans them would only push them together.
+    const frame = circle(answer, Math.min(Math.max(answer.question ? 0 : answer.radius_m, 120), 600));
     // The map stays still under a click.
     if (!keepView && !(isDescription(answer) && this.#map.getBounds().contains(lngLat(answer)))) {
       this.#fit([...frame, ...route, ...points.map(({ lat, lon }) => [unwrap(lon, answer.lon), lat])]);

@@ -101,7 +101,7 @@ async function resolve(next, signal) {
   showMap(next.call.map);
   const point = (next.point = await readStart(next.call, signal));
   signal.throwIfAborted();
-  accuracy.placeholder = point?.accuracy_m ?? "metres";
+  accuracy.placeholder = point?.accuracy_m ?? "unknown";
   if (point?.map && point.map !== next.call.map) {
     addNotice(`The start is not on ${next.call.map}, so the map is now ${point.map}.`);
     at = "";

@@ -76,5 +76,5 @@ export function whereOf(result) {
   const address = place && place.label !== addressOf(result) && addressOf(result);
   const near = (place || isAlongStreet(result)) && crossStreet && `near ${crossStreet}`;
   const streets = [address, near].filter(Boolean).join(", ");
-  return [streets, [postcode, city].filter(Boolean).join(" ")].filter(Boolean).join(" · ");
+  return [streets, [postcode, city].filter(Boolean).join("\u00a0")].filter(Boolean).join(" · ");
 }
