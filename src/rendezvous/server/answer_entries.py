@@ -39,8 +39,8 @@ def entry_of(spot: Answer | Alternative, point: Point, directory: Directory) -> 
         if whole_street := lone_street(spot):
             street_name = whole_street
     known = directory.of_osm_id(spot.place.osm_id, spot.place.category) if spot.place else None
-    told = {"house_number": number, "postcode": spot.postcode, "city": spot.city}
-    told = {part: value for part, value in told.items() if value}
+    parts = {"house_number": number, "postcode": spot.postcode, "city": spot.city}
+    told = {part: value for part, value in parts.items() if value}
     if known:
         # The address of a place may be on another street than its nearest.
         has_own = "house_number" in known.address and not spot.house_number

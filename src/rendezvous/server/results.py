@@ -171,7 +171,7 @@ def osm_tag(entry: DirectoryEntry) -> tuple[str, str]:
     return key, value
 
 
-def verdict(hit: Hit) -> dict[str, str | float | None]:
+def verdict(hit: Hit) -> dict[str, str | float]:
     """What the locator says of a result, for a client that cares to read it."""
     if hit.source is None:
         return {"status": "suggestion"}

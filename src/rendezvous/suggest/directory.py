@@ -7,7 +7,7 @@ import math
 import sqlite3
 from dataclasses import replace
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rendezvous.geo import METRES_PER_DEGREE, Bounds, Point, distance_m, wrap_lon
 from rendezvous.maps.mapfile import MapFile
@@ -74,7 +74,8 @@ class Directory:
         values = self._values(near, wanted) | {f"s{at}": shelf for at, shelf in enumerate(shelves)}
         share = SHORT_SHARE if len(text.strip()) <= SHORT_TEXT else 1
         values |= {"small_run": round(share * SMALL_RUN), "tier_run": max(round(share * TIER_RUN), limit)}
-        sql, rows = _search_sql(len(small), len(shelves), is_filtered=wanted != EVERYTHING), []
+        sql = _search_sql(len(small), len(shelves), is_filtered=wanted != EVERYTHING)
+        rows: list[tuple[Any, ...]] = []
         for key, is_open in lookups(text, self._language).items():
             # A space sorts before "!", and every letter before "~".
             ends = {"key": key, "stop": key + ("~" if is_open else "!"), "most": ROWS_PER_ENTRY * (limit + 1)}
