@@ -63,7 +63,9 @@ def main():
             wording = WORDINGS[number % len(WORDINGS)]
             text = wording.format(name.lower().replace("'", "") if wording.islower() else name)
             if locator.map.covers(start := area.plane.point(at + within(error_m, rng))):
-                answer = locator.locate(text, start, start_accuracy_m=error_m if is_stated else None)
+                answer = locator.locate(
+                    text, start, start_accuracy_m=error_m if is_stated else None, ask=False
+                )
                 is_right = (
                     answer.lat and distance_m((answer.lat, answer.lon), area.plane.point(at)) <= RIGHT_M
                 )

@@ -105,6 +105,9 @@ def test_what_a_speaker_stands_by(text, expected):
         "200 South Street",
         "by the train tracks",
         "P.S. 41",
+        "outside the H & M by AT&T",
+        "im at a t mobile",
+        "Head east to the bike parking on Elm Street. It has 2 spaces, so hurry.",
     ],
 )
 def test_written_text_is_left_alone(text):

@@ -34,7 +34,8 @@ class StartFix:
             near = (_disc(distance_m, EXACT_M, STATED_FALL) + _disc(distance_m, MAST_M, GUESSED_FALL)) / 2
         else:
             near = _disc(distance_m, self.reach_m, STATED_FALL)
-        return (1 - ASTRAY) * near + ASTRAY * _disc(distance_m, max(ASTRAY_M, self.reach_m), GUESSED_FALL)
+        astray = _disc(distance_m, max(ASTRAY_M, self.reach_m), GUESSED_FALL)
+        return np.asarray((1 - ASTRAY) * near + ASTRAY * astray)
 
     def samples(self, count: int) -> Array:
         """Positions spread evenly over its circle, as the seeds of a sunflower are."""

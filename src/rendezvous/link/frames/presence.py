@@ -24,7 +24,7 @@ from rendezvous.text.frames.presence import Presence
 # How near the speaker a thing is that is beside them, that they see, or that they are on.
 BESIDE_M, SEEN_M, ON_STREET_M = 60, 90, 35
 # The share of places that a map lacks, and the radius within which their namesakes tell how common they are.
-UNMAPPED, NEIGHBOURHOOD_M = 0.15, 1500
+UNMAPPED, NEIGHBOURHOOD_M = 0.2, 1500
 # The likelihood of a phrase where nothing fits it: a sure name, a kind of place, and doubtful words.
 STRAY_NAME, STRAY_KIND, STRAY_WORDS = 0.0005, 0.02, 0.2
 SOLE_STRAY, QUALITY_POWER = 0.01, 3

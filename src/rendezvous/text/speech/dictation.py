@@ -77,7 +77,9 @@ def _number(run: list[Token], before: str, after: Token | None, text: Phrasing) 
 
 def _with_letters(tokens: list[Token], text: Phrasing, *, is_spoken: bool) -> list[Token]:
     say, written, first = text.say, list[Token](), 0
-    for is_letter, group in groupby(tokens, lambda one: one.end - one.start == 1 and one.folded.isalpha()):
+    for is_letter, group in groupby(
+        tokens, lambda one: one.end - one.start == len(one.folded) == 1 and one.folded.isalpha()
+    ):
         run = list(group)
         first += len(run)
         if not is_letter or len(run) < 2 or any(one.follows_pause for one in run[1:]):
@@ -93,7 +95,7 @@ def _with_letters(tokens: list[Token], text: Phrasing, *, is_spoken: bool) -> li
         word = "".join(one.folded for one in letters)
         is_dotted = "." in text.text[run[0].start : run[-1].end]
         is_line = after is not None and after.word in say.train
-        if len(word) < (2 if is_spoken else 3) or is_dotted or is_line:
+        if len(word) < (2 if is_spoken and not is_word else 3) or is_dotted or is_line:
             written += run
             continue
         spelt = _merged(letters, word, text.language)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from rendezvous.text.concepts import Concept, Span
 from rendezvous.text.frames.denial import Denial
@@ -16,6 +17,9 @@ from rendezvous.text.speech.dictation import as_written
 from rendezvous.text.speech.repairs import repaired
 from rendezvous.text.speech.travel import as_mapped
 from rendezvous.text.speech.turns import read_turns
+
+# A text with so many points of the compass gives directions.
+DIRECTING_BEARINGS = 3
 
 
 def as_meant(text: Phrasing) -> tuple[Phrasing, list[Denial]]:
@@ -51,42 +55,40 @@ def as_meant(text: Phrasing) -> tuple[Phrasing, list[Denial]]:
 
 
 @cache
-def _telltales(language: Language) -> tuple[frozenset[str], Concept]:
+def _telltales(language: Language) -> tuple[frozenset[str], frozenset[tuple[str, ...]], Concept]:
+    """The single words that speak of a call, the last two words of the phrases that do, and them all."""
     say = language.concepts
-    phrases = [
-        phrase
-        for concept in (
-            say.hesitation,
-            say.incident,
-            say.correction,
-            say.asker,
-            say.elsewhere,
-            say.story,
-            say.open_question,
-        )
-        for phrase in concept.phrases
-    ]
-    return frozenset(max(reversed(phrase), key=len) for phrase in phrases), Concept(phrases)
+    concepts = [say.hesitation, say.incident, say.correction, say.asker, say.elsewhere, say.story]
+    concepts += [say.open_question, say.closed_question]
+    pairs = frozenset(tuple(phrase[-2:]) for concept in concepts for phrase in concept.phrases if phrase[1:])
+    return (
+        frozenset().union(*concepts),
+        pairs,
+        Concept([one for concept in concepts for one in concept.phrases]),
+    )
 
 
 def _may_be_speech(text: Phrasing) -> bool:
     """A quick test, so that written prose pays next to nothing for all this."""
-    if "?" in text.text or "\n" in text.text or text.text.islower() or text.text.isupper():
+    if "?" in text.text or text.text.islower() or text.text.isupper():
         return True
-    words, phrases = _telltales(text.language)
-    return not words.isdisjoint(text.words) and any(phrases.find(text.words))
+    words, pairs, phrases = _telltales(text.language)
+    is_plain = words.isdisjoint(text.words) and pairs.isdisjoint(pairwise(text.words))
+    return not is_plain and any(phrases.find(text.words))
 
 
 def _is_call(text: Phrasing) -> bool:
     """Whether someone tells where they are, aloud or in trouble, and does not direct a listener."""
     say, words = text.say, text.words
-    if any(say.summons.find(words)) or not say.nearest.isdisjoint(words):
+    if not say.nearest.isdisjoint(words) or any(say.summons.find(words)):
+        return False
+    bearings = sum(token.key in text.language.compass for token in text.tokens)
+    if bearings >= DIRECTING_BEARINGS or (bearings and words[0] in say.listener):
         return False
     if any(incidents(text.tokens, text.language)):
         return True
+    if bearings and not say.heading_cue.isdisjoint(words) and not say.follower.isdisjoint(words):
+        return False
     is_present = states_presence(text) or any(say.sight.find(words))
     is_unwritten = text.text.islower() or any(say.hesitation.find(words))
-    is_directing = not say.heading_cue.isdisjoint(words) and any(
-        t.bearing_deg is not None for t in text.tokens
-    )
-    return is_present and not is_directing and (is_unwritten or has_other_place(text.tokens, text.language))
+    return is_present and (is_unwritten or has_other_place(text.tokens, text.language))
