@@ -10,6 +10,8 @@ import { choicesOf, rowPanel } from "./row-panel.js";
 
 const byId = (id) => document.getElementById(id);
 const announce = (message) => (byId("news").textContent = message);
+// With the focus there, Page Down scrolls a long row.
+const focusPanel = () => byId("body").focus({ preventScroll: true });
 const counted = (number) => number.toLocaleString("en");
 
 // A large table takes a while to write.
@@ -54,7 +56,7 @@ function render(saved) {
   byId("row").replaceChildren(...(row ? rowPanel(row, { decide, reply }) : [element("p", { className: "review-text" }, end)]));
   byId("body").scrollTop = 0;
   // Enter must mean "accept" again, and not the button that was last clicked.
-  document.activeElement.blur();
+  focusPanel();
   announce(`${saved} ${row ? `${row.where}: ${row.text}` : end}`);
   draw();
 }
@@ -140,7 +142,7 @@ function onKey(event) {
   const option = row?.answer.question?.options[Number(key) - 1];
   if (zoom) view.map?.jumpTo({ zoom: view.map.getZoom() + zoom, center: view.pin.point ?? view.map.getCenter() });
   else if (key === "Escape") restPin();
-  else if (row && view.pin?.step(event, pinOrigin())) document.activeElement.blur();
+  else if (row && view.pin?.step(event, pinOrigin())) focusPanel();
   // A key that is held down must not decide row after row.
   else if (event.repeat) return;
   else if (option) reply([...row.replies, option.id]);
@@ -167,7 +169,7 @@ async function drawMap() {
 byId("accept").onclick = accept;
 byId("move").onclick = () => {
   view.pin.place(view.pin.point ?? pinOrigin());
-  document.activeElement.blur();
+  focusPanel();
 };
 byId("unlocatable").onclick = () => decide({ action: "unlocatable" });
 byId("back").onclick = () => step(() => show(number - 1));
