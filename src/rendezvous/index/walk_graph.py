@@ -59,6 +59,11 @@ class StraightRun:
         points, distances_m = self.line
         return np.asarray(np.interp(along_m, distances_m, points))
 
+    def turning(self, index: int, onward: StraightRun) -> StraightRun:
+        """This run to the head of one of its links, and then another."""
+        ends_m = [*self.ends_m[: index + 1], *(self.ends_m[index] + end_m for end_m in onward.ends_m)]
+        return StraightRun(self.links[: index + 1] + onward.links, ends_m, onward.is_blocked)
+
     def between(self, first_m: float, last_m: float) -> list[complex]:
         points, distances_m = self.line
         first, last = self.at(np.array([first_m, last_m])).tolist()

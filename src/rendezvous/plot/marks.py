@@ -13,7 +13,7 @@ from rendezvous.geo import Bounds, Point, as_xy, distance_m
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.plot.basemap import Basemap
 from rendezvous.plot.canvas import Canvas, Viewport
-from rendezvous.plot.story import GREY, INK, RED, Story
+from rendezvous.plot.story import GREY, INK, RED, ROUTE, Story
 
 # The close view takes in the landmarks and alternatives within this distance of the answer.
 CLOSE_M = 350
@@ -29,6 +29,7 @@ def views_of(story: Story, map_file: MapFile, width_px: float, height_px: float)
     rivals = [point for _, point in story.alternatives]
     clues = [clue.point for clue in story.clues]
     everything = [point for point in (story.point, story.start, story.goal, *rivals, *clues) if point]
+    everything += story.route
     if not everything:
         return [Viewport.of(_corners(Bounds.around(map_file.info.bounds.centre, 1000)), width_px, height_px)]
     if story.point is None:
@@ -58,6 +59,9 @@ def draw_story(canvas: Canvas, map_file: MapFile, story: Story, closer: Sequence
         low, high = map(view.position, _corners(inner.bounds))
         frame = shapely.box(low.real, low.imag, high.real, high.imag).exterior
         canvas.stroke(np.array([frame]), GREY, 1.2, zorder=5)
+    if len(story.route) > 1:
+        line = shapely.LineString(as_xy([view.position(point) for point in story.route]))
+        canvas.stroke(np.array([line]), ROUTE, 4, alpha=0.8, zorder=6)
     labels, badges = _draw_ends(canvas, story), {}
 
     clues = [clue for clue in story.clues if not any(inner.shows(clue.point) for inner in closer)]

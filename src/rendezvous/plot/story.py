@@ -12,6 +12,7 @@ from rendezvous.geo import Point
 from rendezvous.maps.words import fold
 
 INK, GREY, GREEN, RED = "#1f2328", "#667085", "#15803d", "#d11f2f"
+ROUTE = "#2563eb"
 STATUS_COLOURS = {"located": GREEN, "ambiguous": "#c2570c", "not_found": RED, "error": RED}
 CLUE_COLOURS = ("#1d5fd1", "#8b3fc7", "#9a6b00", "#c2298a", "#0a7ea4", "#8a4b2a", "#3f3fa8")
 # More marks than this hide the map.
@@ -54,6 +55,10 @@ class Story:
     def point(self) -> Point | None:
         lat, lon = self.answer.lat, self.answer.lon
         return None if lat is None or lon is None else Point(lat, lon)
+
+    @property
+    def route(self) -> list[Point]:
+        return [Point(*pair) for pair in self.answer.route or ()]
 
     @property
     def colour(self) -> str:

@@ -16,8 +16,9 @@ from rendezvous.link.frames.proposal import FramePoint
 from rendezvous.resolve.choice import RIGHT_M, Choice, choose, spot_bonus
 from rendezvous.resolve.derived_points import STATED
 from rendezvous.resolve.query import Query
-from rendezvous.resolve.routes.route_ends import RouteEnds, find_ends, is_followed
+from rendezvous.resolve.routes.route_ends import RouteEnds, follow_route
 from rendezvous.resolve.scorer import Scorer, Scores
+from rendezvous.resolve.settings import by_settings
 from rendezvous.resolve.shortlist import Candidates, shortlist
 
 # Even a plain statement is wrong this often: the text or the map has a mistake.
@@ -83,9 +84,11 @@ class Posterior:
 
 
 def infer(query: Query, scorer: Scorer) -> Posterior:
-    posterior = _without_route(query, scorer)
-    route = find_ends(query, posterior.at, posterior.probability) if is_followed(query) else None
-    return replace(_with_route(posterior, route), route=route) if route else posterior
+    if not (stops := follow_route(query)):
+        return _without_route(query, scorer)
+    posterior = _from_points(query, []) if stops.is_settled else _without_route(query, scorer)
+    route = stops.ends(posterior.at, posterior.probability)
+    return replace(_with_route(posterior, route), route=route)
 
 
 def _with_route(posterior: Posterior, route: RouteEnds) -> Posterior:
@@ -106,7 +109,8 @@ def _with_route(posterior: Posterior, route: RouteEnds) -> Posterior:
 
 def _without_route(query: Query, scorer: Scorer) -> Posterior:
     if statement := query.reading.statement:
-        return _from_points(query, statement.points)
+        stated = _from_points(query, statement.points)
+        return replace(stated, probability=by_settings(query, stated.candidates, stated.probability))
     if not query.points_somewhere:
         # All that is left may be an area.
         areas = [(one.radius_m, one.centre) for one in query.reading.constraints if one.centre is not None]
@@ -120,7 +124,9 @@ def _without_route(query: Query, scorer: Scorer) -> Posterior:
     if not len(candidates := shortlist(query)):
         return _from_points(query, [])
     scores = scorer.score(query, candidates)
-    probability, ruled_out = _constrained(query, scores.at, _by_speaker(query, scores.at, scores.probability))
+    probability, ruled_out = _constrained(
+        query, scores.at, _by_speaker(query, scores.at, by_settings(query, candidates, scores.probability))
+    )
     return Posterior(query, candidates, probability, ruled_out, scores)
 
 

@@ -14,6 +14,7 @@ from rendezvous.text.frames.offset import Offset, find_offsets
 from rendezvous.text.frames.presence import Presence, find_presence
 from rendezvous.text.frames.route import Route
 from rendezvous.text.frames.route_reader import find_route
+from rendezvous.text.frames.setting import Setting, find_settings
 from rendezvous.text.frames.start import Start, find_starts
 from rendezvous.text.language import Language
 from rendezvous.text.phrasing import Phrasing
@@ -33,6 +34,7 @@ class Parse:
     starts: list[Start]
     presence: Presence | None
     route: Route | None
+    settings: list[Setting]
     area_tokens: frozenset[int] = frozenset()
     """Those that were given as a district, a city or a postcode. They are never a landmark."""
     notes: Parse | None = None
@@ -67,4 +69,5 @@ def parse(description: str, language: Language, *, near: Point | None = None) ->
         list(find_starts(text)),
         find_presence(text),
         find_route(text),
+        find_settings(text),
     )

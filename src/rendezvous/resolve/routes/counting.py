@@ -11,7 +11,7 @@ from rendezvous.text.frames.route import Counted, Leg
 from rendezvous.text.frames.route_steps import MOST_COUNTED
 
 # The chance that a walker counts each sort of junction.
-CROSSROADS, SIDE_STREET, PATH = 0.97, 0.65, 0.06
+CROSSROADS, SIDE_STREET, PATH = 0.97, 0.85, 0.06
 SIGNALLED, UNSIGNALLED = 0.96, 0.12
 # As lights, where the map shows no signals.
 CROSSROADS_LIGHT, SIDE_STREET_LIGHT = 0.9, 0.5
@@ -21,7 +21,7 @@ CLOSE_M, CLOSE = 28, 0.4
 # firm count, a loose one, a loose one with a landmark to go by, and none but a landmark or the road's end.
 FIRM, LOOSE, MARKED, FREE = (0.08, 0.35), (0.15, 0.5), (0.3, 0.7), (0.75, 0.8)
 FEWER, OTHER_READING, LEAST_WEIGHT, NEGLIGIBLE = 0.05, 0.3, 0.015, 1e-3
-_SIDEWAYS_DEG = (35, 150)
+_SIDEWAYS_DEG, _CORNER_DEG = (35, 150), 60
 
 
 def chance_counted(link: Link, counted: Counted, graph: WalkGraph) -> float:
@@ -34,7 +34,10 @@ def chance_counted(link: Link, counted: Counted, graph: WalkGraph) -> float:
         ways = [way for way in junction.exits if least < side * turn_deg(link.arriving, way.leaving) < most]
         return max((CROSSROADS if way.road.is_street else 2 * PATH for way in ways), default=0)
     if len(junction.exits) < 3:
-        return 0
+        # A street that ends in a bend into another makes a corner, and no light.
+        ways = [way for way in junction.exits if way.road.street != link.road.street]
+        is_corner = any(abs(turn_deg(link.arriving, way.leaving)) > _CORNER_DEG for way in ways)
+        return SIDE_STREET * (is_corner and counted is Counted.JUNCTIONS)
     if counted is Counted.LIGHTS and (has_signal := graph.has_signal(junction)) is not None:
         return (SIGNALLED if has_signal else UNSIGNALLED) * (1 if junction.arms > 2 else 0.3)
     if junction.arms < 3:
@@ -53,7 +56,7 @@ def count_weights(leg: Leg, *, is_last: bool, is_marked: bool) -> list[float]:
         return [1.0] * (MOST_COUNTED + 1)
     # A turn is at a junction, though the words may stop short of naming it.
     unsaid = not is_last and not leg.is_at_junction
-    is_loose = leg.is_count_open or unsaid or not leg.count
+    is_loose = leg.is_count_open or unsaid or not (leg.count or leg.block_share or leg.ending)
     if is_loose and (leg.ends_with_road or (is_marked and not leg.count and not is_last)):
         more, decay = FREE
     elif is_loose:

@@ -15,7 +15,7 @@ from rendezvous.index.junctions import Link
 from rendezvous.index.walk_graph import StraightRun, WalkGraph, turn_deg
 from rendezvous.link.frames.route import RouteClue
 from rendezvous.resolve.routes.counting import CLOSE, CLOSE_M, chance_counted, count_fits, count_weights
-from rendezvous.resolve.routes.sightings import RunPart, clue_fit
+from rendezvous.resolve.routes.sightings import RunPart, clue_fit, is_along, is_rare
 from rendezvous.resolve.routes.turning import ways_out
 from rendezvous.text.frames.route import Bearing, Ending, Leg, Route
 
@@ -23,7 +23,10 @@ from rendezvous.text.frames.route import Bearing, Ending, Leg, Route
 BEAM, LEAST_SHARE = 6, 0.01
 STRIDE_M = 6
 # The likelihood of a turn that is said and not made, and of one that is made and not said.
-IDLE_TURN, UNSAID_TURN = 0.02, 0.01
+IDLE_TURN, UNSAID_TURN = 0.02, 0.02
+# So many of the likeliest ways may make one, within so many links, and so many such turns are tried.
+DETOURING, DETOUR_LINKS, MOST_DETOURS = 2, 4, 3
+_UNMARKING = (Bearing.START, Bearing.ON, Bearing.TOWARD)
 # A start is about this far from the street that it is on, and a junction this near it may lie behind.
 START_M, AT_START_M, AT_START = 14, 14, 0.25
 NO_ROAD_END, UNCOUNTED, PATH_START = 0.15, 0.1, 0.3
@@ -44,6 +47,8 @@ class Walker(NamedTuple):
     link: Link
     offset_m: float = 0
     walked: tuple[Walked, ...] = ()
+    detour: StraightRun | None = None
+    """Its run, if that takes a turn that the text leaves out."""
 
 
 class Walked(NamedTuple):
@@ -77,15 +82,38 @@ class Follower:
         """`starts` are positions with their weights."""
         beam = _pruned([one for start in starts for one in self._set_out(*start, heading_deg)])
         for number in range(len(self.route.legs) - 1):
+            beam += self._unsaid_turns(beam, number)
             beam = _pruned(
                 [one for walker in beam for one in self._turn(walker, number, is_free=heading_deg is None)]
             )
-        return [self._stop(walker) for walker in beam]
+        return [self._stop(walker) for walker in beam + self._unsaid_turns(beam, len(self.route.legs) - 1)]
+
+    def _unsaid_turns(self, beam: list[Walker], number: int) -> list[Walker]:
+        """Turns that the text leaves out, which lead to a street or a name that the leg would miss."""
+        named = [
+            clue.senses[0]
+            for clue in self.clues
+            if clue.leg == number and clue.bearing not in _UNMARKING and is_rare(clue.senses[0])
+        ]
+        found = []
+        for walker in beam[:DETOURING] if named else ():
+            run = self.graph.run(walker.link)
+            links = run.links[: self.route.legs[number].count + DETOUR_LINKS]
+            if not (missed := [sense for sense in named if not is_along(links, sense)]):
+                break
+            for index, link in enumerate(links):
+                for way in link.head.exits:
+                    if way is link.back or way in links or not way.road.is_street:
+                        continue
+                    onward = self.graph.run(way)
+                    if any(is_along(onward.links[:DETOUR_LINKS], sense) for sense in missed):
+                        detour = run.turning(index, onward)
+                        found.append(walker._replace(weight=walker.weight * UNSAID_TURN, detour=detour))
+        return found[:MOST_DETOURS]
 
     @cached_property
     def _count_weights(self) -> list[list[float]]:
-        unmarking = (Bearing.START, Bearing.ON, Bearing.TOWARD)
-        marked = {clue.leg for clue in self.clues if clue.bearing not in unmarking}
+        marked = {clue.leg for clue in self.clues if clue.bearing not in _UNMARKING}
         return [
             count_weights(leg, is_last=leg is self.route.legs[-1], is_marked=number in marked)
             for number, leg in enumerate(self.route.legs)
@@ -116,7 +144,7 @@ class Follower:
         self, walker: Walker, number: int
     ) -> tuple[StraightRun, RunPart, list[float], list[float], list[float]]:
         """The links that a leg could take; the chance that each one's head counts; the count's fits."""
-        leg, run = self.route.legs[number], self.graph.run(walker.link)
+        leg, run = self.route.legs[number], walker.detour or self.graph.run(walker.link)
         weights = self._count_weights[number]
         chances, total, last_m = [], 0.0, walker.offset_m
         for link, end_m in zip(run.links, run.ends_m, strict=True):
@@ -165,7 +193,8 @@ class Follower:
         if turn.is_back and not leg.count:
             link, offset_m, stay = link.back, link.length_m - offset_m, 1
         still = Walked(run, walker.offset_m, walker.offset_m, number, stay)
-        yield Walker(walker.weight * stay * here, link, offset_m, (*walker.walked, still))
+        if not walker.detour:
+            yield Walker(walker.weight * stay * here, link, offset_m, (*walker.walked, still))
         fits = [
             count * max(chance, UNCOUNTED) * _road_end_fit(leg, run, index)
             for index, (count, chance) in enumerate(zip(at, chances, strict=True))

@@ -3,7 +3,7 @@
 The network has read the same landmarks, so its probability only tempers the ends:
 
     end      = way x (unseen + AGREEMENT x the network's probability near the end)
-    odds     = prior x the sum of the ends
+    odds     = (prior + agreement) x how well the steps fit x the landmarks that only the network explains
     goal     = trust x ends + (1 - trust) x network,   where trust = odds / (1 + odds)
 """
 
@@ -19,26 +19,41 @@ from rendezvous.index.views import SiteView
 from rendezvous.link.frames.proposal import FramePoint
 from rendezvous.link.frames.route import RouteClue, link_route
 from rendezvous.link.mentions import PINPOINTS, Kind, Mention
+from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.query import Query
-from rendezvous.resolve.routes.following import Follower, Walked
+from rendezvous.resolve.routes.following import Ends, Follower, Walked
 from rendezvous.resolve.routes.sightings import MISSED, RunPart, seen_from
 from rendezvous.text.concepts import Span
 from rendezvous.text.frames.route import Bearing, Route
 
-# The odds that a text is to be followed step by step, and how much an end counts that the network has not
-# seen: for directions, and for a description of a meeting place that has a few steps in it.
-PRIOR, UNSEEN = 150, 0.6
-LOOSE_PRIOR, LOOSE_UNSEEN = 0.5, 0.01
+# The odds that the goal is where the steps lead: if the caller gives a heading, if the text gives its start,
+# for other directions, and for a description with a few steps in it. Agreeing with the network adds the last.
+HEADING_ODDS, START_ODDS, ODDS, LOOSE_ODDS, AGREED_ODDS = 100, 25, 2, 0.1, 60
+# A route fits fully when its ends weigh one over this much.
+FIT_SCALE = 20
+# For each last landmark that the way misses and the network's answer is near.
+RIVAL_KIND, RIVAL_NAME = 0.2, 0.08
+# How much an end counts that the network has not seen.
+UNSEEN, LOOSE_UNSEEN = 0.6, 0.02
+# Each step allows generously for mistakes, and together they allow for more than people make.
+SHARPENING = 1.4
+SETTLED, SETTLED_WEIGHT = 0.85, 0.2
 AGREEMENT, AGREEMENT_M = 2, 60
 # Even a route that fits the map well is misread this often.
 MISREAD = 0.02
+# One that does not fit still gives a guess.
+LEAST_TRUST = 0.1
 # A leg that fits worse than this is not followed at all.
 BROKEN_FIT = 0.03
+# A description with more landmarks than this can do without its steps.
+FEW_CLUES = 3
 MOST_SAMPLES, MOST_ENDS, LEAST_END = 160, 10, 0.002
 END_M, END_SPREAD_M, PLACE_SPREAD_M, GOAL_REACH_M = 22, 35, 20, 30
 # A start that the text names this far from the caller's is a rival to it, with this weight.
 SAME_START_M, OTHER_START, MOST_STARTS = 200, 0.3, 3
 SIGHT_M = 60
+# From the middle of a street: to a front, and to the farthest point that still stands for a shop on it.
+FRONT_M, SET_BACK_M = 12, 34
 
 
 class FollowedWay(NamedTuple):
@@ -89,55 +104,95 @@ def _near(at: Array, others: Array, weights: Array) -> Array:
     return np.asarray(np.exp(-((np.abs(at[:, None] - others) / AGREEMENT_M) ** 2) / 2) @ weights)
 
 
-def is_followed(query: Query) -> bool:
-    """Whether the text has enough of a route to be worth following."""
-    if not (route := query.reading.parse.route):
-        return False
-    if route.steps or query.heading_deg is not None:
-        return True
-    is_placed = any(one.side or one.bearing in (Bearing.BEFORE, Bearing.AFTER) for one in route.phrases)
-    is_directed = route.legs[0].bearing_deg is not None and not route.is_goal_first
-    return is_placed and is_directed and query.reading.text.is_brief
-
-
-def find_ends(query: Query, at: Array, probability: Array) -> RouteEnds | None:
-    """`at` and `probability` are the network's candidates. None if there is nowhere to set out from."""
-    route = query.reading.parse.route
-    assert route
+def follow_route(query: Query) -> Stops | None:
+    """None if the text has too little of a route, or there is nowhere to set out from."""
+    route, has_heading = query.reading.parse.route, query.heading_deg is not None
+    if not route or not (has_heading or (route.turns if route.is_loose else route.steps)):
+        return None
+    if not (starts := _starts(query)):
+        return None
     clues = link_route(route, query.reading.mentions, query.index)
-    follower = Follower(query.index.walks, route, clues)
-    if not (stops := follower.follow(_starts(query), query.heading_deg)):
-        return None
-    owner = np.repeat(np.arange(len(stops)), [len(one.along_m) for one in stops])
-    along_m, weights, fits, ends = (
-        np.concatenate(column)
-        for column in zip(
-            *((one.along_m, one.weights, one.fits, one.run.at(one.along_m)) for one in stops), strict=True
+    found = Follower(query.index.walks, route, clues).follow(starts, query.heading_deg)
+    return Stops(query, route, clues, found) if any(one.weights.any() for one in found) else None
+
+
+class Stops:
+    """The likeliest positions at which a route may stop, before the network has its say."""
+
+    def __init__(self, query: Query, route: Route, clues: list[RouteClue], found: list[Ends]) -> None:
+        self._query, self._route, self._clues, self._found = query, route, clues, found
+        self._is_loose = route.is_loose and query.heading_deg is None
+        columns = [
+            (np.full(len(one.fits), number), one.along_m, one.weights, one.fits, one.run.at(one.along_m))
+            for number, one in enumerate(found)
+        ]
+        joined = [np.concatenate(column) for column in zip(*columns, strict=True)]
+        kept = np.argsort(-joined[2], kind="stable")[:MOST_SAMPLES]
+        self._owner, self._along_m, self._weights, self._fits, self._at = (one[kept] for one in joined)
+
+    def _way(self, sample: int) -> FollowedWay:
+        stop, leg = self._found[self._owner.item(sample)], len(self._route.legs) - 1
+        last = Walked(
+            stop.run, stop.walker.offset_m, self._along_m.item(sample), leg, self._fits.item(sample)
         )
-    )
-    kept = np.argsort(-weights, kind="stable")[:MOST_SAMPLES]
-    is_loose = route.is_meeting and query.heading_deg is None
-    nearby = _near(ends[kept], at, probability)
-    weighed = weights[kept] * ((LOOSE_UNSEEN if is_loose else UNSEEN) + AGREEMENT * nearby)
-    # A landmark that is missed may have closed, so it speaks less against the route than for another way.
-    odds = (LOOSE_PRIOR if is_loose else PRIOR) * weighed.sum() / MISSED ** (len(clues) / 2 * (not is_loose))
-    points, ways = [], []
-    for sample, weight in _peaks(ends[kept], weighed / max(weighed.sum(), 1e-300)):
-        end = kept[sample]
-        stop = stops[owner[end]]
-        last = Walked(stop.run, stop.walker.offset_m, along_m.item(end), len(route.legs) - 1, fits.item(end))
-        ways.append(FollowedWay((*stop.walker.walked, last)))
-        points.append(_point(query, ways[-1], clues, ends.item(end), weight))
-    if not ways:
-        return None
-    trust = (1 - MISREAD) * odds / (1 + odds)
-    return RouteEnds(
-        clues,
-        points,
-        {point.at: way for point, way in reversed(list(zip(points, ways, strict=True)))},
-        trust,
-        _broken(route, ways[0], clues, trust, is_loose=is_loose),
-    )
+        return FollowedWay((*stop.walker.walked, last))
+
+    def _missed(self, way: FollowedWay) -> list[RouteClue]:
+        """The landmarks of the last leg that are not on a way."""
+        last = len(self._route.legs) - 1
+        return [clue for clue in self._clues if clue.leg == last and not way.sighting(clue)]
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether plain directions lead so clearly to one spot that the network need not run."""
+        if self._is_loose or not (self._route.has_start or self._query.heading_deg is not None):
+            return False
+        near = _sharpened(self._weights) @ (np.abs(self._at - self._at[0]) < RIGHT_M)
+        if near < SETTLED or self._weights.sum() < SETTLED_WEIGHT:
+            return False
+        return self._query.heading_deg is not None or not self._missed(self._way(0))
+
+    def ends(self, at: Array, probability: Array) -> RouteEnds:
+        """`at` and `probability` are the network's candidates."""
+        query, clues, is_loose = self._query, self._clues, self._is_loose
+        nearby = _near(self._at, at, probability)
+        weights = self._weights * ((LOOSE_UNSEEN if is_loose else UNSEEN) + AGREEMENT * nearby)
+        points, ways = [], {}
+        for sample, weight in _peaks(self._at, _sharpened(weights)):
+            way = self._way(sample)
+            points.append(_point(query, way, clues, self._at.item(sample), weight))
+            ways.setdefault(points[-1].at, way)
+        way, agreed = ways[points[0].at], float(weights @ nearby / weights.sum())
+        prior = (
+            HEADING_ODDS if query.heading_deg is not None else START_ODDS if self._route.has_start else ODDS
+        )
+        if not any(clue.leg == len(self._route.legs) - 1 for clue in clues):
+            # The network has nothing to go by at the end.
+            prior = max(prior, START_ODDS)
+        # Landmarks show whether the steps were followed, but the network has the benefit of them too.
+        fit = min(FIT_SCALE * weights.sum() / MISSED ** (len(clues) / 2), 1)
+        odds = fit * ((LOOSE_ODDS if is_loose else prior) + AGREED_ODDS * agreed**2)
+        if len(at):
+            best = at.item(probability.argmax())
+            for clue in self._missed(way) if abs(best - points[0].at) > RIGHT_M else ():
+                odds *= _rival_fit(query, clue, best)
+        trust = max((1 - MISREAD) * odds / (1 + odds), 0 if is_loose else LEAST_TRUST)
+        return RouteEnds(clues, points, ways, trust, _broken(self._route, way, clues, fit, is_loose=is_loose))
+
+
+def _sharpened(weights: Array) -> Array:
+    sharp = (weights / weights.max()) ** SHARPENING
+    return np.asarray(sharp / sharp.sum())
+
+
+def _rival_fit(query: Query, clue: RouteClue, rival: complex) -> float:
+    """How a landmark that the way misses counts against it, given where the network puts the goal."""
+    mention = clue.senses[0].mention
+    if mention.kind == Kind.STREET and mention.referents:
+        at = query.index.shapes(tuple(mention.referents.rows.tolist())).foot(rival)[0]
+    else:
+        at = query.positions(mention, 1, near=rival)[0]
+    return (RIVAL_KIND if mention.kind == Kind.CATEGORY else RIVAL_NAME) if abs(at - rival) < RIGHT_M else 1
 
 
 def _starts(query: Query) -> list[tuple[complex, float]]:
@@ -177,20 +232,24 @@ def _point(query: Query, way: FollowedWay, clues: list[RouteClue], end: complex,
     for clue in clues:
         if clue.bearing is Bearing.GOAL and not clue.senses[0].roads and (seen := way.sighting(clue)):
             row = seen[1].row
-            if row >= 0 and abs(seen[1].along_m) < GOAL_REACH_M and abs(area.at.item(row) - end) < SIGHT_M:
-                return FramePoint(area.at.item(row), PLACE_SPREAD_M, "place", weight, row=row)
+            if row >= 0 and abs(seen[1].along_m) < GOAL_REACH_M:
+                offset = area.at.item(row) - end
+                # One arrives at the front of a building, and not at its middle.
+                if abs(offset) > (FRONT_M if area.sites["size_m"].item(row) else SET_BACK_M):
+                    return FramePoint(
+                        end + FRONT_M * offset / abs(offset), END_SPREAD_M, "place", weight, row=row
+                    )
+                return FramePoint(end + offset, PLACE_SPREAD_M, "place", weight, row=row)
     return FramePoint(end, END_SPREAD_M, "point", weight)
 
 
 def _broken(
-    route: Route, way: FollowedWay, clues: list[RouteClue], trust: float, *, is_loose: bool
+    route: Route, way: FollowedWay, clues: list[RouteClue], fit: float, *, is_loose: bool
 ) -> Span | None:
     worst = min(way.legs, key=lambda leg: leg.fit)
-    if (
-        route.is_goal_first
-        or (trust > 0.5 and worst.fit > BROKEN_FIT)
-        or (is_loose and worst.fit > BROKEN_FIT)
-    ):
+    if is_loose and (len(clues) > FEW_CLUES or route.is_goal_first):
+        return None
+    if worst.fit > BROKEN_FIT and (is_loose or fit > BROKEN_FIT):
         return None
     if worst.fit > BROKEN_FIT:
         # Every step can be taken, so the way went astray where its landmarks are first missed.

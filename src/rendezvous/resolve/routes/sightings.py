@@ -14,6 +14,7 @@ from rendezvous.geo import Array
 from rendezvous.index.junctions import Link
 from rendezvous.index.views import SiteView
 from rendezvous.link.frames.route import RouteClue, Sense
+from rendezvous.link.mentions import Kind
 from rendezvous.text.frames.route import Bearing
 
 MISSED, MISSED_STREET = 0.4, 0.15
@@ -63,6 +64,18 @@ def seen_from(stretch: RunPart, sense: Sense, side: int) -> list[SiteView]:
             if (row := way.road.street) in sense.roads and row != link.road.street:
                 found.append(SiteView(begin_m + link.length_m, 0, sense.roads[row], row))
     return found
+
+
+def is_rare(sense: Sense) -> bool:
+    return sense.views is None or (
+        sense.trust == 1 and sense.mention.kind != Kind.CATEGORY and sense.mention.fit > 0.7
+    )
+
+
+def is_along(links: list[Link], sense: Sense) -> bool:
+    if sense.views is not None:
+        return any(sense.views[link] for link in links)
+    return any(way.road.street in sense.roads for link in links for way in link.head.exits)
 
 
 def gain(sense: Sense, link_count: int) -> float:

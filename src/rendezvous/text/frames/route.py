@@ -98,5 +98,10 @@ class Route:
     """How many turns and counts it states."""
     is_goal_first: bool
     """Whether it says what the goal is before how to get there, as loose descriptions do."""
-    is_meeting: bool
-    """Whether it speaks of where someone is to be met."""
+    has_start: bool
+    is_loose: bool
+    """Whether it speaks of where someone is to be met, or describes the spot as it lies on a map."""
+
+    @property
+    def turns(self) -> int:
+        return sum(bool(leg.turn and (leg.turn.side or leg.turn.exit)) for leg in self.legs)

@@ -5,17 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rendezvous.text.concepts import Span
-from rendezvous.text.frames.route import Bearing, Counted, Ending, Leg, Phrase, Route, Turn
-from rendezvous.text.frames.route_counts import add_count
+from rendezvous.text.frames.route import Bearing, Counted, Ending, Phrase, Route, Turn
+from rendezvous.text.frames.route_counts import CountingDraft, add_count
+from rendezvous.text.frames.route_draft import AT_THE_END, NAMING
 from rendezvous.text.frames.route_steps import Step, find_steps
-from rendezvous.text.frames.route_words import COMPASS, NAME, NUMBER, ORDINAL, OTHER, route_words
+from rendezvous.text.frames.route_words import COMPASS, NAME, ORDINAL, route_words
 from rendezvous.text.phrasing import Phrasing
 
-MOST_LEGS = 24
-_NAMING = (NAME, OTHER, NUMBER, ORDINAL, COMPASS)
 _SLIGHT = ("padding", "article")
-_AT_THE_END = (Bearing.AT, Bearing.AFTER, Bearing.BEFORE, Bearing.NEAR)
-_NO_STEP = Step("", 0, 0, ".")
 
 
 def find_route(text: Phrasing) -> Route | None:
@@ -26,124 +23,8 @@ def find_route(text: Phrasing) -> Route | None:
     return _Reader(text, steps).route()
 
 
-class _Reader:
-    """`target` is the leg that words now speak of: after "turn left", that is still the one before."""
-
-    def __init__(self, text: Phrasing, steps: list[Step]) -> None:
-        self.text, self.steps, self.at = text, steps, 0
-        self.legs, self.target = [Leg(None, Span(0, len(text.tokens)))], 0
-        self.phrases: list[Phrase] = []
-        self.taken: set[int] = set()
-        self.bearing, self.relation, self.side = Bearing.PASSED, "", 0
-        self.opening = self.sentence = self.unsided = self.stated = 0
-        self.has_start = self.has_moved = self.is_stopping = self.has_stopped = self.is_goal_first = (
-            self.is_meeting
-        ) = False
-
-    def route(self) -> Route | None:
-        while self.at < len(self.steps) and len(self.legs) <= MOST_LEGS:
-            step = self.steps[self.at]
-            if step.gap == ".":
-                self._begin_sentence()
-            elif step.gap == "," and self.bearing is Bearing.ON:
-                self._go_on()
-                self._say(Bearing.SEEN)
-            if step.meaning in _NAMING and not (step.meaning == COMPASS and self._compass(step)):
-                self._name(step)
-            elif read := getattr(self, f"_on_{step.meaning}", None):
-                read(step)
-            self.at += 1
-        if not self.has_moved:
-            return None
-        last = self.legs[-1]
-        if last.block_share and last.is_at_junction:
-            last.is_at_junction = False
-        return Route(
-            self.legs, self.phrases, frozenset(self.taken), self.stated, self.is_goal_first, self.is_meeting
-        )
-
-    @property
-    def leg(self) -> Leg:
-        return self.legs[self.target]
-
-    def _near(self, offset: int) -> Step:
-        return self.steps[self.at + offset] if 0 <= self.at + offset < len(self.steps) else _NO_STEP
-
-    def _say(self, bearing: Bearing, relation: str = "") -> None:
-        if self.bearing not in (Bearing.START, Bearing.TOO_FAR):
-            self.bearing = bearing
-        self.relation = relation
-
-    def _go_on(self) -> None:
-        self.target = len(self.legs) - 1
-
-    def _begin_sentence(self) -> None:
-        self._go_on()
-        self.opening, self.sentence, self.unsided = self._near(0).first, len(self.phrases), len(self.phrases)
-        self.is_stopping, self.relation, self.side = False, "", 0
-        self.bearing = Bearing.NEAR if self.has_stopped or self.leg.is_at_junction else Bearing.SEEN
-        if self.has_start and not self.has_moved and self._near(0).meaning not in ("at", "when"):
-            self.bearing = Bearing.START
-
-    def _name(self, step: Step) -> None:
-        if step.meaning == OTHER and self.text.words[step.first] in self.text.say.function_word:
-            return
-        last = self.phrases[-1] if len(self.phrases) > self.unsided else None
-        target = len(self.legs) - 1 if self.bearing in (Bearing.ON, Bearing.TOWARD) else self.target
-        if self.is_goal_first and not self.has_moved:
-            # These words are of the goal, and so of the last leg, whichever that will be.
-            target, self.bearing = -1, self.bearing if self.bearing is Bearing.GOAL else Bearing.NEAR
-        if (
-            last
-            and last.span.stop == step.first
-            and step.gap not in ".,"
-            and (last.leg, last.bearing) == (target, self.bearing)
-        ):
-            last.span = Span(last.span.first, step.stop)
-        else:
-            self.phrases.append(Phrase(Span(step.first, step.stop), target, self.bearing, self.side))
-        if step.meaning == NUMBER:
-            metres = next((one.metres for one in self.text.quantities if one.first == step.first), 0)
-            self.leg.length_m += metres * (self.bearing is not Bearing.START)
-
-    def _leave_behind(self) -> None:
-        """The walk goes on, so what it came to is only passed."""
-        for phrase in self.phrases:
-            if phrase.leg == self.target and phrase.bearing in _AT_THE_END:
-                phrase.bearing = Bearing.PASSED
-
-    def _new_leg(self, turn: Turn, step: Step) -> None:
-        end = len(self.text.tokens)
-        self.legs[-1].span = Span(self.opening, self.text.clause(step.first).stop)
-        self.legs.append(Leg(turn, Span(min(step.stop, end - 1), end)))
-        self.has_stopped = self.is_stopping = False
-        self.stated += bool(turn.side or turn.exit or turn.is_back or self.has_start)
-
-    def _is_under_way(self) -> bool:
-        """Whether the last leg has come to anything yet."""
-        leg, number = self.legs[-1], len(self.legs) - 1
-        ends = any(one.leg == number and one.bearing is Bearing.AT for one in self.phrases)
-        return bool(leg.count or leg.length_m or leg.ends_with_road or ends)
-
-    def _compass(self, step: Step) -> bool:
-        """Whether it gives the way to walk, and is no part of "West 4th Street" or "north of the park"."""
-        following, word = self._near(1), self.text.word(step.stop)
-        is_named = following.gap == " " and following.meaning in (NAME, ORDINAL, NUMBER, "count")
-        is_named &= self.text.tokens[step.first].is_capital or ORDINAL in (
-            following.meaning,
-            following.determiner,
-        )
-        if self._near(-1).meaning not in ("move", "toward", "turning", "count", "to"):
-            return False
-        if is_named or word in self.text.say.of or word in self.text.say.side:
-            return False
-        known = self.legs[-1].bearing_deg
-        if self._is_under_way() and (known is None or 60 < (known - step.value) % 360 < 300):
-            self._new_leg(Turn(is_sure=known is not None), step)
-            self._go_on()
-        self.legs[-1].bearing_deg = step.value
-        self.taken.add(step.first)
-        return True
+class _Reader(CountingDraft):
+    """Reads the actions, and the words that relate landmarks to them."""
 
     def _on_turning(self, step: Step) -> None:
         assert step.turn
@@ -151,6 +32,10 @@ class _Reader:
         last, before = self.legs[-1], self._near(-1).meaning
         is_recalled = before in ("after", "when") and last.turn and step.turn.side in (0, last.turn.side)
         if is_recalled or (self.target < len(self.legs) - 1 and not step.turn.side and not step.turn.exit):
+            return
+        if last.turn == Turn() and not self._is_under_way() and last.span.first >= self.opening:
+            # "Turn in place and go right"
+            last.turn = step.turn
             return
         self._go_on()
         if step.value:
@@ -200,111 +85,11 @@ class _Reader:
         elif self.relation != "before":
             self._say(Bearing.PASSED, "passing")
 
-    def _on_count(self, step: Step) -> None:
-        is_name = step.noun == "street" and (
-            step.determiner in ("", "this", "one") or (step.determiner != "next" and self._is_numbered(step))
-        )
-        if is_name:
-            if step.determiner in (ORDINAL, NUMBER) or step.stop - step.first == 1:
-                self._name(step)
-            elif self.relation == "through" and self.leg.is_at_junction:
-                self.leg.is_at_junction = False
-            return
-        self.taken.update(range(step.first, step.stop))
-        if self.bearing in (Bearing.START, Bearing.TOO_FAR, Bearing.GOAL) or (
-            not self.has_moved and not self.relation
-        ):
-            return
-        leg, count = self.leg, self.leg.count
-        is_final = self.is_stopping or self.has_stopped
-        if step.noun == "block" and step.determiner not in (NUMBER, "few", "one", "next"):
-            return
-        if (
-            step.noun == "block"
-            and (leg.block_share or self.relation == "on" or self._near(1).meaning == "to")
-            and step.determiner != NUMBER
-        ):
-            return
-        if leg.block_share and self.relation in ("to", "before", "beside", "toward", "on"):
-            return
-        if (
-            self.has_stopped
-            and not self.is_stopping
-            and (leg.ending or self.relation not in ("before", "after"))
-        ):
-            return
-        if self.relation in ("with", "toward") or (not self.relation and step.determiner in ("", "this")):
-            return
-        # "This is the first light", "the third light (3 blocks)"
-        if (
-            not self.relation
-            and step.determiner == ORDINAL
-            and step.value == 1
-            and leg.turn
-            and not leg.count
-        ):
-            return
-        if step.determiner == NUMBER and step.gap == "," and step.value == leg.count:
-            return
-        is_through = self.relation in ("through", "passing", "after") and step.noun != "block"
-        is_recalled = self.relation in ("after", "passing") and step.determiner in ("", "this")
-        if (
-            self.relation in ("after", "before", "passing", "on")
-            and step.determiner == ORDINAL
-            and step.value <= count
-        ):
-            if self.relation != "after":
-                return
-            is_recalled = True
-        if is_recalled and (leg.count or (leg.turn and is_final)):
-            leg.is_at_junction = False
-        elif not (is_final and self.relation == "at" and step.noun == "corner" and not step.determiner):
-            add_count(leg, step, is_through=is_through)
-            self.stated += step.noun != "block" or self.relation == "move"
-        if self.relation == "after" and (is_final or is_recalled):
-            leg.ending = Ending.JUST_PAST
-        elif self.relation == "before":
-            leg.ending = Ending.SHORT_OF
-        elif leg.count > count and not is_final:
-            leg.ending, leg.block_share = None, 0
-            if self.target == len(self.legs) - 1:
-                self._leave_behind()
-        self._say(Bearing.PASSED if is_through and not is_final else Bearing.AT, "with")
-
-    def _is_numbered(self, step: Step) -> bool:
-        """Whether a count of streets is the name of one: "34th Street", "8 avenue"."""
-        noun = self.text.tokens[step.stop - 1]
-        has_article = self.text.words[step.first] in self.text.say.definite_article
-        return noun.key == noun.word and (noun.is_capital or not has_article or step.value > 4)
-
-    def _on_road_end(self, step: Step) -> None:
-        start = self.text.tokens[step.first].start
-        if (
-            (
-                self.text.text[start - 1 : start] not in ("-", "&", "'")
-                and self.bearing is not Bearing.START
-                and self.has_moved
-            )
-            and self.relation != "through"
-            and self._near(-1).meaning != NAME
-        ):
-            self.leg.ends_with_road = True
-            self._say(Bearing.AT, "with")
-
-    def _on_share(self, step: Step) -> None:
-        self.taken.update(range(step.first, step.stop))
-        self.legs[-1].block_share = step.value
-
-    def _on_step(self, _: Step) -> None:
-        if self._near(1).meaning not in ("before", "beside") and self.relation != "before":
-            self._go_on()
-            self.leg.ending = self.leg.ending or Ending.JUST_PAST
-            self.leg.is_at_junction &= (
-                self.leg.ending is not Ending.JUST_PAST or self._near(1).meaning == "on"
-            )
-
     def _on_side(self, step: Step) -> None:
         self.taken.update(range(step.first, step.stop))
+        if self._near(-1).turn == Turn():
+            self.legs[-1].turn = Turn(int(step.value))
+            return
         named = [one for one in self.phrases[self.unsided :] if one.bearing is not Bearing.ON]
         for phrase in named:
             phrase.side = int(step.value)
@@ -339,7 +124,7 @@ class _Reader:
         self.bearing, self.relation = Bearing.GOAL, ""
 
     def _on_start(self, _: Step) -> None:
-        if not self.has_moved:
+        if not self.has_moved and not self.is_goal_first and self._near(-1).meaning != "at":
             self.bearing, self.has_start = Bearing.START, True
 
     def _on_if(self, _: Step) -> None:
@@ -371,9 +156,9 @@ class _Reader:
 
     def _on_then(self, step: Step) -> None:
         following = self._near(1)
-        is_list = self._near(-1).meaning in (*_NAMING, "side") and self.bearing is not Bearing.ON
-        is_list &= following.meaning in _NAMING and self.text.word(step.stop) not in self.text.say.follower
-        if not is_list and (self.target < len(self.legs) - 1 or self.bearing is Bearing.ON):
+        is_list = self._near(-1).meaning in (*NAMING, "side") and self.bearing is not Bearing.ON
+        is_list &= following.meaning in NAMING and self.text.word(step.stop) not in self.text.say.follower
+        if not is_list and (self.target < len(self.legs) - 1 or self.bearing in (Bearing.ON, Bearing.PASSED)):
             self._go_on()
             self.unsided = len(self.phrases)
             self._say(Bearing.SEEN)
@@ -383,7 +168,7 @@ class _Reader:
             self._go_on()
 
     def _on_to(self, _: Step) -> None:
-        if self.relation != "before" or self._near(-1).meaning in _NAMING[:1]:
+        if self.relation != "before" or self._near(-1).meaning in NAMING[:1]:
             if self.target < len(self.legs) - 1 and self.bearing in (Bearing.ON, Bearing.TOWARD):
                 self._go_on()
             self.unsided = len(self.phrases)
@@ -415,7 +200,7 @@ class _Reader:
 
     def _on_beside(self, _: Step) -> None:
         self.unsided = len(self.phrases)
-        is_end = self.is_stopping or self.has_stopped or self.bearing in _AT_THE_END
+        is_end = self.is_stopping or self.has_stopped or self.bearing in AT_THE_END
         self._say(Bearing.AT if is_end else Bearing.PASSED, "beside")
 
     def _on_before(self, _: Step) -> None:

@@ -82,6 +82,8 @@ def _turn(cursor: _Cursor) -> Step | None:
     assert verb
     if verb.meaning == "turn_back":
         return cursor.step("turning", turn=Turn(is_back=True))
+    if verb.meaning == "turn" and cursor.take("in_place"):
+        return cursor.step("turning", turn=Turn())
     if verb.meaning == "move":
         cursor.skip()
     else:
@@ -155,6 +157,8 @@ def _count(cursor: _Cursor) -> Step | None:
     lead = cursor.take("few") or lead
     cursor.skip()
     number = cursor.take(NUMBER)
+    if cursor.word.gap == "/":
+        return None
     cursor.skip(*SIDES)
     noun = cursor.take(*COUNTABLE)
     if noun and noun.meaning == "same":

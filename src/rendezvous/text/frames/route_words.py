@@ -13,6 +13,8 @@ from rendezvous.text.phrasing import Phrasing
 NUMBER, ORDINAL, COMPASS, NAME, OTHER = "number", "ordinal", "compass", "name", "other"
 # Capitals do not make a name of these.
 _NEVER_NAMES = ("left", "right", "road_end", "then", "article", "padding", OTHER)
+_MARKS = ("light", "junction", "roundabout", "stop", "onward", "ahead", "start")
+LONGEST_TURN = 6
 
 
 class Word(NamedTuple):
@@ -33,20 +35,28 @@ class RouteWords:
                 self._by_first[words[0]].append((words, "padding" if meaning == "onward" else meaning))
         for entries in self._by_first.values():
             entries.sort(key=lambda entry: -len(entry[0]))
-        self._actions, self._marks = (
+        self._turns, self._sides, self._moves, self._marks = (
             frozenset(phrase for meaning in meanings for phrase in table[meaning] if " " not in phrase)
-            for meanings in (
-                ("move", "turn", "take", "through"),
-                ("left", "right", "turn", "light", "stop", "exit", "onward", "ahead", "start"),
-            )
+            for meanings in (("turn", "veer"), ("left", "right", "exit"), ("move", "take", "through"), _MARKS)
         )
-        self._junctions = frozenset(table["junction"] + table["roundabout"])
 
     def may_be_route(self, text: Phrasing) -> bool:
         """A quick test, which spares most descriptions the reading."""
-        if self._marks.isdisjoint(text.words) and self._junctions.isdisjoint(text.words):
-            return False
-        return not self._actions.isdisjoint(text.words)
+        words = set(text.words)
+        if not self._turns.isdisjoint(words):
+            return True
+        if not self._sides.isdisjoint(words) and self._has_side_of_turn(text):
+            return True
+        return not (self._moves.isdisjoint(words) or self._marks.isdisjoint(words))
+
+    def _has_side_of_turn(self, text: Phrasing) -> bool:
+        """The "right" of "it is right by the bank" and "on your right" is none."""
+        for at, word in enumerate(text.words):
+            if word in self._sides:
+                is_led = not self._moves.isdisjoint(text.words[max(at - LONGEST_TURN, 0) : at])
+                if is_led or text.pauses_at(at) or text.tokens[at - 1].is_ordinal:
+                    return True
+        return False
 
     def read(self, text: Phrasing) -> list[Word]:
         found, first, tokens = [], 0, text.tokens
