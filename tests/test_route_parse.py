@@ -36,6 +36,7 @@ def in_short(leg):
         ("Left at the lights, then a right onto Elm Street.", ["1", "left", "right"]),
         ("Walk three blocks and make a sharp left.", ["3", "left"]),
         ("Go to the end of the road and turn right.", ["T", "right"]),
+        ("Turn left and stop at the next light.", ["", "left 1"]),
         ("Turn around and walk two blocks.", ["", "back 2"]),
         ("Turn right. Stop two thirds of the way to the next light.", ["", "right 0.67"]),
         ("Turn right, go through one light and stop just before the next light.", ["", "right 2 short_of"]),

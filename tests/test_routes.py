@@ -74,7 +74,7 @@ def test_a_route_is_followed(town, locator, text, goal):
 
 
 def test_a_turn_that_is_left_out_is_made(town, locator):
-    text = "Pass Quillon Books and the cafe, walk until you reach Elm Street, and turn right. Stop halfway down the block."
+    text = "Pass Quillon Books and the cafe, walk until you reach Elm Street, and turn right. Stop midway."
     answer = locator.locate(text, town.point(8, 11), heading_deg=EAST)
     assert misses_by(answer, town.point(0, 20)) < 20
 

@@ -55,8 +55,11 @@ class CountingDraft(RouteDraft):
                 self.leg.is_at_junction = False
             return
         self.taken.update(range(step.first, step.stop))
-        if self.bearing in (Bearing.START, Bearing.TOO_FAR, Bearing.GOAL) or (
-            not self.has_moved and not self.relation
+        is_of_goal = self.bearing is Bearing.GOAL and not self.is_stopping
+        if (
+            self.bearing in (Bearing.START, Bearing.TOO_FAR)
+            or is_of_goal
+            or (not self.has_moved and not self.relation)
         ):
             return
         leg, count = self.leg, self.leg.count

@@ -39,12 +39,12 @@ class _Cursor:
         self._words, self._first, self.at = words, at, at
 
     @property
-    def word(self) -> Word:
+    def current(self) -> Word:
         word = self._words[self.at] if self.at < len(self._words) else _END
         return _END if word.gap in ".," and self.at > self._first else word
 
     def take(self, *meanings: str) -> Word | None:
-        if (word := self.word).meaning in meanings:
+        if (word := self.current).meaning in meanings:
             self.at += 1
             return word
         return None
@@ -97,7 +97,7 @@ def _turn(cursor: _Cursor) -> Step | None:
             cursor.skip("on", "to", "article")
     if side := cursor.take(*SIDES):
         # "Go right past it"
-        if (verb.meaning, side.meaning) == ("move", "right") and cursor.word.meaning in (
+        if (verb.meaning, side.meaning) == ("move", "right") and cursor.current.meaning in (
             "through",
             "beside",
             "ahead",
@@ -106,22 +106,22 @@ def _turn(cursor: _Cursor) -> Step | None:
         cursor.take("turn")
         turn = Turn(SIDES[side.meaning], is_slight=verb.meaning == "veer")
         return cursor.step("turning", nth.value or 1 if nth else 0, turn)
-    if verb.meaning == "turn" and not nth and cursor.word.meaning in ("on", "then", COMPASS):
+    if verb.meaning == "turn" and not nth and cursor.current.meaning in ("on", "then", COMPASS):
         return cursor.step("turning", turn=Turn())
     return None
 
 
 def _bare_turn(cursor: _Cursor) -> Step | None:
     """ "Left at the lights", "then a right onto Elm Street", "second left". Its clause must begin with it."""
-    opens = cursor.word.gap in ".," or cursor.word.meaning == "then"
+    opens = cursor.current.gap in ".," or cursor.current.meaning == "then"
     cursor.skip("then", "one", "article")
     nth = cursor.take(ORDINAL, "next")
     if not (opens and (side := cursor.take(*SIDES))):
         return None
     follows = ("on", "at", "then", "") if nth or side.meaning == "left" else ("on", "at")
     # ", right on the corner"
-    is_side = cursor.word.meaning == "on" and _side(copy(cursor))
-    if cursor.take("turn") or (cursor.word.meaning in follows and not is_side):
+    is_side = cursor.current.meaning == "on" and _side(copy(cursor))
+    if cursor.take("turn") or (cursor.current.meaning in follows and not is_side):
         return cursor.step("turning", nth.value or 1 if nth else 0, Turn(SIDES[side.meaning]))
     return None
 
@@ -142,7 +142,7 @@ def _share(cursor: _Cursor) -> Step | None:
     """ "Halfway", "2/3", "three quarters"."""
     number = cursor.take(NUMBER, "one")
     amount = (number.value or 1) if number else 1
-    if number and cursor.word.gap == "/" and (parts := cursor.take(NUMBER, ORDINAL)):
+    if number and cursor.current.gap == "/" and (parts := cursor.take(NUMBER, ORDINAL)):
         return cursor.step("share", amount / parts.value) if amount < parts.value else None
     if part := cursor.take("half", "quarter", "third", "most"):
         share = {"half": 1 / 2, "quarter": amount / 4, "third": amount / 3, "most": 0.8}[part.meaning]
@@ -157,7 +157,7 @@ def _count(cursor: _Cursor) -> Step | None:
     lead = cursor.take("few") or lead
     cursor.skip()
     number = cursor.take(NUMBER)
-    if cursor.word.gap == "/":
+    if cursor.current.gap == "/":
         return None
     cursor.skip(*SIDES)
     noun = cursor.take(*COUNTABLE)
@@ -170,7 +170,7 @@ def _count(cursor: _Cursor) -> Step | None:
     if not noun:
         # "At the third one", "at the next, turn left"
         if determiner not in (ORDINAL, "next") or not (
-            number.value == 1 if number else not cursor.word.meaning
+            number.value == 1 if number else not cursor.current.meaning
         ):
             return None
         return (
@@ -179,7 +179,7 @@ def _count(cursor: _Cursor) -> Step | None:
     if number:
         determiner, value = NUMBER, number.value
     # "5th Avenue" and "34 Street" are names, and "the street" is only crossed.
-    if value > MOST_COUNTED or (noun.meaning == "street" and cursor.word.meaning == NAME):
+    if value > MOST_COUNTED or (noun.meaning == "street" and cursor.current.meaning == NAME):
         return None
     return cursor.step("count", value, noun=noun.meaning, determiner=determiner)
 
