@@ -62,6 +62,13 @@ def propose_address(frame: Address, slots: StreetSlots, is_allowed: Allowed) -> 
 
 def _is_whole(frame: Address, said: SaidStreet, slots: StreetSlots) -> bool:
     """With no type, "Madison" is no street in "3 Madison Garden", nor "cafes" in "2 cafes"."""
+    # "A Bond no. 9" is a shop.
+    before, say = slots.text.word(said.span.first - 1), slots.text.say
+    if (
+        not (frame.is_number_first or said.name.type)
+        and before in say.definite_article | say.indefinite_article
+    ):
+        return False
     text = slots.text
     if said.name.type and frame.is_number_first:
         return True
