@@ -173,8 +173,9 @@ class Locator:
             near = reference_point(self._map, locality)
         return start_on(self._map, parse_point(value, near=near), role=role)
 
-    def is_mapped(self, point: Point) -> bool:
+    def is_mapped(self, point: tuple[float, float]) -> bool:
         """Whether a point is within the mapped area. A start may lie up to about 2 km beyond it."""
+        point = Point(*point)
         index = self._windows.around(point) if self._map.covers(point) else None
         return index is not None and not index.is_in_blank(index.area.plane.position(point))
 
