@@ -71,11 +71,11 @@ def main():
                 )
                 outcomes.append((answer.status == "located", bool(is_right)))
         located, right = np.array(outcomes).T
-        precision = right[located].mean() if located.any() else 1
-        is_met &= precision >= least_right and (bool(options.truth) or located.mean() >= least_located)
+        precision = right[located].mean() if located.any() else np.nan
+        is_met &= not precision < least_right and (bool(options.truth) or located.mean() >= least_located)
         print(
             f"| {error_m:,} m | {'yes' if is_stated else 'no'} | {len(outcomes)} | {100 * right.mean():.1f} "
-            f"| {100 * located.mean():.1f} | {100 * precision:.1f} |"
+            f"| {100 * located.mean():.1f} | {100 * precision:.1f} |".replace("nan", "-")
         )
     sys.exit(not is_met)
 

@@ -180,7 +180,9 @@ def _sign(mention: Mention, presence: Presence, fix: StartFix, index: AreaIndex)
     else:
         reach_m = SEEN_M if any(map(mention.is_within, presence.seen)) else BESIDE_M
         around_m = max(NEIGHBOURHOOD_M, fix.reach_m)
-        common = float((quality[apart_m < around_m] ** QUALITY_POWER).sum()) * (reach_m / around_m) ** 2
+        # A map that has none around may lack the only one.
+        count = max(float((quality[apart_m < around_m] ** QUALITY_POWER).sum()), 1)
+        common = count * (reach_m / around_m) ** 2
     is_doubtful = mention.is_plain and mention.fit < NEARLY_WHOLE
     stray = STRAY_KIND if mention.kind == Kind.CATEGORY else STRAY_WORDS if is_doubtful else STRAY_NAME
     return _Sign(
