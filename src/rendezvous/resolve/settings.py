@@ -37,6 +37,11 @@ def by_settings(query: Query, candidates: Candidates, probability: Array) -> Arr
     goal = next((one for one in places if one.first not in others), None)
     if not (goal and goal.referents) or len(named) > MOST_LANDMARKS:
         return probability
+    # A text with other landmarks to go by does not rest on its settings, and people word those loosely.
+    read = others.union(*(one.slot.indices for one in settings if one.relation in SHAPES))
+    is_ranked = any(one.origin is not None for one in settings)
+    if query.unknown_names or not (is_ranked or all(one is goal or one.first in read for one in places)):
+        return probability
     rivals = np.flatnonzero(np.isin(candidates.rows[: len(probability)], goal.referents.rows))
     judge = _Judge(query, goal, named, candidates.rows[rivals])
     # "Long narrow" says one thing twice.

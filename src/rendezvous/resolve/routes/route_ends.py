@@ -33,6 +33,8 @@ HEADING_ODDS, START_ODDS, ODDS, LOOSE_ODDS, AGREED_ODDS = 100, 25, 2, 0.1, 60
 FIT_SCALE = 20
 # For each last landmark that the way misses and the network's answer is near.
 RIVAL_KIND, RIVAL_NAME = 0.2, 0.08
+# With no sure start: how much it costs to be vaguer than the network, and to disagree when it is sure.
+VAGUENESS, DISSENT = 3, 0.8
 # How much an end counts that the network has not seen.
 UNSEEN, LOOSE_UNSEEN = 0.6, 0.02
 # Each step allows generously for mistakes, and together they allow for more than people make.
@@ -174,6 +176,11 @@ class Stops:
         odds = fit * ((LOOSE_ODDS if is_loose else prior) + AGREED_ODDS * agreed**2)
         if len(at):
             best = at.item(probability.argmax())
+            if query.heading_deg is None and (is_loose or not self._route.has_start):
+                # Steps that could end in many places do not overrule a reading that ends in one.
+                ours = sum(point.weight for point in points if abs(point.at - points[0].at) < RIGHT_M)
+                theirs = float(probability @ (np.abs(at - best) < RIGHT_M))
+                odds *= (ours / max(ours, theirs)) ** VAGUENESS * (1 - theirs * (1 - agreed) * DISSENT)
             for clue in self._missed(way) if abs(best - points[0].at) > RIGHT_M else ():
                 odds *= _rival_fit(query, clue, best)
         trust = max((1 - MISREAD) * odds / (1 + odds), 0 if is_loose else LEAST_TRUST)

@@ -54,6 +54,10 @@ def _sentence(text: Phrasing, index: int) -> Span:
     )
 
 
+def _has_direction(text: Phrasing, span: Span) -> bool:
+    return any(token.bearing_deg is not None for token in text.tokens[slice(*span)])
+
+
 def _orders(text: Phrasing, say: dict[str, Concept]) -> Iterator[Setting]:
     verdicts: tuple[tuple[Relation, str], ...] = (("before", "too_far"), ("after", "not_yet"))
     spoken: set[int] = set()
@@ -74,6 +78,12 @@ def _orders(text: Phrasing, say: dict[str, Concept]) -> Iterator[Setting]:
                 and not text.pauses_at(cue.stop)
             ):
                 spoken.update(cue.indices)
+                # "Head west past the bank" only passes it on the way.
+                if (
+                    _has_direction(text, Span(text.clause(cue.first).first, cue.first))
+                    and relation == "after"
+                ):
+                    continue
                 yield Setting(
                     relation, Span(cue.stop, min(text.clause(cue.stop).stop, cue.stop + LONGEST_GAP))
                 )
@@ -96,7 +106,11 @@ def _numbers(text: Phrasing, say: dict[str, Concept]) -> Iterator[Setting]:
         if not is_ordinal:
             # "The one cafe" counts nothing, and "2 Park Place" is an address.
             if text.word(noun - 2) not in text.say.definite_article and not text.tokens[noun].is_capital:
-                words = text.words[slice(*_sentence(text, noun))]
+                sentence = _sentence(text, noun)
+                # "Two banks are south of me" need not be beside.
+                if _has_direction(text, sentence):
+                    continue
+                words = text.words[slice(*sentence)]
                 yield Setting("count", slot, int(number), is_of_block=not text.say.block.isdisjoint(words))
         elif text.word(noun - 2) in text.say.definite_article:
             stops = (
