@@ -22,7 +22,7 @@ from rendezvous.link.mentions import PINPOINTS, Kind, Mention
 from rendezvous.resolve.choice import RIGHT_M
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.routes.following import Ends, Follower, Walked
-from rendezvous.resolve.routes.sightings import MISSED, RunPart, seen_from
+from rendezvous.resolve.routes.sightings import MISSED, RunPart, is_rare, seen_from
 from rendezvous.text.concepts import Span
 from rendezvous.text.frames.route import Bearing, Route
 
@@ -49,6 +49,7 @@ LEAST_TRUST = 0.1
 BROKEN_FIT = 0.03
 # A description with more landmarks than this can do without its steps.
 FEW_CLUES = 3
+BORNE_OUT = 0.7
 MOST_SAMPLES, MOST_ENDS, LEAST_END = 160, 10, 0.002
 END_M, END_SPREAD_M, PLACE_SPREAD_M, GOAL_REACH_M = 22, 35, 20, 30
 # A start that the text names this far from the caller's is a rival to it, with this weight.
@@ -176,7 +177,9 @@ class Stops:
         odds = fit * ((LOOSE_ODDS if is_loose else prior) + AGREED_ODDS * agreed**2)
         if len(at):
             best = at.item(probability.argmax())
-            if query.heading_deg is None and (is_loose or not self._route.has_start):
+            if query.heading_deg is None and (
+                is_loose or not (self._route.has_start or _is_borne_out(way, clues))
+            ):
                 # Steps that could end in many places do not overrule a reading that ends in one.
                 ours = sum(point.weight for point in points if abs(point.at - points[0].at) < RIGHT_M)
                 theirs = float(probability @ (np.abs(at - best) < RIGHT_M))
@@ -185,6 +188,12 @@ class Stops:
                 odds *= _rival_fit(query, clue, best)
         trust = max((1 - MISREAD) * odds / (1 + odds), 0 if is_loose else LEAST_TRUST)
         return RouteEnds(clues, points, ways, trust, _broken(self._route, way, clues, fit, is_loose=is_loose))
+
+
+def _is_borne_out(way: FollowedWay, clues: list[RouteClue]) -> bool:
+    """Whether the way comes to most of the streets and names that the text gives, and to several."""
+    seen = [bool(way.sighting(clue)) for clue in clues if is_rare(clue.senses[0])]
+    return sum(seen) >= max(FEW_CLUES, BORNE_OUT * len(seen))
 
 
 def _sharpened(weights: Array) -> Array:
