@@ -51,7 +51,7 @@ def find_unmatched(text: Phrasing, found: list[Mention], taken: Set[int]) -> Ite
         has_type = not text.pauses_at(stop) and tokens[stop].key in classes.category_words
         lead = say.definite_article.before(text.words, first) - 1
         is_landmark = has_type or text.word(lead) in say.landmark_cue
-        span = first - is_street_type(first - 1), stop + is_street_type(stop)
+        span = Span(first - is_street_type(first - 1), stop + is_street_type(stop))
         yield Mention(
             Kind.UNMATCHED,
             *span,
