@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from commands import refusal, run
@@ -304,3 +305,24 @@ def test_a_reply_is_read(reply, verdict, seen, unseen):
         [True] * len(seen) + [False] * len(unseen),
     )
     assert all(words in one.text for words, one in zip(seen + unseen, read.remarks, strict=True))
+
+
+@pytest.mark.parametrize("reply", ["maybe a Citibank?", "not sure, maybe Citibank", "is it by a Citibank?"])
+def test_a_guess_favours_a_spot_and_does_not_settle_it(town, locator, reply):
+    answer = locator.locate(TEXT, town.point(6, 30), start_accuracy_m=900, replies=[reply])
+    assert (answer.status, off_m(answer, town.at("1")) < 30) == ("ambiguous", True)
+
+
+def test_a_reply_may_correct_itself(town, locator):
+    replies = ["a Citibank, no wait, a playground"]
+    answer = locator.locate(TEXT, town.point(6, 30), start_accuracy_m=900, replies=replies)
+    assert (answer.status, off_m(answer, town.at("3")) < 30) == ("located", True)
+
+
+@pytest.mark.parametrize("text", ["I'm outside a Hesburger", "I'm by a pharmacy"])
+def test_no_question_is_about_a_town_or_a_tunnel(demo_locator, text):
+    asked = set()
+    for count in range(3):
+        answer = demo_locator.locate(text, (60.17, 24.942), start_accuracy_m=800, replies=["no"] * count)
+        asked.update(option.text for option in answer.question.options)
+    assert not [one for one in asked if re.search(r"^Helsinki[ \d]*$|tunneli", one)]

@@ -21,12 +21,15 @@ from rendezvous.resolve.scorer import Scorer
 from rendezvous.text.language import Language
 from rendezvous.text.parse import parse
 from rendezvous.text.reply import Remark, Reply, parse_reply
+from rendezvous.text.speech.repairs import repaired
 from rendezvous.text.tokens import tokenize
 
 # Of a phrase's referents, those that fit it nearly as well as the best are meant.
 BEST_FIT = 0.75
 # A reply that names only kinds of place misleads more often, because maps lack many of them.
 UNMAPPED_KIND = 0.4
+# A thing that is only guessed at makes the spots in sight of it twice as likely, and no more.
+GUESSED = 1
 
 
 class Seen(NamedTuple):
@@ -36,13 +39,16 @@ class Seen(NamedTuple):
     rows: frozenset[int]
     is_seen: bool
     is_kind: bool = False
+    is_guess: bool = False
 
 
 def hear(
     text: str, posterior: Posterior, inquiry: Inquiry | None, scorer: Scorer, heard: set[object]
 ) -> Posterior | None:
     """The posterior after a reply, if it says anything. `heard` gains what it names, which counts once."""
-    reply, parts = parse_reply(text, posterior.query.index.language), parts_of(posterior)
+    language = posterior.query.index.language
+    text = _corrected(text, language)
+    reply, parts = parse_reply(text, language), parts_of(posterior)
     options, remarks = _options_picked(text, reply, inquiry)
     named = [
         [one for remark in remarks for one in _named(remark, part.query.index) if _is_news(one, part, heard)]
@@ -67,13 +73,29 @@ def hear(
         if is_located:
             # A wrong reply could have named anything, so it names a rare thing seldom.
             doubt = rarity * (UNMAPPED_KIND if all(one.is_kind for one in own) else MISTAKEN)
+            doubt = GUESSED if all(one.is_guess for one in own if one.is_seen) and is_seen.any() else doubt
             likelihood *= doubt + np.append(sight[is_seen].prod(axis=0) * is_seen.any(), 0)
         likelihoods.append(likelihood)
     return weighed(parts, likelihoods)
 
 
+def _corrected(text: str, language: Language) -> str:
+    """Without what the speaker took back, which would otherwise be a sighting in a clause of its own."""
+    tokens = tokenize(text, language)
+    kept = repaired(tokens, language, is_spoken=False)
+    if kept == tokens:
+        return text
+    return "".join((", " if one.follows_pause else " ") + text[one.start : one.end] for one in kept)[2:]
+
+
+def _is_guess(remark: Remark, language: Language) -> bool:
+    """ "Maybe the bank" and "is it by the bank?" are no sightings."""
+    say, words = language.concepts, [token.word for token in tokenize(remark.text, language)]
+    return any(say.unsure.find(words)) or say.closed_question.after(words, 0) > 0
+
+
 def _is_news(one: Seen, part: Posterior, heard: set[object]) -> bool:
-    key = (id(part.query.index), one.shape.tobytes(), one.is_seen)
+    key = (id(part.query.index), one.shape.tobytes(), one.is_seen, one.is_guess)
     is_news = key not in heard
     heard.add(key)
     return is_news
@@ -91,7 +113,8 @@ def _options_picked(text: str, reply: Reply, inquiry: Inquiry | None) -> tuple[l
         return [none - 1 if reply.number < 0 else reply.number - 1], []
     picked, others = [], []
     for remark in reply.remarks:
-        named = list(_options_named(remark, inquiry)) if remark.is_seen else []
+        is_sighting = remark.is_seen and not _is_guess(remark, language)
+        named = list(_options_named(remark, inquiry)) if is_sighting else []
         picked += named
         others += [] if named else [remark]
     if picked or reply.verdict is None:
@@ -115,12 +138,12 @@ def _options_named(remark: Remark, inquiry: Inquiry) -> Iterator[int]:
 
 def _named(remark: Remark, index: AreaIndex) -> Iterator[Seen]:
     reading = link(parse(remark.text, index.language, near=index.area.plane.point(0)), index)
-    statement = reading.statement
+    statement, is_guess = reading.statement, _is_guess(remark, index.language)
     if statement and statement.points and not statement.failure and not statement.unread:
         points = [one for one in statement.points if one.precision in ("point", "address", "corner", "block")]
         if points:
             shape = shape_of_points([one.at for one in points])
-            yield Seen(shape, frozenset(one.row for one in points), remark.is_seen)
+            yield Seen(shape, frozenset(one.row for one in points), remark.is_seen, is_guess=is_guess)
             return
     taken: list[Mention] = []
     for mention in sorted(reading.mentions, key=lambda one: (one.is_rival, -one.length)):
@@ -129,8 +152,10 @@ def _named(remark: Remark, index: AreaIndex) -> Iterator[Seen]:
             continue
         taken.append(mention)
         if mention.position is not None:
-            yield Seen(shape_of_points([mention.position]), frozenset(), remark.is_seen)
+            yield Seen(shape_of_points([mention.position]), frozenset(), remark.is_seen, is_guess=is_guess)
         elif referents := mention.referents:
             rows = referents.rows[referents.quality >= BEST_FIT * referents.quality.max()]
             shape = index.sights.shape_of_rows(rows)
-            yield Seen(shape, frozenset(rows.tolist()), remark.is_seen, mention.kind == Kind.CATEGORY)
+            yield Seen(
+                shape, frozenset(rows.tolist()), remark.is_seen, mention.kind == Kind.CATEGORY, is_guess
+            )

@@ -13,7 +13,8 @@ import numpy as np
 from rendezvous.answer import Question, QuestionOption
 from rendezvous.geo import Array
 from rendezvous.index.area_index import AreaIndex
-from rendezvous.index.sights import Sight, Sighting, distances_m, nearest_point
+from rendezvous.index.sights import OUT_OF_SIGHT_M, Sight, Sighting, distances_m, nearest_point
+from rendezvous.maps.tile_index import PLACE, SPOT
 from rendezvous.resolve.ask.caller import SIGHT_M, chances, likelihoods
 from rendezvous.resolve.ask.weighing import parts_of
 from rendezvous.resolve.choice import Choice, choose
@@ -93,10 +94,30 @@ def _things(spots: Sequence[_Spot], asked: Collection[Sight]) -> list[Thing]:
     for part, (candidate, _) in spots:
         index, sites, at = part.query.index, part.candidates.sites, part.at.item(candidate)
         is_on_street = abs(sites["to_street"].item(candidate)) <= ON_STREET_M
+        roads = _roads_near(index, at)
         for sighting in index.sights.around(at, sites["street"].item(candidate) if is_on_street else -1):
-            if sighting.sight not in asked:
+            if sighting.sight not in asked and _can_be_seen(sighting, index, roads):
                 found.setdefault(sighting.sight, Thing(sighting, index, at))
     return list(found.values())
+
+
+def _roads_near(index: AreaIndex, at: complex) -> set[int]:
+    """Only a road in the open is ever a site's nearest street, which tells it from a tunnel or an arcade."""
+    sites, rows = index.area.sites, index.area.sites_near(at, OUT_OF_SIGHT_M)
+    kinds = sites["kind"][rows]
+    return set(sites["street"][rows[(kinds == PLACE) | (kinds == SPOT)]].tolist())
+
+
+def _can_be_seen(sighting: Sighting, index: AreaIndex, roads: set[int]) -> bool:
+    (sort, name), row, _ = sighting
+    if sort == "street":
+        return row in roads
+    if sort == "corner":
+        return all(index.area.sites[field].item(row) in roads for field in ("street", "cross_street"))
+    # A station or a post office may bear just the name of its town, which is all around.
+    words = [word for word in str(name).split() if not word.isdigit()]
+    town = index.named_areas.named(" ".join(words)) if sort == "place" and words else None
+    return not (town and town.presence == "here")
 
 
 def _distances(things: Sequence[Thing], index: AreaIndex, at: Array) -> Array:
