@@ -55,7 +55,12 @@ def meant(text):
         ("im on elm no wait im on oak", "im on oak"),
         ("the bank on elm street scratch that its a cafe", "on elm street its a cafe"),
         ("elm and oak i mean hes just lying there", "elm and oak i mean hes just lying there"),
+        ("west 42nd and 8th no sorry west 44th and 9th", "west 44 and 9"),
+        ("150 West 34th Street, I mean East 34th Street", "150 east 34 street"),
+        ("350 5th Ave, sorry I mean 150 1st Avenue", "150 1 avenue"),
         # Turns
+        ("I'm at a bakery. Is that on Elm Street? Not anymore.", "im at a bakery not elm street"),
+        ("I'm at a bakery. Is that on Elm Street? Yeah, no.", "im at a bakery not elm street"),
         ("I'm at a bakery. Is that on Elm Street? No.", "im at a bakery not elm street"),
         ("I'm at a bakery. Is that on Elm Street? Yes.", "im at a bakery on elm street"),
         ("I'm at a bakery. Is that on Elm Street? I don't know.", "im at a bakery"),
@@ -192,3 +197,19 @@ def test_any_jumble_of_speech_gets_an_answer_that_quotes_it(town, locator):
         answer = locator.locate(text, town.at("S"), start_accuracy_m=rng.choice([None, 0, 500]), ask=False)
         json.dumps(answer.to_dict(), allow_nan=False)
         assert all(item.phrase and text[slice(*item.span)] == item.phrase for item in answer.evidence), text
+
+
+def test_the_shared_calls_are_located_and_none_wrongly(shared):
+    rows = list(map(json.loads, (shared / "cases" / "calls.jsonl").read_text("utf-8").splitlines()))
+    maps = shared / "data" / "maps"
+    locators = {name: Locator.from_file(maps / f"{name}.osm.pbf") for name in {row["map"] for row in rows}}
+    missed = {}
+    for row in rows:
+        start = row.get("start") and tuple(row["start"])
+        answer = locators[row["map"]].locate(
+            row["text"], start, start_accuracy_m=row.get("start_accuracy_m"), ask=False
+        )
+        if answer.lat is None or distance_m((answer.lat, answer.lon), row["goal"]) > row["within_m"]:
+            missed[row["text"]] = answer.status
+    assert len(rows) - len(missed) >= 22, missed
+    assert "located" not in missed.values(), missed

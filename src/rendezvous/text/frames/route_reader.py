@@ -29,6 +29,8 @@ class _Reader(CountingDraft):
     def _on_turning(self, step: Step) -> None:
         assert step.turn
         self.taken.update(range(step.first, step.stop))
+        if not step.gap.strip() and self.text.word(step.first - 1) in self.text.say.negation:
+            return
         last, before = self.legs[-1], self._near(-1).meaning
         is_recalled = before in ("after", "when") and last.turn and step.turn.side in (0, last.turn.side)
         if is_recalled or (self.target < len(self.legs) - 1 and not step.turn.side and not step.turn.exit):

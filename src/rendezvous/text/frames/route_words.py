@@ -35,6 +35,7 @@ class RouteWords:
                 self._by_first[words[0]].append((words, "padding" if meaning == "onward" else meaning))
         for entries in self._by_first.values():
             entries.sort(key=lambda entry: -len(entry[0]))
+        self.hands = frozenset(table["left"] + table["right"])
         self._turns, self._sides, self._moves, self._marks = (
             frozenset(phrase for meaning in meanings for phrase in table[meaning] if " " not in phrase)
             for meanings in (("turn", "veer"), ("left", "right", "exit"), ("move", "take", "through"), _MARKS)

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from rendezvous.text.concepts import Span
+from rendezvous.text.frames.route_words import route_words
 from rendezvous.text.language import Language
 from rendezvous.text.speech.chatter import without
 from rendezvous.text.tokens import Token
@@ -47,9 +48,24 @@ def repaired(tokens: list[Token], language: Language, *, is_spoken: bool) -> lis
         ) > stop:
             stop, is_sure = end, is_sure or say.correction.after(words, stop) == end
         is_sure = is_sure or (stop - cue.first > 1 and words[cue.first] in say.no)
-        mended = _mended(tokens, Span(cue.first, stop), language, is_sure=is_sure)
+        whole = Span(cue.first, stop)
+        mended = _other_hand(tokens, whole, language, is_sure=is_sure)
+        mended = mended or _mended(tokens, whole, language, is_sure=is_sure)
         tokens, first = (mended, max(stop - len(tokens) + len(mended), 1)) if mended else (tokens, stop)
     return tokens
+
+
+def _other_hand(tokens: list[Token], cue: Span, language: Language, *, is_sure: bool) -> list[Token] | None:
+    """ "Turn left, sorry, right", and "turn left, I mean turn right"."""
+    words, hands = [token.word for token in tokens], route_words(language).hands
+    slip = cue.first - 1
+    repair = cue.stop + (slip > 0 and words[cue.stop : cue.stop + 1] == [words[slip - 1]])
+    if repair >= len(words) or len(hands & {words[slip], words[repair]}) < 2:
+        return None
+    # "On your left, actually right by the bank" corrects nothing.
+    if not (is_sure or tokens[cue.stop].follows_pause or repair > cue.stop):
+        return None
+    return [*tokens[:slip], replace(tokens[repair], gap=tokens[slip].gap), *tokens[repair + 1 :]]
 
 
 def _mended(tokens: list[Token], cue: Span, language: Language, *, is_sure: bool) -> list[Token] | None:
@@ -163,7 +179,10 @@ def _parts(tokens: list[Token], within: Span, language: Language) -> Iterator[_P
         if token.word in between:
             first = stop
             continue
-        if token.is_count or token.word in language.compass:
+        # The "West" of "West 42nd" is part of the street's name.
+        if token.word in language.compass and stop < within.stop and tokens[stop].is_ordinal:
+            stop += not tokens[stop].follows_pause
+        if token.is_count or tokens[stop - 1].word in language.compass:
             yield _Part(Span(first, stop), _Sort.NUMBER if token.is_count else _Sort.DIRECTION, lead)
             first = stop
             continue

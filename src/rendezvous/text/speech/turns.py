@@ -90,7 +90,22 @@ def _reply_stop(text: Phrasing, first: int) -> int:
     # The "right" of "right by the bank" agrees with nothing.
     if stop == first_word + 1 and words[first_word] in say.presence_padding and not text.pauses_at(stop):
         return first
-    return stop if stop > first_word else first
+    if stop == first_word:
+        return _negation_stop(text, first_word) or first
+    # "Yeah, no" is a no, where "yes, no wait" goes on to correct itself.
+    no = say.no.after(words, stop)
+    return no if no > stop and (no == len(words) or text.tokens[no].gap == ".") else stop
+
+
+def _negation_stop(text: Phrasing, first: int) -> int | None:
+    """The end of a bare "not anymore" or "I'm not" that follows a question mark."""
+    say, words, stop = text.say, text.words, first + 2
+    if stop > len(words) or "?" not in _gap_before(text, first) or not text.pauses_at(stop):
+        return None
+    pair, tokens = words[first:stop], text.tokens[first:stop]
+    is_other = tokens[1].is_capital or tokens[1].number is not None or any(incidents(tokens, text.language))
+    is_near = pair[1] in say.relation or any(say.vicinity.find(pair))
+    return stop if any(say.negation.find(pair)) and not (is_other or is_near) else None
 
 
 def _opens(text: Phrasing, span: Span) -> bool:
