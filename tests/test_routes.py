@@ -220,3 +220,37 @@ def test_the_triangular_block(tmp_path):
     streets = Streets(tmp_path / "town.osm", ways, [({"amenity": "cafe"}, x + 15j) for x in (100, 500)])
     assert abs(streets.end_of("Meet me at the cafe on the triangular block.", 300) - (500 + 15j)) < 5
     assert abs(streets.end_of("Meet me at the cafe on the square block.", 300) - (100 + 15j)) < 5
+
+
+@pytest.mark.parametrize("column", [16, 17, 17.3])
+def test_the_corner_that_one_stands_on_is_not_the_first(town, locator, column):
+    text = "Go straight and stop at the first intersection."
+    answer = locator.locate(text, town.point(4, column), heading_deg=WEST)
+    assert misses_by(answer, town.point(4, 8)) < 20
+
+
+@pytest.mark.parametrize(
+    "turn", ["Don't turn left, turn right", "Turn left, sorry, right", "Turn left I mean turn right"]
+)
+def test_a_turn_that_is_denied_or_taken_back_is_not_made(town, locator, turn):
+    text = f"{turn} at the next corner and stop halfway down the block."
+    assert misses_by(locator.locate(text, town.point(4, 12), heading_deg=EAST), town.point(6, 16)) < 15
+
+
+@pytest.mark.parametrize(
+    ("text", "accuracy_m", "status"),
+    [
+        ("Go straight for 200 m and stop.", 10, "located"),
+        ("Go straight for 200 m and stop.", 500, "ambiguous"),
+        ("Turn left onto Clark Avenue. The cafe will be on your right.", 500, "located"),
+    ],
+)
+def test_bare_steps_are_as_rough_as_their_start(town, locator, text, accuracy_m, status):
+    answer = locator.locate(text, town.point(8, 3), heading_deg=EAST, start_accuracy_m=accuracy_m)
+    assert answer.status == status
+
+
+@pytest.mark.parametrize("accuracy_m", [10, 50, 100])
+def test_an_accuracy_does_not_draw_a_route_back_to_its_start(town, locator, accuracy_m):
+    answer = locator.locate(SECOND_LEFT, town.point(8, 3), heading_deg=EAST, start_accuracy_m=accuracy_m)
+    assert misses_by(answer, town.point(6, 16)) < 20

@@ -126,3 +126,10 @@ def test_the_server_takes_it(town, rows, tmp_path):
         assert "start_accuracy_m" in refused(
             server.post("/v1/locate", json=rows[0] | {"start_accuracy_m": -1})
         )
+
+
+def test_the_start_is_no_alternative_to_places_that_fit(demo_locator):
+    start = (60.17, 24.942)
+    answer = demo_locator.locate("I'm at a bus stop", start, start_accuracy_m=500, top=20)
+    assert answer.alternatives
+    assert min(distance_m((one.lat, one.lon), start) for one in answer.alternatives) > 1

@@ -65,11 +65,15 @@ class _Sign:
 
 def with_start(reading: Reading, fix: StartFix, index: AreaIndex) -> Reading:
     """The reading with the statement that its landmarks and the start make together, if they make one."""
+    presence, route = reading.parse.presence, reading.parse.route
+    if presence and not presence.is_stated and route and route.steps and not route.is_loose:
+        # Directions lead away from the start, so their end is not kept within its accuracy.
+        return replace(reading, parse=replace(reading.parse, presence=None))
     if (stated := reading.statement) and stated.failure and not stated.points and reading.text.is_call:
         return replace(reading, statement=replace(stated, points=_on_streets(stated.mentions, fix, index)))
     if reading.statement or not reading.text.is_brief or reading.quantities:
         return reading
-    presence, statement = reading.parse.presence, None
+    statement = None
     if presence and (presence.is_stated or fix.accuracy_m is not None):
         statement = _surrounded(reading, presence, fix, index)
     if fix.accuracy_m is not None and not statement:
@@ -140,8 +144,10 @@ def _surrounded(reading: Reading, presence: Presence, fix: StartFix, index: Area
         unmapped = 0
     points = [replace(one, weight=weight) for one, weight in zip(points, weights.tolist(), strict=True)]
     guesses = _on_streets(phrases, fix, index) or [FramePoint(fix.at, fix.reach_m, "point", 1, START_TRUST)]
-    points.append(replace(guesses[0], weight=unmapped))
     failure = ("not_by_start", spots[0].mention.span) if unmapped > weights.sum() else None
+    # Beside places that fit, the start is a doubt about them and no alternative to them.
+    is_doubt = not failure and guesses[0].precision == "point"
+    points.append(replace(guesses[0], weight=unmapped, trust=0 if is_doubt else START_TRUST))
     unknown = sum(not one.is_rival for one in reading.of_kind(Kind.UNMATCHED))
     return Statement(points, phrases, unknown, failure, has_start=True)
 

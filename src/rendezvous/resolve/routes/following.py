@@ -29,6 +29,8 @@ DETOURING, DETOUR_LINKS, MOST_DETOURS = 2, 4, 3
 _UNMARKING = (Bearing.START, Bearing.ON, Bearing.TOWARD)
 # A start is about this far from the street that it is on, and a junction this near it may lie behind.
 START_M, AT_START_M, AT_START = 14, 14, 0.25
+# Nobody is sent to stop at the corner that they stand on, which reaches this far.
+OWN_CORNER_M, OWN_CORNER = 25, 0.05
 NO_ROAD_END, UNCOUNTED, PATH_START = 0.15, 0.1, 0.3
 # Degrees off a heading or a stated direction, and the likelihood there. A street grid's "north" is loose.
 HEADING = ([0, 25, 60, 110], [1, 0.9, 0.15, 0.01])
@@ -149,7 +151,9 @@ class Follower:
         chances, total, last_m = [], 0.0, walker.offset_m
         for link, end_m in zip(run.links, run.ends_m, strict=True):
             chance = chance_counted(link, leg.counted, self.graph)
-            if not total and not walker.walked:
+            if len(self.route.legs) == 1 and leg.count == 1 and end_m - walker.offset_m < OWN_CORNER_M:
+                chance *= OWN_CORNER
+            elif not total and not walker.walked:
                 chance *= AT_START if end_m - last_m < AT_START_M else 1
             elif end_m - last_m < CLOSE_M:
                 chance *= CLOSE

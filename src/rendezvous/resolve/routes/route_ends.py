@@ -9,7 +9,8 @@ The network has read the same landmarks, so its probability only tempers the end
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -145,6 +146,13 @@ class Stops:
         last = len(self._route.legs) - 1
         return [clue for clue in self._clues if clue.leg == last and not way.sighting(clue)]
 
+    def _start_error_m(self, way: FollowedWay) -> float:
+        """A way is as far out as its start is, unless it comes to a street or a name that the text gives."""
+        error_m = self._query.fix.accuracy_m if self._query.fix else None
+        if not error_m or any(is_rare(clue.senses[0]) and way.sighting(clue) for clue in self._clues):
+            return 0
+        return error_m
+
     @property
     def is_settled(self) -> bool:
         """Whether plain directions lead so clearly to one spot that the network need not run."""
@@ -163,7 +171,8 @@ class Stops:
         points, ways = [], {}
         for sample, weight in _peaks(self._at, _sharpened(weights)):
             way = self._way(sample)
-            points.append(_point(query, way, clues, self._at.item(sample), weight))
+            point = _point(query, way, clues, self._at.item(sample), weight)
+            points.append(replace(point, spread_m=math.hypot(point.spread_m, self._start_error_m(way))))
             ways.setdefault(points[-1].at, way)
         way, agreed = ways[points[0].at], float(weights @ nearby / weights.sum())
         prior = (
