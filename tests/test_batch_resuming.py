@@ -209,7 +209,7 @@ def saved_journal():
 @pytest.mark.usefixtures("saved_journal")
 def test_a_journal_of_format_1_is_read():
     with open_journal(Path("out.csv"), {"the input": "abc"}) as journal:
-        assert [answer["status"] for answer in journal] == ["located", "error"]
+        assert [journal.answer_to(row)["status"] for row in (0, 1)] == ["located", "error"]
 
 
 def test_a_newer_or_damaged_journal_is_left_alone(saved_journal):

@@ -185,6 +185,11 @@ def test_a_question_is_no_evidence(town, locator, text):
     assert locator.locate(text, town.at("S")).status == "not_found"
 
 
+@pytest.mark.parametrize(("reply", "label"), [("The first one.", "Kiasma"), ("The second one.", "Ateneum")])
+def test_a_reply_picks_one_side_of_a_question(reply, label, demo_locator):
+    assert label in demo_locator.locate(f"Are you at Kiasma or Ateneum? {reply}").place.label
+
+
 def test_any_jumble_of_speech_gets_an_answer_that_quotes_it(town, locator):
     parts = """no wait|i mean|sorry|no|yes|is that|where are you|Caller:|Dispatcher:|?|/|\n|um|two|eighty|"""
     parts += """fifty fifth|oh|c v s|a|the|and|on|at|im|he fell|i was|elm|baker avenue|bakery|"""

@@ -45,7 +45,7 @@ class Reading:
     quantities: list[Quantity]
     constraints: list[Constraint]
     skipped: frozenset[int]
-    """The tokens that the constraints take. No mention or quantity has one."""
+    """The tokens that the constraints take. No mention or quantity begins or ends with one."""
     statement: Statement | None
 
     def of_kind(self, *kinds: Kind) -> list[Mention]:
@@ -97,9 +97,11 @@ def link(parse: Parse, index: AreaIndex) -> Reading:
     landmarks = _narrowed(_landmarks(text, found, proposals, skipped, index), constraints, index)
     proposals = proposals or kind_in_area(landmarks, constraints, index)
     statement = read_statement(parse, proposals, landmarks, skipped, index) if text.is_brief else None
+    if skipped:
+        landmarks = [one for one in landmarks if skipped.isdisjoint((one.first, one.stop - 1))]
     mentions = landmarks[:MOST_LANDMARKS] + _directions(text, landmarks, skipped)[:MOST_DIRECTIONS]
     mentions.sort(key=lambda mention: (mention.first, -mention.stop))
-    quantities = [quantity for quantity in text.quantities if quantity.first not in skipped]
+    quantities = [one for one in text.quantities if skipped.isdisjoint((one.first, one.stop - 1))]
     return Reading(parse, text, mentions, quantities, constraints, skipped, statement)
 
 

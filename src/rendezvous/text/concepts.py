@@ -144,6 +144,8 @@ class Concepts:
     yes: Concept
     no: Concept
     unsure: Concept
+    first_choice: Concept
+    last_choice: Concept
     correction: Concept
     correction_padding: Concept
     person: Concept

@@ -64,7 +64,6 @@ class StreetSlots:
             *(side.span.indices for side in parse.sides if len(side.span.indices) > 1)
         )
         streets = {mention.span for mention in found if mention.kind == Kind.STREET}
-        classes = index.gazetteer.classes
         # A stop or a shop may be named for its corner or its address, and is then no rival to that.
         self._places = [
             one
@@ -72,8 +71,7 @@ class StreetSlots:
             if one.kind == Kind.NAME
             and one.is_whole_name
             and one.span not in streets
-            and self._tokens[one.stop - 1].key in classes.category_words
-            and not self._grammar.type_of(self._tokens[one.stop - 1])
+            and self._is_own_name(one)
         ]
         self._found: dict[tuple[Span, str], SaidStreet | None] = {}
         self._read: dict[tuple[int, int], SaidStreet | None] = {}
@@ -139,6 +137,16 @@ class StreetSlots:
         return self._said(
             span, name, is_firm=bool(name.type) or tokens[0].is_ordinal or (is_capital and not is_worded)
         )
+
+    def _is_own_name(self, place: Mention) -> bool:
+        """Whether it ends in a kind of place, or has nothing of a corner or an address in it."""
+        tokens, joiners = self._tokens[place.first : place.stop], self.text.say.corner_joiner
+        if tokens[-1].key in self.index.gazetteer.classes.category_words:
+            return not self._grammar.type_of(tokens[-1])
+        return not any(
+            token.number is not None or token.word in joiners or self._grammar.type_of(token)
+            for token in tokens
+        ) and all(token.gap == " " for token in tokens[1:])
 
     def _is_part_of_more(self, span: Span, name: StreetName) -> bool:
         """ "Park" is no street in "Park Terrace", nor "West" in "West 168th Street" or "West End Market"."""

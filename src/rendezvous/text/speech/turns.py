@@ -55,7 +55,9 @@ def read_turns(text: Phrasing) -> Turns | None:
         if question and speaker != Speaker.ASKER:
             asked, stop = _asked_about(text, question), _reply_stop(text, first)
             if stop > first and say.unsure.after(words, first) == first:
-                if say.yes.after(words, first) == stop:
+                if chosen := _chosen(text, asked, first):
+                    turns.said += _with_gap(chosen, ",")
+                elif say.yes.after(words, first) == stop:
                     turns.said += _with_gap(asked, "/" if joins else ",")
                 elif asked:
                     turns.denied.append((asked, text.tokens[stop - 1]))
@@ -70,6 +72,14 @@ def read_turns(text: Phrasing) -> Turns | None:
             turns.said += _with_gap(text.tokens[first : span.stop], "/" if joins else ",")
             joins = joins and first >= span.stop
     return turns if is_marked or is_answered else None
+
+
+def _chosen(text: Phrasing, asked: list[Token], first: int) -> list[Token]:
+    """The side of "A or B?" that the reply at `first` picks, if it does."""
+    joints = [index for index, token in enumerate(asked) if token.word in text.say.disjunction]
+    if joints and text.say.first_choice.after(text.words, first) > first:
+        return asked[: joints[0]]
+    return asked[joints[-1] + 1 :] if joints and text.say.last_choice.after(text.words, first) > first else []
 
 
 def _with_gap(tokens: list[Token], gap: str) -> list[Token]:
@@ -87,6 +97,9 @@ def _reply_stop(text: Phrasing, first: int) -> int:
     say, words = text.say, text.words
     first_word = say.hesitation.skip(words, first)
     stop = max(concept.after(words, first_word) for concept in (say.yes, say.no, say.unsure))
+    chosen = max(concept.after(words, first_word) for concept in (say.first_choice, say.last_choice))
+    if chosen > first_word and text.pauses_at(chosen) and "?" in _gap_before(text, first_word):
+        return chosen
     # The "right" of "right by the bank" agrees with nothing.
     if stop == first_word + 1 and words[first_word] in say.presence_padding and not text.pauses_at(stop):
         return first
