@@ -1,0 +1,1 @@
+"""The web map in real Chromium, against a real server."""
