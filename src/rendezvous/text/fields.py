@@ -113,9 +113,11 @@ def _is_in(name: str, text: str) -> bool:
     )
 
 
-def parse_fields(given: FieldText, language: Language, *, near: Point | None = None) -> Parse:
+def parse_fields(
+    given: FieldText, language: Language, *, near: Point | None = None, code: str | None = None
+) -> Parse:
     """Within a field, the text is read as any is. Between fields, their roles say what the frames are."""
-    parsed = parse(given.text, language, near=near)
+    parsed = parse(given.text, language, near=near, code=code)
     if not (given.characters or given.notes):
         return parsed
     text = parsed.phrasing
@@ -133,7 +135,7 @@ def parse_fields(given: FieldText, language: Language, *, near: Point | None = N
         frames=list(dict.fromkeys([*frames, *_frames(text, spans)])),
         areas=[*reversed(areas), *(area for area in parsed.areas if in_areas.isdisjoint(area.slot.indices))],
         area_tokens=in_areas,
-        notes=parse(given.notes, language, near=near) if given.notes else None,
+        notes=parse(given.notes, language, near=near, code=code) if given.notes else None,
     )
 
 

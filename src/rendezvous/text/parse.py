@@ -50,9 +50,14 @@ class Parse:
         return [token.point for token in self.phrasing.tokens if token.point]
 
 
-def parse(description: str, language: Language, *, near: Point | None = None) -> Parse:
-    """`near` completes a point that is written in a short form, such as a short plus code."""
-    text, denied = as_meant(Phrasing.from_text(description, language, near=near))
+def parse(
+    description: str, language: Language, *, near: Point | None = None, code: str | None = None
+) -> Parse:
+    """`near` completes a point that is written in a short form, such as a short plus code.
+
+    `code` is the language that the description is written in. By default that is worked out.
+    """
+    text, denied = as_meant(Phrasing.from_text(description, language, near=near, code=code))
     frames: list[Frame] = list(find_addresses(text))
     sides = list(find_sides(text)) if text.is_brief else []
     if text.is_brief:

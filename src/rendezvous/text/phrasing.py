@@ -8,6 +8,7 @@ from functools import cached_property
 from rendezvous.geo import Point
 from rendezvous.text.concepts import Concepts, Span
 from rendezvous.text.language import Language
+from rendezvous.text.language_codes import ENGLISH
 from rendezvous.text.quantities import Quantity, find_quantities
 from rendezvous.text.tokens import Token, respelt, tokenize
 from rendezvous.text.word_classes import word_classes
@@ -27,16 +28,22 @@ class Phrasing:
     quantities: list[Quantity]
     is_call: bool = False
     """Whether it is someone's own account of where they are, and not directions."""
+    code: str = ENGLISH
+    """The language that the text was read in."""
 
     @classmethod
-    def from_text(cls, text: str, language: Language, *, near: Point | None = None) -> Phrasing:
+    def from_text(
+        cls, text: str, language: Language, *, near: Point | None = None, code: str | None = None
+    ) -> Phrasing:
         tokens = tokenize(text, language, near=near)
         for index, token in enumerate(tokens[1:], 1):
             if tokens[index - 1].number is not None:
                 tokens[index] = _as_unit(token, language)
         words = [token.word for token in tokens]
         _mark_bearings(text, tokens, words, language.concepts)
-        return cls(text, language, tokens, words, find_quantities(tokens, words, language))
+        return cls(
+            text, language, tokens, words, find_quantities(tokens, words, language), code=code or ENGLISH
+        )
 
     @cached_property
     def say(self) -> Concepts:

@@ -49,9 +49,8 @@ def as_meant(text: Phrasing) -> tuple[Phrasing, list[Denial]]:
         return text, []
     tokens = [*(replace(first, gap=".") for first in tokens[:1]), *tokens[1:]]
     words = [token.word for token in tokens]
-    return Phrasing(
-        text.text, language, tokens, words, find_quantities(tokens, words, language), is_call
-    ), denials
+    quantities = find_quantities(tokens, words, language)
+    return replace(text, tokens=tokens, words=words, quantities=quantities, is_call=is_call), denials
 
 
 @cache
