@@ -168,7 +168,8 @@ class Stops:
         query, clues, is_loose = self._query, self._clues, self._is_loose
         nearby = _near(self._at, at, probability)
         weights = self._weights * ((LOOSE_UNSEEN if is_loose else UNSEEN) + AGREEMENT * nearby)
-        points, ways = [], {}
+        points: list[FramePoint] = []
+        ways: dict[complex, FollowedWay] = {}
         for sample, weight in _peaks(self._at, _sharpened(weights)):
             way = self._way(sample)
             point = _point(query, way, clues, self._at.item(sample), weight)
