@@ -1,7 +1,7 @@
 """Time suggestions on a city and on a map of many copies of it, for the same keystrokes.
 
 Usage: python benchmarks/suggestions.py CITY.rvmap [BIG.rvmap]
-Exits with 1 if the median on the city is 3 ms or more, or that on the big map is over 1.5 times as much.
+Exits with 1 if the p95 on the city is 3 ms or more, or that on the big map is over 1.5 times as much.
 """
 
 import random
@@ -45,8 +45,8 @@ def main(paths):
     for map_file, own in zip(maps, times_ms, strict=True):
         figures = np.percentile(own, [50, 95, 99]).round(2).tolist()
         print(f"{map_file.path.name}: median, p95 and p99 of {len(own):,} keystrokes, ms of CPU: {figures}")
-    medians = list(map(np.median, times_ms))
-    return medians[0] >= TARGET_MS or max(medians) > FLAT * medians[0]
+    tails = np.percentile(times_ms, 95, axis=1)
+    return tails[0] >= TARGET_MS or max(tails) > FLAT * tails[0]
 
 
 if __name__ == "__main__":

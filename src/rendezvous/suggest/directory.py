@@ -189,7 +189,8 @@ def _search_sql(small_shelves: int, shelves: int, *, is_filtered: bool) -> str:
     if small_shelves:
         for bonus, reach_m in ((WALK_BONUS, WALK_M), (TOWN_BONUS, TOWN_M)):
             score += f" + {bonus} / (1 + metres2 / {reach_m**2})"
-    return f"SELECT {score}, id, lat, lon, key, is_whole FROM ({runs}) ORDER BY 1 DESC LIMIT :most"
+    # Without the inner limit, which is none, SQLite sorts each run apart and merges them, in twice the time.
+    return f"SELECT {score}, id, lat, lon, key, is_whole FROM ({runs} LIMIT -1) ORDER BY 1 DESC LIMIT :most"
 
 
 def _halves(box: Bounds) -> list[Bounds]:
