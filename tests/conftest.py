@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,11 @@ from rendezvous.locator import DEMO_MAP, Locator
 pytest.register_assert_rewrite("describing")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # Every full collection of garbage would otherwise walk all that torch, pandas and the rest import.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
