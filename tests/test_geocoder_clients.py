@@ -100,8 +100,9 @@ class TestPhoton:
         expected = {"housenumber": "7", "street": "West 42nd Street", "postcode": "80331", "city": "Exton"}
         assert properties(server, path, **query)[0].items() >= (expected | {"countrycode": "DE"}).items()
 
-    def test_a_number_that_the_map_lacks_is_a_house_too(self, server):
-        (found,) = properties(server, "/api", q="3 West 42nd Street", limit=1)
+    @pytest.mark.parametrize("text", ["3 West 42nd Street", "West 42nd Street 3"])
+    def test_a_number_that_the_map_lacks_is_a_house_too(self, server, text):
+        (found,) = properties(server, "/api", q=text, limit=1)
         assert (found["type"], found["housenumber"], found["city"]) == ("house", "3", "Exton")
 
     def test_streets_towns_and_parks_have_their_types_tags_and_extents(self, server, town):
@@ -131,6 +132,9 @@ class TestPhoton:
 
     def test_a_street_in_a_town_is_that_street_alone(self, server):
         assert names(server, "/structured", street="Oak St", city="Exton") == ["Oak Street"]
+
+    def test_a_shop_is_no_answer_to_a_town(self, server):
+        assert [names(server, "/structured", city=name) for name in ("Exton", "Atmos")] == [["Exton"], []]
 
     def test_names_follow_the_language(self, server):
         assert names(server, "/api", q="quill", lang="de") == ["Quillon-Bücherei"]
@@ -166,6 +170,8 @@ class TestNominatim:
         query = {"street": "1 W 42nd St", "city": "Exton", "postalcode": "80331", "country": "Germany"}
         assert is_at(nominatim.geocode(query), town.at("h"))
         assert nominatim.geocode(query | {"country": "France"}) is None
+        assert is_at(nominatim.geocode({"city": "Exton", "country": "Germany"}), town.at("t"))
+        assert nominatim.geocode({"city": "Atmos"}) is None
 
     def test_a_viewbox_prefers_and_bounded_restricts(self, nominatim, town):
         ask = partial(
@@ -193,6 +199,8 @@ class TestNominatim:
         found = [nominatim.reverse(town.at("l"), zoom=zoom).raw["name"] for zoom in (18, 16, 10, 3)]
         assert found == ["Quillon Library", "West 42nd Street", "Exton", "Germany"]
         assert nominatim.reverse(town.at("h")).address.startswith("1, West 42nd Street, Exton")
+        # It has no address of its own, and the town has no outline.
+        assert nominatim.reverse(town.at("j"), zoom=10).raw["name"] == "Exton"
         assert nominatim.reverse((1, 1)) is None
 
     @pytest.mark.parametrize("path", ["/nominatim/search?q=Atmos", "/nominatim/reverse?lat={}&lon={}"])

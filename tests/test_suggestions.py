@@ -4,6 +4,7 @@ import pytest
 import suggestion_town
 from hypothesis import given
 from hypothesis import strategies as st
+from towns import draw_town
 
 from rendezvous.geo import Bounds, distance_m
 from rendezvous.maps.cache import open_map
@@ -59,6 +60,17 @@ def test_a_filter_acts_before_the_limit(directory, town):
     assert names(directory, "rock", limit=1, wanted=EntryFilter(tags=("shop",))) == ["Rockefeller Gifts"]
     box = Bounds.around(town.at("j"), 20)
     assert names(directory, "rock", limit=1, wanted=EntryFilter(box)) == ["Johnny Rockets"]
+
+
+def test_an_area_lies_in_none_of_a_smaller_kind(tmp_path):
+    drawing = "+---------+\n| DDDDDDD |\n| DDDDDDD |\n| DDDcDDD |\n| DDDDDDD |\n+---------+"
+    district = {"boundary": "administrative", "admin_level": "10", "name": "Old Town"}
+    town = draw_town(
+        tmp_path / "town.osm", drawing, {"D": district, "c": {"place": "country", "name": "Ruritania"}}
+    )
+    directory = Directory(open_map(town.path))
+    assert directory.suggest("old t")[0].entry.address["district"] == "Old Town"
+    assert "district" not in directory.suggest("rurit")[0].entry.address
 
 
 @given(st.data())

@@ -23,8 +23,9 @@ def _number_asked(answer: Answer) -> tuple[str, str] | None:
     """The number and the street of an address that the map lacks, and the locator has placed."""
     for item in answer.evidence if answer.precision == "address" else ():
         for street in filter(None, (answer.street, answer.cross_street)):
-            if item.kind == "address" and item.matched and item.matched.endswith(f" {street}"):
-                return item.matched.removesuffix(f" {street}"), street
+            said = item.matched if item.kind == "address" else None
+            if said and (number := said.removesuffix(f" {street}").removeprefix(f"{street} ")) != said:
+                return number, street
     return None
 
 

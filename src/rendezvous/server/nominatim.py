@@ -81,6 +81,10 @@ class NominatimSearch(_NominatimParameters):
         if self.q and (parts or self.country):
             raise InputError("give either q or the parts of an address, not both")
         codes = frozenset(self.countrycodes.lower().replace(",", " ").split())
+        areas = {"city": self.city, "postcode": self.postalcode, "county": self.county, "state": self.state}
+        layers = results.area_layers(**areas) or results.area_layers(country=self.country)
+        if results.joined(self.amenity, self.street):
+            layers = frozenset()
         if parts and (code := country_code(self.country)):
             codes = frozenset({code})
         else:
@@ -88,7 +92,7 @@ class NominatimSearch(_NominatimParameters):
         if not (self.q or parts):
             raise InputError("nothing to search for: give q, or the parts of an address")
         box = _viewbox(self.viewbox) if self.viewbox else None
-        wanted = EntryFilter(box if self.bounded else None, country_codes=codes)
+        wanted = EntryFilter(box if self.bounded else None, layers, codes)
         return Lookup(
             self.q or parts, self.limit, box.centre if box and not self.bounded else None, wanted, self.map
         )

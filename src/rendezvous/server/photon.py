@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
@@ -123,7 +124,11 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
             text := results.joined(f"{query.housenumber} {query.street}", *parts) or query.county.strip()
         ):
             raise InputError("give a street, district, city, postcode, county or state")
-        return await listed(query.lookup(text, may_be_unfinished=False), query.lang)
+        lookup = query.lookup(text, may_be_unfinished=False)
+        if not (query.street.strip() or query.layer):
+            areas = query.model_dump(include={"district", "city", "postcode", "county", "state"})
+            lookup = replace(lookup, wanted=replace(lookup.wanted, layers=results.area_layers(**areas)))
+        return await listed(lookup, query.lang)
 
     @router.get("/reverse")
     @router.get("/reverse/", include_in_schema=False)

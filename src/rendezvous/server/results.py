@@ -27,6 +27,15 @@ MOST_RESULTS = 50
 LEAST_CHANCE, LEAST_TOGETHER = 0.1, 0.5
 # With these reasons nothing speaks against an answer, though it may be a whole street or a town.
 WIDE_REASONS = (None, "imprecise", "only_area", "several_matches", "weak_evidence")
+# What may answer a part of an address that is asked for with no street.
+_AREA_LAYERS = {
+    "district": ("district", "locality"),
+    "city": ("city", "district", "locality"),
+    "postcode": ("other",),
+    "county": ("county",),
+    "state": ("state",),
+    "country": ("country",),
+}
 
 
 class Hit(NamedTuple):
@@ -53,6 +62,11 @@ def bias(lat: float, lon: float) -> Point:
 
 def joined(*parts: str | None) -> str:
     return ", ".join(filter(None, (part and part.strip() for part in parts)))
+
+
+def area_layers(**parts: str) -> frozenset[str]:
+    """The layers that fit some parts of an address, so that a town is not answered by a bar of its name."""
+    return frozenset(layer for part, text in parts.items() if text.strip() for layer in _AREA_LAYERS[part])
 
 
 def suggestions(map_set: MapSet, lookup: Lookup) -> list[tuple[Suggestion, Directory]]:

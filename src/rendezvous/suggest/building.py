@@ -106,15 +106,17 @@ class DirectoryBuilder:
         rows = np.flatnonzero(index.sites["kind"] == PLACE).tolist()
         lines = json.loads(b"[%s]" % b",".join(index.place_labels.splitlines()))
         labels = {row: PlaceLabel(*line) for row, line in zip(rows, lines, strict=True)}
+        cities = _cities_of_streets(labels.values())
         self._add_areas(boundaries, plane, index, labels)
-        self._add_places(index, labels, names, boundaries, plane)
-        self._add_streets(tile, index, labels, names, boundaries, plane)
+        self._add_places(index, labels, names, cities, boundaries, plane)
+        self._add_streets(tile, index, names, cities, boundaries, plane)
 
     def _add_places(
         self,
         index: TileIndex,
         labels: Mapping[int, PlaceLabel],
         names: Mapping[int, list[tuple[str, int]]],
+        cities: Mapping[str, str],
         boundaries: list[Boundary],
         plane: Plane,
     ) -> None:
@@ -135,6 +137,8 @@ class DirectoryBuilder:
             tagged = {"house_number": own.house_number, "postcode": own.postcode, "city": own.city}
             tagged["street"] = own.street or streets.get(street, "")
             parts |= {part: value for part, value in tagged.items() if value}
+            if tagged["street"] in cities:
+                parts.setdefault("city", cities[tagged["street"]])
             entry = DirectoryEntry(
                 lat, lon, own.label, layer, own.category, own.osm_id, parts, id=self._next_id()
             )
@@ -148,16 +152,12 @@ class DirectoryBuilder:
         self,
         tile: int,
         index: TileIndex,
-        labels: Mapping[int, PlaceLabel],
         names: Mapping[int, list[tuple[str, int]]],
+        cities: Mapping[str, str],
         boundaries: list[Boundary],
         plane: Plane,
     ) -> None:
         ways = {way.name: way for way in sorted(self._map.named_ways(tile), key=_importance)}
-        cities: dict[str, Counter[str]] = defaultdict(Counter)
-        for label in labels.values():
-            if label.city:
-                cities[label.street][label.city] += 1
         pieces: list[tuple[int, str, Array, Array]] = []
         for row, name in index.street_labels:
             if len(edges := index.edges[index.edges["site"] == row]):
@@ -167,8 +167,8 @@ class DirectoryBuilder:
         for (row, name, edges, at), middle, parts in zip(
             pieces, middles, localities(middles, boundaries, plane), strict=True
         ):
-            if cities[name]:
-                parts.setdefault("city", cities[name].most_common(1)[0][0])
+            if name in cities:
+                parts.setdefault("city", cities[name])
             way = ways.get(name)
             tags, weight = (way.tags, ROAD_BONUS * _importance(way)) if way else ({"highway": "road"}, 0)
             here = DirectoryEntry(
@@ -213,7 +213,9 @@ class DirectoryBuilder:
             if not tags and area.osm_id in places:
                 tags = self._map.place(places[area.osm_id]).tags
             key = "place" if "place" in tags else "boundary"
-            larger = [other for other in boundaries if other.radius_m > area.radius_m]
+            # A country that is mapped as a point has no size, yet lies in no district.
+            kinds = list(PARTS)[list(PARTS).index(area.kind) :]
+            larger = [other for other in boundaries if other.radius_m > area.radius_m and other.kind in kinds]
             (parts,) = localities(np.array([area.centre]), larger, plane)
             parts[PARTS[area.kind]] = area.names[0]
             corners = [
@@ -280,6 +282,12 @@ class DirectoryBuilder:
         for key, own, is_whole in keys:
             steps = round((own - LETTER_PENALTY * len(key)) * tables.WEIGHT_STEPS)
             self._rows["drafts"].append((*shelves, key, entry.id, kind, steps, is_whole, *at))
+
+
+def _cities_of_streets(labels: Iterable[PlaceLabel]) -> dict[str, str]:
+    """The town that most addresses on each street give, for where no outline says."""
+    votes = Counter((label.street, label.city) for label in labels if label.street and label.city)
+    return dict(pair for pair, _ in reversed(votes.most_common()))
 
 
 def _importance(way: Way) -> float:

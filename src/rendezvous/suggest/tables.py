@@ -11,7 +11,7 @@ import math
 from rendezvous.geo import Point
 
 # Of all that goes into a directory. One of any other version is built again.
-DIRECTORY_VERSION = 2
+DIRECTORY_VERSION = 3
 TABLES = """
 CREATE TABLE kinds (id INTEGER PRIMARY KEY, json TEXT);
 CREATE TABLE entries (id INTEGER PRIMARY KEY, osm_id TEXT, place INTEGER, json TEXT);
