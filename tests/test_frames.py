@@ -9,7 +9,7 @@ from towns import draw_town
 
 from rendezvous import Locator
 from rendezvous.geo import distance_m
-from rendezvous.text.language import load_language
+from rendezvous.text.phrasebook import phrasebook
 
 # Houses 1 to 4 are on Elm Street and 5 to 8 on Oak Street. Norris Street has none.
 TOWN = """
@@ -237,4 +237,4 @@ def test_any_mix_of_frames_gets_a_whole_answer(town, locator, text, has_start):
     json.dumps(answer.to_dict(), allow_nan=False)
     assert (answer.reason is None) == (answer.status == "located") == (answer.confidence >= 0.8)
     assert (answer.precision is None) == (answer.status == "not_found")
-    assert answer.reason is None or answer.reason in load_language().messages["reasons"]
+    assert answer.reason is None or answer.reason in phrasebook("en").reasons

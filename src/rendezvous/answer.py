@@ -108,6 +108,8 @@ class Answer:
     """For an ambiguous answer: what would best tell the candidates apart."""
     route: tuple[tuple[float, float], ...] | None = None
     """The way that was followed, as (lat, lon) pairs, if the description gives steps."""
+    language: str | None = None
+    """The language that the text was read in, such as "es"."""
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as plain JSON types."""
@@ -136,9 +138,11 @@ def _with_place(spot: Answer | Alternative) -> dict[str, Any]:
     return vars(spot) | {"place": dict(vars(spot.place)) if spot.place else None}
 
 
-def whereabouts(spot: Answer | Alternative) -> str:
+def whereabouts(spot: Answer | Alternative, near: str = "{street} near {cross_street}") -> str:
     """A place and its streets in words, such as "Starbucks, Elm Street near Adams Avenue"."""
-    streets = " near ".join(filter(None, (spot.street, spot.cross_street)))
+    streets = spot.street or spot.cross_street
+    if spot.street and spot.cross_street:
+        streets = near.format(street=spot.street, cross_street=spot.cross_street)
     return ", ".join(filter(None, (spot.place.label if spot.place else "", streets)))
 
 

@@ -27,7 +27,9 @@ from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
 from rendezvous.resolve.search import Search
 from rendezvous.text.fields import Fields, FieldText, parse_fields
 from rendezvous.text.language import load_language
+from rendezvous.text.language_codes import checked_language
 from rendezvous.text.parse import parse
+from rendezvous.text.phrasebook import phrasebook
 
 if TYPE_CHECKING:
     from rendezvous.describe.describer import Describer
@@ -78,6 +80,8 @@ class Locator:
         top: int = 3,
         start_accuracy_m: float | None = None,
         heading_deg: float | None = None,
+        language: str | None = None,
+        answer_language: str | None = None,
         replies: Sequence[str] | None = None,
         ask: bool = True,
         **fields: Unpack[Fields],
@@ -89,11 +93,13 @@ class Locator:
         option's `id`, or free text. `ask=False` saves the time of working out the next question.
         The start is within `start_accuracy_m` of the truth; a geo: URI's "u" says that too.
         `heading_deg` is the way that the listener faces there, clockwise from north.
+        `language`, such as "es", is that of the text, which is otherwise worked out. The message, the
+        evidence and the question are in it too, unless `answer_language` is another.
         The `fields`, such as `street` and `city`, go with the text or stand in for it.
         Unusable input raises InputError.
         """
-        found = self._posterior(text, start, radius_m, start_accuracy_m, heading_deg, fields)
-        return self._answer(found, top, replies, ask=ask)[1]
+        found, code = self._posterior(text, start, radius_m, start_accuracy_m, heading_deg, language, fields)
+        return self._answer(found, code, answer_language, top, replies, ask=ask)[1]
 
     def _posterior(
         self,
@@ -102,8 +108,10 @@ class Locator:
         radius_m: float | None,
         accuracy_m: float | None,
         heading_deg: float | None,
+        language: str | None,
         fields: Fields,
-    ) -> Posterior | str:
+    ) -> tuple[Posterior | str, str]:
+        """With the language that the text was read in."""
         given = (
             FieldText.from_fields(text, fields) if fields and isinstance(text, str) else FieldText(text, {})
         )
@@ -114,21 +122,30 @@ class Locator:
         if radius_m is not None and point is None:
             raise InputError("a radius needs a start")
         accuracy_m, heading_deg = start_accuracy(start, accuracy_m), checked_heading(heading_deg)
-        parsed = parse_fields(given, self._language, near=point or self._map.info.bounds.centre)
-        return Search(
+        near = point or self._map.info.bounds.centre
+        parsed = parse_fields(given, self._language, near=near, code=checked_language(language))
+        search = Search(
             self._map, self._windows, self._scorer, parsed, point, radius_m, accuracy_m, heading_deg
-        ).run()
+        )
+        return search.run(), parsed.phrasing.code
 
     def _answer(
-        self, found: Posterior | str, top: int, replies: Sequence[str] | None, *, ask: bool = True
+        self,
+        found: Posterior | str,
+        code: str,
+        answer_language: str | None,
+        top: int,
+        replies: Sequence[str] | None,
+        *,
+        ask: bool = True,
     ) -> tuple[str, Answer]:
         """With the name of the map that it is on, where there are several."""
         if top < 0:
             raise InputError(f"the number of alternatives cannot be negative ({top})")
-        decision, question = converse(found, checked_replies(replies), self._scorer, top=top, ask=ask)
-        answer = explain(decision, self._language)
+        book = phrasebook(checked_language(answer_language) or code)
+        decision, question = converse(found, checked_replies(replies), self._scorer, book, top=top, ask=ask)
         source = decision.posterior.source if decision.posterior else ""
-        return source, replace(answer, question=question) if question else answer
+        return source, replace(explain(decision, book), question=question, language=code)
 
     def read(self, text: str, start: Point) -> Reading:
         """What the words of a description could mean around a start, before any answer is sought."""
@@ -142,16 +159,28 @@ class Locator:
         *,
         radius_m: float | None = None,
         top: int = 3,
+        language: str | None = None,
+        answer_language: str | None = None,
         progress: Progress | None = None,
         **columns: Any,
     ) -> Any:
         """Answers for texts, (text, start) pairs or mappings, in order; or, for a DataFrame, a frame of them.
 
-        A bad row gives an answer with the status "error". For `columns`, see docs/tables.md.
+        A bad row gives an answer with the status "error". `language` is for the rows that do not give
+        their own. For `columns`, see docs/tables.md.
         """
         from rendezvous.batch.rows import locate_many
 
-        return locate_many(self.locate, rows, radius_m=radius_m, top=top, progress=progress, **columns)
+        return locate_many(
+            self.locate,
+            rows,
+            radius_m=radius_m,
+            top=top,
+            language=language,
+            answer_language=answer_language,
+            progress=progress,
+            **columns,
+        )
 
     def describe(
         self, point: tuple[float, float] | str, start: tuple[float, float] | str | None = None
@@ -196,23 +225,26 @@ def locate_among(
     top: int,
     start_accuracy_m: float | None = None,
     heading_deg: float | None = None,
+    language: str | None = None,
+    answer_language: str | None = None,
     replies: Sequence[str] = (),
     ask: bool = True,
     **fields: Unpack[Fields],
 ) -> tuple[str, Answer]:
     """One answer from several maps, by their names, and the name of the map that it is on."""
     found = {
-        name: locator._posterior(text, start, radius_m, start_accuracy_m, heading_deg, fields)
+        name: locator._posterior(text, start, radius_m, start_accuracy_m, heading_deg, language, fields)
         for name, locator in locators.items()
     }
     posteriors = [
         replace(one, source=name, rivals=[replace(rival, source=name) for rival in one.rivals])
-        for name, one in found.items()
+        for name, (one, _) in found.items()
         if isinstance(one, Posterior)
     ]
     best = merged(posteriors) if posteriors else None
     name = best.source if best else next(iter(found))
-    source, answer = locators[name]._answer(best or found[name], top, replies, ask=ask)
+    own, code = found[name]
+    source, answer = locators[name]._answer(best or own, code, answer_language, top, replies, ask=ask)
     return source or name, answer
 
 

@@ -14,6 +14,7 @@ from rendezvous.batch.columns import SAMPLE_ROWS, Columns
 from rendezvous.batch.decisions import checked_answer
 from rendezvous.batch.located import LocatedRows
 from rendezvous.batch.output import CHANGE_COLUMNS, PLAIN_COLUMNS, kept_names, nested, plain
+from rendezvous.batch.queries import language_column, replies_column
 from rendezvous.tables.accuracy import accuracy_column
 from rendezvous.tables.heading import heading_column
 from rendezvous.tables.names import distinct
@@ -49,7 +50,8 @@ def frame_rows(frame: Any, columns: Columns) -> tuple[Iterator[dict[str, Any]], 
         lon_column=layout.lon,
     )
     wanted = [*layout.starts, *(column.name for column in layout.text)]
-    wanted += filter(None, [accuracy_column(tuple(names)), heading_column(tuple(names))])
+    options = (accuracy_column, heading_column, language_column, replies_column)
+    wanted += filter(None, (column_of(tuple(names)) for column_of in options))
     used = {name: table[name].to_numpy(object, na_value=None) for name in wanted}
     # The other names stay, since they bear on which columns hold the description.
     blank = dict.fromkeys(names)

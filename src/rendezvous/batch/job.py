@@ -139,7 +139,7 @@ class Job:
             "the input": str(self._source_sha256),
             "the map": recipe.map.sha256,
             "the model": recipe.model.sha256,
-            "an option": ascii((self._reading, recipe.radius_m, recipe.top)),
+            "an option": ascii((self._reading, recipe.radius_m, recipe.top, recipe.languages)),
             "the release": recipe.release,
         }
         with open_journal(self.target.resolve(), conditions) as journal:

@@ -39,6 +39,7 @@ PLAIN_COLUMNS = FIRST_COLUMNS | dict.fromkeys(
         "runner_up_label",
         "question",
         "question_options",
+        "language",
         WRITTEN_POINT,
     ),
     str,

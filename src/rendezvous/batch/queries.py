@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from rendezvous.answer import Answer
 from rendezvous.batch.columns import Columns, layout_of
+from rendezvous.batch.output import answer_columns
 from rendezvous.batch.starts import start_from_cell, start_from_cells
 from rendezvous.errors import InputError, RendezvousError
 from rendezvous.geo import Point
@@ -17,11 +18,24 @@ from rendezvous.tables.accuracy import accuracy_column, accuracy_in_cells
 from rendezvous.tables.heading import heading_column, heading_in_cell
 from rendezvous.tables.replies import replies_in_cell
 from rendezvous.text.fields import AREAS, FieldText
+from rendezvous.text.language_codes import checked_language
+from rendezvous.text.language_names import language_in_cell
 
 UNREADABLE_ROW = "unreadable_row"
 
 Locate = Callable[..., Answer]
 """`Locator.locate`, or something called the same way."""
+
+
+class Languages(NamedTuple):
+    """The options `language`, for the rows that do not give their own, and `answer_language`."""
+
+    text: str | None = None
+    answer: str | None = None
+
+    @classmethod
+    def from_options(cls, language: str | None, answer_language: str | None) -> Languages:
+        return cls(checked_language(language), checked_language(answer_language))
 
 
 class RowQuery(NamedTuple):
@@ -36,6 +50,7 @@ class RowQuery(NamedTuple):
     fields: Mapping[str, str] | None = None
     replies: Sequence[str] = ()
     heading_deg: float | None = None
+    language: str | None = None
 
     @property
     def in_words(self) -> str:
@@ -48,7 +63,7 @@ def query_of(row: object, columns: Columns) -> RowQuery:
     try:
         (text, fields), start = _text_and_start(row, columns)
         accuracy_m = None if start is None else _accuracy_m(row, columns)
-        replies, heading_deg = _replies(row), _heading_deg(row)
+        replies, heading_deg, language = _replies(row), _heading_deg(row), _language(row)
     except InputError as error:
         return RowQuery(problem=str(error), reason="bad_input")
     text = "" if is_blank(text) else text
@@ -58,8 +73,28 @@ def query_of(row: object, columns: Columns) -> RowQuery:
     if not isinstance(text, str):
         return RowQuery(problem=f"the description {reprlib.repr(text)} is not text", reason="bad_input")
     return RowQuery(
-        text, start, start_accuracy_m=accuracy_m, fields=fields, replies=replies, heading_deg=heading_deg
+        text,
+        start,
+        start_accuracy_m=accuracy_m,
+        fields=fields,
+        replies=replies,
+        heading_deg=heading_deg,
+        language=language,
     )
+
+
+def _language(row: object) -> str | None:
+    if not isinstance(row, Mapping):
+        return None
+    return language_in_cell(row.get(language_column(tuple(name for name in row if isinstance(name, str)))))
+
+
+@lru_cache(maxsize=64)
+def language_column(names: tuple[str, ...]) -> str | None:
+    """In a located table, `language` is what the last run made of the text, and binds no other run."""
+    answers = answer_columns(names)
+    own = [name for name in names if name not in answers]
+    return find_column(own, ["input_language", "language"] if answers else ["language"])
 
 
 def _heading_deg(row: object) -> float | None:
@@ -71,12 +106,12 @@ def _heading_deg(row: object) -> float | None:
 def _replies(row: object) -> Sequence[str]:
     if not isinstance(row, Mapping):
         return ()
-    name = _replies_column(tuple(name for name in row if isinstance(name, str)))
+    name = replies_column(tuple(name for name in row if isinstance(name, str)))
     return replies_in_cell(row[name]) if name else ()
 
 
 @lru_cache(maxsize=64)
-def _replies_column(names: tuple[str, ...]) -> str | None:
+def replies_column(names: tuple[str, ...]) -> str | None:
     return find_column(names, ["replies"])
 
 
@@ -106,7 +141,9 @@ def _accuracy_m(row: Any, columns: Columns) -> float | None:
     return accuracy_in_cells(row.get(layout_of(names, columns).point), row.get(accuracy_column(names)))
 
 
-def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: int) -> Answer:
+def answer_of(
+    query: RowQuery, locate: Locate, *, radius_m: float | None, top: int, languages: Languages
+) -> Answer:
     """Locate one query. Only a fault of the map or the model, which every row would meet, is raised."""
     if query.problem is not None:
         return Answer("error", message=query.problem, reason=query.reason)
@@ -118,6 +155,8 @@ def answer_of(query: RowQuery, locate: Locate, *, radius_m: float | None, top: i
             top=top,
             start_accuracy_m=query.start_accuracy_m,
             heading_deg=query.heading_deg,
+            language=query.language or languages.text,
+            answer_language=languages.answer,
             replies=query.replies,
             **query.fields or {},
         )

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path, PurePath
 from typing import NamedTuple, Protocol
 
-from rendezvous.batch.queries import Locate
+from rendezvous.batch.queries import Languages, Locate
 from rendezvous.errors import InputError
 from rendezvous.maps.mapfile import MapFile
 
@@ -51,6 +51,7 @@ class LocatorSpec:
     model: File
     radius_m: float | None
     top: int
+    languages: Languages = field(default_factory=Languages)
     release: str = field(default_factory=lambda: version(DISTRIBUTION))
 
     @classmethod

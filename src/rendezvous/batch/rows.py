@@ -8,7 +8,7 @@ from typing import Any
 
 from rendezvous.answer import Answer
 from rendezvous.batch.columns import Columns
-from rendezvous.batch.queries import Locate, answer_of, check_limits, query_of
+from rendezvous.batch.queries import Languages, Locate, answer_of, check_limits, query_of
 from rendezvous.errors import InputError
 from rendezvous.progress import Progress
 from rendezvous.text.fields import ROLES
@@ -20,6 +20,8 @@ def locate_many(
     *,
     radius_m: float | None = None,
     top: int = 3,
+    language: str | None = None,
+    answer_language: str | None = None,
     text_column: str | Sequence[str] | None = None,
     start_column: str | None = None,
     lat_column: str | None = None,
@@ -35,6 +37,7 @@ def locate_many(
     copy with the answers' columns added: a GeoDataFrame where geopandas is installed.
     """
     check_limits(radius_m, top)
+    languages = Languages.from_options(language, answer_language)
     if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
         raise InputError(f"locate_many takes a list of rows or a DataFrame, not one {type(rows).__name__}")
     crs = None if start_crs is None else str(start_crs)
@@ -47,7 +50,8 @@ def locate_many(
     def answer_all(records: Iterable[Any], columns: Columns) -> list[Answer]:
         answers, total = [], len(rows) if isinstance(rows, Sized) else None
         for record in records:
-            answers.append(answer_of(query_of(record, columns), locate, radius_m=radius_m, top=top))
+            query = query_of(record, columns)
+            answers.append(answer_of(query, locate, radius_m=radius_m, top=top, languages=languages))
             if progress:
                 progress("Locating", len(answers), total)
         return answers

@@ -55,8 +55,9 @@ def answer_backlog(
 
 
 def _answer(chunk: Chunk, locate: Locate, recipe: LocatorSpec) -> Answers:
+    answer = partial(answer_of, radius_m=recipe.radius_m, top=recipe.top, languages=recipe.languages)
     return [
-        (row, json.dumps(answer_of(query, locate, radius_m=recipe.radius_m, top=recipe.top).to_dict()))
+        (row, json.dumps(answer(query, locate).to_dict()))
         for row, query in queries_in(chunk)
         if not _dismissed.is_set()
     ]

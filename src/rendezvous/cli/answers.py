@@ -6,30 +6,40 @@ from typing import Any
 
 from rendezvous.answer import Answer, Evidence, certainty, whereabouts
 from rendezvous.cli.terminal import say
+from rendezvous.text.language_codes import ENGLISH
+from rendezvous.text.phrasebook import Phrasebook, phrasebook
 
 _COLOURS = {"located": "green", "ambiguous": "yellow"}
 
 
-def say_answer(answer: Answer) -> None:
-    status = "Ambiguous, best guess" if answer.status == "ambiguous" else answer.status.replace("_", " ")
-    headline = ": ".join(filter(None, (status.capitalize(), whereabouts(answer))))
+def phrasebook_for(answer: Answer, language: str | None) -> Phrasebook:
+    """That of the language which was asked for, or else of the text's."""
+    return phrasebook(language or answer.language or ENGLISH)
+
+
+def say_answer(answer: Answer, language: str | None = None) -> None:
+    book = phrasebook_for(answer, language)
+    words, near = book.terminal, book.parts["near"]
+    status, spot = words[answer.status], whereabouts(answer, near)
+    headline = words["headline"].format(status=status, spot=spot) if spot else status
     say(headline, colour=_COLOURS.get(answer.status, "red"), bold=True)
     if answer.lat is not None:
         say(f"  {answer.lat:.6f}, {answer.lon:.6f}")
-        say(f"  confidence {certainty(answer.confidence)}, radius {answer.radius_m:,.0f} m")
+        radius = f"{book.number(answer.radius_m or 0)} m"
+        say(f"  {words['figures'].format(confidence=certainty(answer.confidence), radius=radius)}")
     if answer.message:
         say(f"  {answer.message}")
     if answer.evidence:
-        say("Evidence")
+        say(words["evidence"])
     for item in answer.evidence:
         say(f"  {_evidence_line(item)}", colour=None if item.supports else "yellow")
     if answer.alternatives:
-        say("Alternatives")
+        say(words["alternatives"])
     for rival in answer.alternatives:
         position = f"{rival.lat:.6f}, {rival.lon:.6f}"
-        say(f"  {certainty(rival.confidence):>3}  {position}  {whereabouts(rival)}".rstrip())
+        say(f"  {certainty(rival.confidence):>3}  {position}  {whereabouts(rival, near)}".rstrip())
     if answer.question:
-        say(f"Question: {answer.question.text}", bold=True)
+        say(words["question"].format(question=answer.question.text), bold=True)
         for option in answer.question.options:
             say(f"  --reply {option.id}  {option.text}")
 

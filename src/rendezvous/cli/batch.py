@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
 
@@ -11,6 +12,8 @@ import typer
 from rendezvous.answer import Status
 from rendezvous.cli import table_options as reading
 from rendezvous.cli.options import (
+    AnswerLanguageOption,
+    LanguageOption,
     MapOption,
     ModelOption,
     open_locator,
@@ -52,6 +55,8 @@ def batch(
         typer.Option("--radius", metavar="METRES", help="Look no farther than this from each start."),
     ] = None,
     top: Annotated[int, typer.Option(min=0, metavar="N", help="The most alternatives for a row.")] = 3,
+    language: LanguageOption = None,
+    answer_language: AnswerLanguageOption = None,
     model: ModelOption = None,
     text_column: reading.TextColumns = None,
     place_name_column: reading.RoleColumn = None,
@@ -75,11 +80,12 @@ def batch(
     """Locate every row of a table. If it is stopped, the same command resumes it."""
     from rendezvous.batch.job import Job
     from rendezvous.batch.located import CHECKED, MOVED_M
-    from rendezvous.batch.queries import check_limits
+    from rendezvous.batch.queries import Languages, check_limits
     from rendezvous.batch.recipe import LocatorSpec
 
     required_map(map_path)
     check_limits(radius_m, top)
+    languages = Languages.from_options(language, answer_language)
     columns = reading.columns_of(locals())
     try:
         with _pool(workers, scheduler) as pool:
@@ -87,7 +93,7 @@ def batch(
                 progress("Reading", 0, None)
                 job = Job(source, target, columns, sheet=sheet, encoding=encoding)
             locator = open_locator(map_path, model)
-            recipe = LocatorSpec.from_locator(locator, model, radius_m, top)
+            recipe = replace(LocatorSpec.from_locator(locator, model, radius_m, top), languages=languages)
             with progress_bar() as progress:
                 tally = job.run(locator.locate, recipe, pool, progress=progress, note=note)
     except KeyboardInterrupt:

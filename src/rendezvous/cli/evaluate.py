@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +11,7 @@ import typer
 from rendezvous.cli.options import (
     EncodingOption,
     FormatOption,
+    LanguageOption,
     MapOption,
     SheetOption,
     TextOrJson,
@@ -18,6 +20,7 @@ from rendezvous.cli.options import (
 from rendezvous.cli.systems import LEARNED, SYSTEMS, RegionOption, Resources, check_system
 from rendezvous.cli.terminal import note, say, say_fields, say_json
 from rendezvous.errors import InputError
+from rendezvous.text.language_codes import checked_language
 
 if TYPE_CHECKING:
     from rendezvous.evaluation.run import Evaluation
@@ -48,6 +51,7 @@ def evaluate(
         typer.Option("--to-start", help="Measure to the start, as the paper's Center and Landmark rows do."),
     ] = False,
     region: RegionOption = None,
+    language: LanguageOption = None,
     form: FormatOption = TextOrJson.TEXT,
     save: Annotated[
         Path | None,
@@ -81,7 +85,11 @@ def evaluate(
     first = predictions or pins or check_system(system or SYSTEMS[0])
     contenders = [first, *([] if against is None else [_name_or_file(against)])]
     _check_options(contenders, model=model, region=region, no_start=no_start)
-    rows = read_rows(data, sheet=sheet, encoding=encoding)
+    language = checked_language(language)
+    rows = [
+        replace(row, language=row.language or language)
+        for row in read_rows(data, sheet=sheet, encoding=encoding)
+    ]
     files = [data, *(each for each in contenders if isinstance(each, Path))]
     _check_outputs(save, report, inputs=[*files, *([Path(region)] if region else [])])
 

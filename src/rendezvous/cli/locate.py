@@ -11,12 +11,21 @@ import typer
 
 from rendezvous.cli.answers import as_feature_collection, say_answer
 from rendezvous.cli.conversation import hold_conversation
-from rendezvous.cli.options import MapOption, ModelOption, StartOption, open_locator, progress_bar
+from rendezvous.cli.options import (
+    AnswerLanguageOption,
+    LanguageOption,
+    MapOption,
+    ModelOption,
+    StartOption,
+    open_locator,
+    progress_bar,
+)
 from rendezvous.cli.terminal import note, say_json
 from rendezvous.errors import InputError
 from rendezvous.geo import Point
 from rendezvous.locator import check_text
 from rendezvous.points import checked_heading, parse_before_map, parse_point, start_accuracy
+from rendezvous.text.language_codes import checked_language
 
 NOT_FOUND = 1
 
@@ -41,6 +50,8 @@ def locate(
             "--heading", metavar="DEGREES", help="Which way the listener faces, clockwise from north."
         ),
     ] = None,
+    language: LanguageOption = None,
+    answer_language: AnswerLanguageOption = None,
     radius_m: Annotated[
         float | None,
         typer.Option("--radius", metavar="METRES", help="Look no farther than this from the start."),
@@ -70,6 +81,7 @@ def locate(
     check_text(text)
     origin = None if start is None else parse_before_map(start)
     start_accuracy_m, heading_deg = start_accuracy(start, start_accuracy_m), checked_heading(heading_deg)
+    language, answer_language = checked_language(language), checked_language(answer_language)
     if plot is not None:
         # Now, so that a missing extra is named before a map is downloaded or built.
         from rendezvous.plot import write_plot
@@ -89,12 +101,16 @@ def locate(
         top=top,
         start_accuracy_m=start_accuracy_m,
         heading_deg=heading_deg,
+        language=language,
+        answer_language=answer_language,
     )
-    answer = hold_conversation(answer_to, replies or []) if ask else answer_to(replies=replies)
+    answer = (
+        hold_conversation(answer_to, replies or [], answer_language) if ask else answer_to(replies=replies)
+    )
     if plot is not None:
         write_plot(plot, locator.map, text, origin, answer)
     if form is Format.TEXT:
-        say_answer(answer)
+        say_answer(answer, answer_language)
     else:
         say_json(answer.to_dict() if form is Format.JSON else as_feature_collection(answer))
     if form is Format.GEOJSON and answer.status == "not_found":

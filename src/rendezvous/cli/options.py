@@ -42,6 +42,18 @@ StartOption = Annotated[
     str | None,
     typer.Option("--start", metavar="LAT,LON", help='Where the listener is, such as "40.77, -73.97".'),
 ]
+LanguageOption = Annotated[
+    str | None,
+    typer.Option(
+        "--language", metavar="CODE", help="The text's language, such as es. By default, worked out."
+    ),
+]
+AnswerLanguageOption = Annotated[
+    str | None,
+    typer.Option(
+        "--answer-language", metavar="CODE", help="The language of messages and questions, if not the text's."
+    ),
+]
 BoundsOption = Annotated[
     str | None, typer.Option("--bbox", metavar="W,S,E,N", help="A box in degrees, longitude first.")
 ]

@@ -15,6 +15,7 @@ from rendezvous.points import parse_point
 from rendezvous.tables import accuracy, as_text, find_column, is_blank, is_missing, parse_number, read_table
 from rendezvous.tables.heading import heading_in_cell
 from rendezvous.tables.replies import replies_in_cell
+from rendezvous.text.language_names import language_in_cell
 
 T = TypeVar("T")
 
@@ -25,7 +26,7 @@ COLUMNS = {
     "goal": ("goal", "rvs_goal_point"),
     **{f"{role}_lat": (f"{role}_lat", f"{role}_latitude") for role in ("start", "goal")},
     **{f"{role}_lon": (f"{role}_lon", f"{role}_lng", f"{role}_longitude") for role in ("start", "goal")},
-    **{name: (name,) for name in ("key", "kind", "map", "within_m", "heading_deg", "replies")},
+    **{name: (name,) for name in ("key", "kind", "map", "within_m", "heading_deg", "language", "replies")},
     "start_accuracy_m": accuracy.NAMES,
 }
 
@@ -47,6 +48,7 @@ class Row:
     start_accuracy_m: float | None = None
     replies: tuple[str, ...] = ()
     heading_deg: float | None = None
+    language: str | None = None
 
 
 def read_rows(
@@ -120,6 +122,7 @@ def _row(fields: dict[str, Any], number: int) -> Row:
         accuracy_m,
         replies_in_cell(fields.get("replies")),
         heading_in_cell(fields.get("heading_deg")),
+        language_in_cell(fields.get("language")),
     )
 
 

@@ -31,6 +31,7 @@ class System:
                         start=row.start,
                         start_accuracy_m=accuracy_m,
                         heading_deg=row.heading_deg,
+                        language=row.language,
                         replies=row.replies,
                     )
                 except InputError as error:

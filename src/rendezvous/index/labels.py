@@ -24,9 +24,11 @@ class Labels:
         found = self.area.place_label(row)
         return f"{found.house_number} {found.street}".strip() if found else ""
 
-    def street_or_corner(self, row: int) -> str | None:
+    def street_or_corner(self, row: int, crossing: str) -> str | None:
+        """`crossing` joins the `first` street of a corner and the `last`."""
         if row >= 0 and self.area.sites["kind"].item(row) == INTERSECTION:
-            return " and ".join(filter(None, self.streets(self.area.sites, row)))
+            first, last = self.streets(self.area.sites, row)
+            return crossing.format(first=first, last=last) if first and last else first or last
         return self.area.street_labels.get(row)
 
     def streets(self, sites: Array, row: int) -> tuple[str | None, str | None]:

@@ -16,7 +16,7 @@ from rendezvous.resolve.posterior import Posterior
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.support import HERE_M, ON_STREET_M, Match, heading_agrees
 from rendezvous.text.concepts import Span
-from rendezvous.text.language import Language
+from rendezvous.text.phrasebook import Phrasebook
 from rendezvous.text.phrasing import Phrasing
 
 LONGEST_QUOTE, MOST_QUOTES = 60, 3
@@ -24,11 +24,11 @@ LONGEST_QUOTE, MOST_QUOTES = 60, 3
 _LISTING = frozenset({"no_place", "no_match", "several_matches", "weak_evidence"})
 
 
-def explain(decision: Decision, language: Language) -> Answer:
+def explain(decision: Decision, book: Phrasebook) -> Answer:
     posterior, reason = decision.posterior, decision.reason
-    message = _message(reason, posterior, language) if reason else None
+    message = _message(reason, posterior, book) if reason else None
     evidence = (
-        [*_unmatched(posterior.query, decision.matches), *_constraints(decision, posterior)]
+        [*_unmatched(posterior.query, decision.matches, book), *_constraints(decision, posterior, book)]
         if posterior
         else []
     )
@@ -37,8 +37,8 @@ def explain(decision: Decision, language: Language) -> Answer:
         return Answer(decision.status, evidence=_in_order(evidence), message=message, reason=code)
     chosen, *alternatives = map(_spot, decision.options)
     candidate = decision.options[0].candidate
-    evidence += [_matched(match, posterior, candidate) for match in decision.matches]
-    evidence += _measures(posterior, candidate)
+    evidence += [_matched(match, posterior, candidate, book) for match in decision.matches]
+    evidence += _measures(posterior, candidate, book)
     return Answer(
         decision.status,
         **vars(chosen),
@@ -86,21 +86,21 @@ def _spot(option: Option) -> Alternative:
     )
 
 
-def _message(reason: Cause, posterior: Posterior | None, language: Language) -> str:
-    template, parts = language.messages["reasons"][reason.code], language.messages["parts"]
+def _message(reason: Cause, posterior: Posterior | None, book: Phrasebook) -> str:
+    template = book.reasons[reason.code]
     if posterior is None:
         return template
     text = posterior.query.reading.text
     sources = dict.fromkeys(part.source for part in (posterior, *posterior.rivals))
-    message = template.format(phrase=_quoted(text, reason.spans), detail=", ".join(sources))
+    message = template.format(phrase=_quoted(text, reason.spans, book), detail=", ".join(sources))
     if reason.code in _LISTING and (missing := [mention.span for mention in posterior.query.unknown_names]):
-        return parts["missing"].format(message=message, phrase=_quoted(text, missing))
+        return book.parts["missing"].format(message=message, phrase=_quoted(text, missing, book))
     return message
 
 
-def _quoted(text: Phrasing, spans: Sequence[Span]) -> str:
-    quotes = dict.fromkeys(f'"{" ".join(text.typed(*span).split())[:LONGEST_QUOTE]}"' for span in spans)
-    return text.language.messages["parts"]["or"].join(list(quotes)[:MOST_QUOTES])
+def _quoted(text: Phrasing, spans: Sequence[Span], book: Phrasebook) -> str:
+    quotes = dict.fromkeys(" ".join(text.typed(*span).split())[:LONGEST_QUOTE] for span in spans)
+    return book.parts["or"].join(book.parts["quote"].format(words=one) for one in list(quotes)[:MOST_QUOTES])
 
 
 def _item(
@@ -109,7 +109,7 @@ def _item(
     return Evidence(text.typed(*span), text.characters(*span), kind, matched, relation, supports)
 
 
-def _unmatched(query: Query, matches: list[Match]) -> Iterator[Evidence]:
+def _unmatched(query: Query, matches: list[Match], book: Phrasebook) -> Iterator[Evidence]:
     """The names, and the kinds of place, that the map lacks."""
     for mention in query.reading.of_kind(Kind.UNMATCHED, Kind.CATEGORY):
         if not (mention.is_rival or mention.is_landmark or any(mention.overlaps(m.mention) for m in matches)):
@@ -118,51 +118,51 @@ def _unmatched(query: Query, matches: list[Match]) -> Iterator[Evidence]:
                 mention.span,
                 KIND_NAMES[mention.kind],
                 None,
-                "not on the map",
+                book.evidence["not_on_map"],
                 supports=False,
             )
 
 
-def _constraints(decision: Decision, posterior: Posterior) -> Iterator[Evidence]:
-    text = posterior.query.reading.text
+def _constraints(decision: Decision, posterior: Posterior, book: Phrasebook) -> Iterator[Evidence]:
+    text, say = posterior.query.reading.text, book.evidence
     at = np.array([posterior.position(option.candidate) for option in decision.options[:1]], complex)
     for one in posterior.query.reading.constraints:
         holds = bool((one.likelihood(at) >= ALLOWED).any()) if len(at) else False
         if one.is_denial:
-            yield _item(text, one.span, "denied", text.typed(*one.span), "ruled out", supports=holds)
+            yield _item(text, one.span, "denied", text.typed(*one.span), say["ruled_out"], supports=holds)
         elif one.is_on_map:
-            relation = "around the answer" if holds else "elsewhere on the map"
+            relation = say["around" if holds else "elsewhere"]
             yield _item(text, one.span, "area", one.label, relation, supports=holds)
         elif not holds:
-            yield _item(text, one.span, "area", None, "not on the map", supports=False)
+            yield _item(text, one.span, "area", None, say["not_on_map"], supports=False)
 
 
-def _matched(match: Match, posterior: Posterior, candidate: int) -> Evidence:
-    query, mention, site = posterior.query, match.mention, match.site
+def _matched(match: Match, posterior: Posterior, candidate: int, book: Phrasebook) -> Evidence:
+    query, mention, site, say = posterior.query, match.mention, match.site, book.evidence
     index, text, distance = query.index, query.reading.text, abs(match.offset)
     place = index.labels.place(site)
-    label = place.label if place else index.labels.street_or_corner(site)
+    label = place.label if place else index.labels.street_or_corner(site, book.wording["crossing"])
     if mention.kind == Kind.ADDRESS and place:
         label = index.labels.address(site)
     kind = index.sites["kind"].item(site) if site >= 0 else PLACE
     if distance < HERE_M and (site < 0 or site == posterior.candidates.rows.item(candidate)):
-        relation = "the answer itself"
+        relation = say["itself"]
     elif match.is_inside:
-        relation = "around the answer"
+        relation = say["around"]
     elif (
         kind == STREET
         and distance < ON_STREET_M
         and site == posterior.candidates.sites["street"].item(candidate)
     ):
-        relation = "the answer's street"
+        relation = say["own_street"]
     else:
-        relation = _in_words(match.offset)
+        relation = _in_words(match.offset, book)
     return Evidence(
         text.typed(*mention.span),
         text.characters(*mention.span),
         KIND_NAMES[mention.kind],
         label or text.typed(*mention.span),
-        f"{relation}, the start" if mention is query.start_mention else relation,
+        say["is_start"].format(relation=relation) if mention is query.start_mention else relation,
         match.supports,
         place.osm_id if place else None,
         *index.area.plane.point(posterior.position(candidate) + match.offset),
@@ -171,26 +171,25 @@ def _matched(match: Match, posterior: Posterior, candidate: int) -> Evidence:
     )
 
 
-def _measures(posterior: Posterior, candidate: int) -> Iterator[Evidence]:
+def _measures(posterior: Posterior, candidate: int, book: Phrasebook) -> Iterator[Evidence]:
     """The directions from the start, and the distances as they were read."""
-    query, text = posterior.query, posterior.query.reading.text
+    query, text, say = posterior.query, posterior.query.reading.text, book.evidence
     if query.start is not None and posterior.scores:
-        relation = _in_words(query.start - posterior.position(candidate))
+        relation = _in_words(query.start - posterior.position(candidate), book)
         for heading in query.reading.headings:
             agrees = heading_agrees(posterior, candidate, heading)
-            yield _item(text, heading.span, "direction", "the start", relation, supports=agrees)
+            yield _item(text, heading.span, "direction", say["start"], relation, supports=agrees)
     for quantity in query.reading.quantities:
         if quantity.metres:
-            span = Span(quantity.first, quantity.stop)
-            yield _item(
-                text, span, "distance", f"{quantity.metres:,.0f} m", "the distance as read", supports=True
-            )
+            span, amount = Span(quantity.first, quantity.stop), f"{book.number(quantity.metres)} m"
+            yield _item(text, span, "distance", amount, say["as_read"], supports=True)
 
 
-def _in_words(offset: complex) -> str:
+def _in_words(offset: complex, book: Phrasebook) -> str:
     distance = abs(offset)
     if distance < HERE_M:
-        return "beside the answer"
+        return book.evidence["beside"]
     rounded = 5 * round(distance / 5) if distance < 100 else 10 * round(distance / 10)
-    amount = f"{rounded} m" if rounded < 1000 else f"{distance / 1000:.1f} km"
-    return f"{amount} {compass_word(bearing_deg(offset))}"
+    amount = f"{rounded} m" if rounded < 1000 else f"{book.number(distance / 1000, 1)} km"
+    direction = book.compass[compass_word(bearing_deg(offset))]
+    return book.evidence["offset"].format(distance=amount, direction=direction)

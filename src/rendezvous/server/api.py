@@ -7,7 +7,15 @@ from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, PlainValidator, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    model_validator,
+)
 
 from rendezvous.answer import Answer
 from rendezvous.describe.description import Description
@@ -17,6 +25,7 @@ from rendezvous.points import parse_before_map, start_accuracy
 from rendezvous.server.map_set import MapSet
 from rendezvous.server.workers import Workers
 from rendezvous.text.fields import ROLES
+from rendezvous.text.language_codes import checked_language, language_codes
 
 MOST_ALTERNATIVES = 20
 LARGEST_RADIUS_M = 10_000
@@ -37,6 +46,7 @@ def _read_start(value: Any) -> Point | str | None:
 
 _Written = tuple[float, float] | LatLon | str
 Start = Annotated[Point | str | None, PlainValidator(_read_start, json_schema_input_type=_Written | None)]
+LanguageCode = Annotated[str | None, AfterValidator(checked_language), Field(examples=[*language_codes()])]
 
 
 class _Request(BaseModel):
@@ -53,6 +63,10 @@ class LocateRequest(_Request):
     """The start is within this distance of the truth. A start such as "geo:60.17,24.94;u=500" says it too."""
     heading_deg: Annotated[float, Field(ge=0, le=360)] | None = None
     """Which way the listener faces at the start, clockwise from north."""
+    language: LanguageCode = None
+    """The language of the text. By default it is worked out."""
+    answer_language: LanguageCode = None
+    """The language of the message, the evidence and the question. By default it is that of the text."""
     radius_m: Annotated[float, Field(gt=0, le=LARGEST_RADIUS_M)] | None = None
     """How far from the start to search."""
     top: Annotated[int, Field(ge=0, le=MOST_ALTERNATIVES)] = 3
@@ -143,6 +157,8 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
                 map_name=request.map,
                 start_accuracy_m=request.start_accuracy_m,
                 heading_deg=request.heading_deg,
+                language=request.language,
+                answer_language=request.answer_language,
                 replies=request.replies or (),
                 **request.model_dump(include={*ROLES}, exclude_none=True),
             )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query
@@ -19,6 +19,7 @@ from rendezvous.server.results import Hit, Lookup
 from rendezvous.server.workers import Workers
 from rendezvous.suggest.entries import DirectoryEntry, EntryFilter, Layer
 from rendezvous.suggest.localities import country_code
+from rendezvous.text.phrasebook import best_language, wished_languages
 
 NOTHING = {"error": "Unable to geocode"}
 REVERSE_REACH_M, AREA_REACH_M = 1000, 5000
@@ -32,7 +33,6 @@ LEAST_ZOOMS: dict[Layer, int] = {
     "state": 5,
     "country": 0,
 }
-_LANGUAGE = re.compile(r"([a-z]{2,3}(?:-\w+)*)\s*(?:;\s*q=(\d(?:\.\d*)?))?")
 
 
 class _NominatimParameters(BaseModel):
@@ -40,15 +40,13 @@ class _NominatimParameters(BaseModel):
 
     format: Format = "jsonv2"
     accept_language: Annotated[str, Field(alias="accept-language")] = ""
-    """The languages of names, as in the header, which it overrides."""
+    """The languages of names and messages, as in the header, which it overrides."""
     namedetails: bool = False
     map: str | None = None
     """The name of a map in /status."""
 
     def formatter(self, map_set: MapSet, header: str, *, with_address: bool) -> Formatter:
-        asked = _LANGUAGE.findall((self.accept_language or header).lower().replace("_", "-"))
-        ranked = [code for code, _ in sorted(asked, key=lambda pair: -float(pair[1] or 1))]
-        languages = [form for code in ranked for form in (code, code.partition("-")[0])]
+        languages = wished_languages(self.accept_language or header)
         licence = next(iter(map_set.locators.values())).map.info.attribution
         return Formatter(self.format, languages, licence, with_address, self.namedetails)
 
@@ -117,9 +115,9 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
         query: Annotated[NominatimSearch, Query()], accept_language: Annotated[str, Header()] = ""
     ) -> Any:
         """Nominatim's search. The list is empty when nothing is likely."""
-        lookup = query.lookup()
-        hits = await workers.run(lambda: results.search(map_set, lookup))
-        return query.formatter(map_set, accept_language, with_address=query.addressdetails).many(hits)
+        formatter = query.formatter(map_set, accept_language, with_address=query.addressdetails)
+        lookup = replace(query.lookup(), answer_language=best_language(formatter.languages))
+        return formatter.many(await workers.run(lambda: results.search(map_set, lookup)))
 
     @router.get("/nominatim/reverse")
     @router.get("/reverse.php", include_in_schema=False)

@@ -16,6 +16,7 @@ from rendezvous.server.map_set import MapSet
 from rendezvous.server.results import Hit, Lookup
 from rendezvous.server.workers import Workers
 from rendezvous.suggest.entries import EntryFilter, Layer
+from rendezvous.text.phrasebook import best_language, wished_languages
 
 MOST_FILTERS = 50
 # Photon's own default, and the most that is searched whatever is asked.
@@ -33,9 +34,14 @@ class _PhotonParameters(BaseModel):
     countrycode: Annotated[list[str], Field(max_length=MOST_FILTERS)] = []
     """Keep only results in these countries, by their ISO codes."""
     lang: str = ""
-    """The language of names, where the map has them in it."""
+    """The language of messages, and of names where the map has them in it. The text may be in another."""
     map: str | None = None
     """The name of a map in /status."""
+
+    @property
+    def answer_language(self) -> str | None:
+        # Photon's "default" asks for no language in particular.
+        return None if self.lang.lower() == "default" else best_language(wished_languages(self.lang))
 
     def wanted(self, bbox: str | None = None) -> EntryFilter:
         codes = frozenset(",".join(self.countrycode).lower().replace(",", " ").split())
@@ -57,7 +63,8 @@ class _ForwardParameters(_PhotonParameters):
         if (self.lat is None) != (self.lon is None):
             raise InputError("give both lat and lon, or neither")
         near = None if self.lat is None or self.lon is None else results.bias(self.lat, self.lon)
-        return Lookup(text, self.limit, near, self.wanted(self.bbox), self.map, may_be_unfinished)
+        wanted = self.wanted(self.bbox)
+        return Lookup(text, self.limit, near, wanted, self.map, may_be_unfinished, self.answer_language)
 
 
 class SearchParameters(_ForwardParameters):

@@ -53,6 +53,8 @@ class Lookup:
     wanted: EntryFilter = EVERYTHING
     map_name: str | None = None
     may_be_unfinished: bool = False
+    answer_language: str | None = None
+    """What the user reads, which says nothing of the language of the text."""
 
 
 def bias(lat: float, lon: float) -> Point:
@@ -120,7 +122,13 @@ def _kind_words() -> frozenset[str]:
 def _located(map_set: MapSet, lookup: Lookup) -> list[Hit]:
     for start, radius_m, map_name in _attempts(map_set, lookup):
         name, answer = map_set.locate(
-            lookup.text, start, radius_m=radius_m, top=MOST_ALTERNATIVES, map_name=map_name, ask=False
+            lookup.text,
+            start,
+            radius_m=radius_m,
+            top=MOST_ALTERNATIVES,
+            map_name=map_name,
+            answer_language=lookup.answer_language,
+            ask=False,
         )
         hits = []
         for spot in _likely(answer):
@@ -194,6 +202,6 @@ def verdict(hit: Hit) -> dict[str, str | float]:
     if hit.entry.address.get("street") == hit.source.street:
         said["cross_street"] = hit.source.cross_street
     if isinstance(hit.source, Answer):
-        fields = ("status", "radius_m", "message", "reason", "precision")
+        fields = ("status", "radius_m", "message", "reason", "precision", "language")
         said |= {field: getattr(hit.source, field) for field in fields}
     return {field: value for field, value in said.items() if value is not None}

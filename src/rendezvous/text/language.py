@@ -46,7 +46,6 @@ class Language:
     scales: dict[str, int]
     endings: dict[str, Any]
     tag_suffixes: dict[str, list[str]]
-    messages: dict[str, dict[str, str]]
 
     @cached_property
     def groups(self) -> list[str]:
@@ -104,7 +103,6 @@ def load_language(code: str = "en") -> Language:
         scales=numbers["scales"],
         endings=words["endings"],
         tag_suffixes=words["tag_suffixes"],
-        messages=read_data(code, "messages.toml"),
     )
 
 

@@ -14,6 +14,7 @@ from rendezvous.resolve.ask.weighing import parts_of, weighed
 from rendezvous.resolve.decide import Decision, decide, refusal
 from rendezvous.resolve.posterior import Posterior
 from rendezvous.resolve.scorer import Scorer
+from rendezvous.text.phrasebook import Phrasebook
 
 MOST_REPLIES, LONGEST_REPLY = 20, 500
 
@@ -34,7 +35,7 @@ def checked_replies(replies: Sequence[str] | str | None) -> list[str]:
 
 
 def converse(
-    found: Posterior | str, replies: Sequence[str], scorer: Scorer, *, top: int, ask: bool
+    found: Posterior | str, replies: Sequence[str], scorer: Scorer, book: Phrasebook, *, top: int, ask: bool
 ) -> tuple[Decision, Question | None]:
     """The decision after the replies, and the next question if that is still ambiguous."""
     if isinstance(found, str):
@@ -46,17 +47,17 @@ def converse(
     for number, reply in enumerate(replies, 1):
         decision = decide(found, scorer.calibration, top=top)
         prior = prior_of(found, decision)
-        inquiry = inquire(prior, number, asked) if decision.status == "ambiguous" else None
+        inquiry = inquire(prior, number, asked, book) if decision.status == "ambiguous" else None
         if (option := _option_of(reply, number, inquiry)) is not None and inquiry:
             parts = parts_of(prior)
             found = weighed(parts, [inquiry.likelihoods(part.query.index, part.at)[option] for part in parts])
         elif decision.options or found.is_weighed:
-            found = hear(reply, prior, inquiry, scorer, heard) or found
+            found = hear(reply, prior, inquiry, scorer, heard, book.code) or found
         asked.update(thing.sighting.sight for thing in (inquiry.things if inquiry else ()))
     decision = decide(found, scorer.calibration, top=top)
     if not ask or decision.status != "ambiguous":
         return decision, None
-    inquiry = inquire(prior_of(found, decision), len(replies) + 1, asked)
+    inquiry = inquire(prior_of(found, decision), len(replies) + 1, asked, book)
     return decision, inquiry.question if inquiry else None
 
 

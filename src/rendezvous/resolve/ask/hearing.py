@@ -21,7 +21,6 @@ from rendezvous.resolve.scorer import Scorer
 from rendezvous.text.language import Language
 from rendezvous.text.parse import parse
 from rendezvous.text.reply import Remark, Reply, parse_reply
-from rendezvous.text.speech.repairs import repaired
 from rendezvous.text.tokens import tokenize
 
 # Of a phrase's referents, those that fit it nearly as well as the best are meant.
@@ -43,13 +42,20 @@ class Seen(NamedTuple):
 
 
 def hear(
-    text: str, posterior: Posterior, inquiry: Inquiry | None, scorer: Scorer, heard: set[object]
+    text: str,
+    posterior: Posterior,
+    inquiry: Inquiry | None,
+    scorer: Scorer,
+    heard: set[object],
+    asked_in: str,
 ) -> Posterior | None:
-    """The posterior after a reply, if it says anything. `heard` gains what it names, which counts once."""
-    language = posterior.query.index.language
-    text = _corrected(text, language)
-    reply, parts = parse_reply(text, language), parts_of(posterior)
-    options, remarks = _options_picked(text, reply, inquiry)
+    """The posterior after a reply, if it says anything. `heard` gains what it names, which counts once.
+
+    The reply may be in the language that the question was `asked_in`, or in that of the description.
+    """
+    description, parts = posterior.query.reading.text, parts_of(posterior)
+    reply = parse_reply(text, description.language, (asked_in, description.code))
+    options, remarks = _options_picked(reply, inquiry)
     named = [
         [one for remark in remarks for one in _named(remark, part.query.index) if _is_news(one, part, heard)]
         for part in parts
@@ -79,21 +85,6 @@ def hear(
     return weighed(parts, likelihoods)
 
 
-def _corrected(text: str, language: Language) -> str:
-    """Without what the speaker took back, which would otherwise be a sighting in a clause of its own."""
-    tokens = tokenize(text, language)
-    kept = repaired(tokens, language, is_spoken=False)
-    if kept == tokens:
-        return text
-    return "".join((", " if one.follows_pause else " ") + text[one.start : one.end] for one in kept)[2:]
-
-
-def _is_guess(remark: Remark, language: Language) -> bool:
-    """ "Maybe the bank" and "is it by the bank?" are no sightings."""
-    say, words = language.concepts, [token.word for token in tokenize(remark.text, language)]
-    return any(say.unsure.find(words)) or say.closed_question.after(words, 0) > 0
-
-
 def _is_news(one: Seen, part: Posterior, heard: set[object]) -> bool:
     key = (id(part.query.index), one.shape.tobytes(), one.is_seen, one.is_guess)
     is_news = key not in heard
@@ -101,25 +92,27 @@ def _is_news(one: Seen, part: Posterior, heard: set[object]) -> bool:
     return is_news
 
 
-def _options_picked(text: str, reply: Reply, inquiry: Inquiry | None) -> tuple[list[int], list[Remark]]:
+def _options_picked(reply: Reply, inquiry: Inquiry | None) -> tuple[list[int], list[Remark]]:
     """The options of which the reply means one, and its remarks on other things."""
     if inquiry is None:
         return [], reply.remarks
-    language, none = inquiry.things[0].area_index.language, len(inquiry.things)
-    labels = [_keys(option.text, language) for option in inquiry.question.options]
-    if (keys := _keys(text, language)) in labels:
+    index, none = inquiry.things[0].area_index, len(inquiry.things)
+    labels = [_keys(option.text, index.language) for option in inquiry.question.options]
+    if (keys := _keys(reply.text, index.language)) in labels:
         return [labels.index(keys)], []
     if reply.number and len(reply.remarks) == 1 and reply.number <= none + 1:
         return [none - 1 if reply.number < 0 else reply.number - 1], []
     picked, others = [], []
     for remark in reply.remarks:
-        is_sighting = remark.is_seen and not _is_guess(remark, language)
+        is_sighting = remark.is_seen and not remark.is_guess
         named = list(_options_named(remark, inquiry)) if is_sighting else []
         picked += named
         others += [] if named else [remark]
-    if picked or reply.verdict is None:
+    is_no = any(remark.may_be_no and not any(_named(remark, index)) for remark in others)
+    verdict = reply.verdict or ("no" if is_no else None)
+    if picked or verdict is None:
         return sorted(set(picked)), others
-    if reply.verdict == "no":
+    if verdict == "no":
         return [none], others
     return ([] if any(remark.is_seen for remark in others) else list(range(none))), others
 
@@ -137,8 +130,9 @@ def _options_named(remark: Remark, inquiry: Inquiry) -> Iterator[int]:
 
 
 def _named(remark: Remark, index: AreaIndex) -> Iterator[Seen]:
-    reading = link(parse(remark.text, index.language, near=index.area.plane.point(0)), index)
-    statement, is_guess = reading.statement, _is_guess(remark, index.language)
+    parsed = parse(remark.text, index.language, near=index.area.plane.point(0), code=remark.code)
+    reading = link(parsed, index)
+    statement, is_guess = reading.statement, remark.is_guess
     if statement and statement.points and not statement.failure and not statement.unread:
         points = [one for one in statement.points if one.precision in ("point", "address", "corner", "block")]
         if points:

@@ -20,7 +20,8 @@ from rendezvous.resolve.ask.weighing import parts_of
 from rendezvous.resolve.choice import Choice, choose
 from rendezvous.resolve.posterior import Posterior
 from rendezvous.resolve.support import ON_STREET_M
-from rendezvous.text.reply import question_words
+from rendezvous.text.language_codes import ENGLISH
+from rendezvous.text.phrasebook import Phrasebook, phrasebook
 
 MOST_THINGS = 4
 # Things are sought around this many distinct spots, and judged on this many candidates.
@@ -59,7 +60,7 @@ class _Spot(NamedTuple):
     choice: Choice
 
 
-def inquire(posterior: Posterior, number: int, asked: Collection[Sight]) -> Inquiry | None:
+def inquire(posterior: Posterior, number: int, asked: Collection[Sight], book: Phrasebook) -> Inquiry | None:
     """The conversation's question of this number, if there is anything left to ask."""
     beliefs = [(part, part.probability * part.share) for part in parts_of(posterior) if len(part.probability)]
     spots = [_Spot(part, one) for part, belief in beliefs for one in _choices(part, belief)]
@@ -82,7 +83,7 @@ def inquire(posterior: Posterior, number: int, asked: Collection[Sight]) -> Inqu
     is_shared = (to_rivals <= SIGHT_M).all(axis=1) & (to_rivals.shape[1] > 1)
     seen, pull = _chances(things, np.hstack(columns))
     picked = _most_telling(seen, pull, np.append(weight, max(1 - weight.sum(), 0)), things, ~is_shared)
-    return _worded([things[at] for at in sorted(picked)], number) if picked else None
+    return _worded([things[at] for at in sorted(picked)], number, book) if picked else None
 
 
 def _choices(part: Posterior, belief: Array) -> list[Choice]:
@@ -148,24 +149,28 @@ def _most_telling(seen: Array, pull: Array, weight: Array, things: list[Thing], 
     return picked
 
 
-def _worded(things: list[Thing], number: int) -> Inquiry:
-    wording = question_words(things[0].area_index.language).wording
+def _worded(things: list[Thing], number: int, book: Phrasebook) -> Inquiry:
     things = sorted(things, key=lambda thing: SPOKEN_ORDER.index(thing.sighting.sight.sort))
-    labels = [_label(thing) for thing in things]
+    # The check ties an id to its question, so that it cannot be taken for a reply to another. It is of the
+    # English words, so that an id holds in any language.
+    check = zlib.crc32(_sentence(things, phrasebook(ENGLISH)).encode()) >> 16
+    ids = [f"q{number}{letter}-{check:04x}" for letter in "abcde"]
+    options = [
+        QuestionOption(key, _label(thing, book), *_point(thing))
+        for key, thing in zip(ids, things, strict=False)
+    ]
+    none = QuestionOption(ids[len(things)], book.wording["none"], None, None)
+    return Inquiry(Question(_sentence(things, book), (*options, none)), things)
+
+
+def _sentence(things: list[Thing], book: Phrasebook) -> str:
+    wording = book.wording
     said: dict[str, list[str]] = {sort: [] for sort in SPOKEN_ORDER}
-    for thing, label in zip(things, labels, strict=True):
-        said[thing.sighting.sight.sort].append(label)
+    for thing in things:
+        said[thing.sighting.sight.sort].append(_label(thing, book))
     phrases = [*said["place"], *said["kind"], *(wording["corner"].format(name=one) for one in said["corner"])]
     phrases += [wording["street"].format(name=_listed(said["street"], wording))] if said["street"] else []
-    text = wording["question"].format(things=_listed(phrases, wording))
-    # The check ties an id to its question, so that it cannot be taken for a reply to another.
-    ids = [f"q{number}{letter}-{zlib.crc32(text.encode()) >> 16:04x}" for letter in "abcde"]
-    options = [
-        QuestionOption(key, label, *_point(thing))
-        for key, label, thing in zip(ids, labels, things, strict=False)
-    ]
-    none = QuestionOption(ids[len(things)], wording["none"], None, None)
-    return Inquiry(Question(text, (*options, none)), things)
+    return wording["question"].format(things=_listed(phrases, wording))
 
 
 def _listed(phrases: list[str], wording: dict[str, str]) -> str:
@@ -175,14 +180,13 @@ def _listed(phrases: list[str], wording: dict[str, str]) -> str:
     return wording["several" if first[1:] else "two"].format(first=wording["comma"].join(first), last=last)
 
 
-def _label(thing: Thing) -> str:
+def _label(thing: Thing, book: Phrasebook) -> str:
     (sight, row, _), index, _ = thing
-    words = question_words(index.language)
     if sight.sort == "kind":
-        return words.kinds[str(sight.name)]
+        return book.kinds[str(sight.name)]
     if sight.sort == "corner":
         first, last = index.labels.streets(index.area.sites, row)
-        return words.wording["crossing"].format(first=first, last=last)
+        return book.wording["crossing"].format(first=first, last=last)
     place = index.area.place_label(row)
     return place.label if place else index.area.street_labels[row]
 
