@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import replace
 
 from rendezvous.index.gazetteer import Gazetteer
 from rendezvous.link.mentions import NEARLY_WHOLE, Kind, Mention
@@ -12,16 +13,14 @@ from rendezvous.text.tokens import Keys, key_of
 # A word this short is one letter from many others, so it is no typo if any name has it.
 SHORT_WORD = 5
 
+# As the kernel gives it: first, stop, is_street, is_misspelt, is_plain, fit, and the names that fit.
+_Run = tuple[int, int, bool, bool, bool, float, bytes]
+
 
 def find_names(text: Phrasing, gazetteer: Gazetteer) -> Iterator[Mention]:
     """Every run that fits a name. The tokens of a distance are in one only when it is said whole."""
-    classes, taken, words = gazetteer.classes, text.measured, []
-    for index, token in enumerate(text.tokens):
-        is_generic = token.key in classes.generic
-        is_ordinary = is_generic or classes.is_common(token)
-        meant = () if is_generic else _meant(text, index, is_ordinary, gazetteer)
-        words.append((token.key, meant, token.gap, token.is_capital, is_ordinary, index in taken))
-    for first, stop, is_street, is_misspelt, is_plain, fit, fits in gazetteer.names.find_runs(words):
+    runs = _runs_of_gloss(text, gazetteer) if text.originals else _runs(text, text.measured, gazetteer)
+    for first, stop, is_street, is_misspelt, is_plain, fit, fits in runs:
         if (
             _could_be_street(text, first, stop, is_plain, gazetteer)
             if is_street
@@ -29,6 +28,40 @@ def find_names(text: Phrasing, gazetteer: Gazetteer) -> Iterator[Mention]:
         ):
             kind = Kind.STREET if is_street else Kind.NAME
             yield Mention(kind, first, stop, gazetteer.named(fits), None, fit, is_misspelt, is_plain)
+
+
+def _runs(text: Phrasing, taken: Set[int], gazetteer: Gazetteer) -> Sequence[_Run]:
+    classes, words = gazetteer.classes, []
+    for index, token in enumerate(text.tokens):
+        is_generic = token.key in classes.generic
+        is_ordinary = is_generic or classes.is_common(token)
+        meant = () if is_generic or token.is_glossed else _meant(text, index, is_ordinary, gazetteer)
+        words.append((token.key, meant, token.gap, token.is_capital, is_ordinary, index in taken))
+    return gazetteer.names.find_runs(words)
+
+
+def _runs_of_gloss(text: Phrasing, gazetteer: Gazetteer) -> Iterable[_Run]:
+    """A name is as it was typed ("Via Roma"), or as it reads in English ("calle Walnut")."""
+    best: dict[tuple[int, int, bool], _Run] = {}
+    measured = {text.tokens[index].start for index in text.measured}
+    taken = {index for index, token in enumerate(text.originals) if token.start in measured}
+    typed = [
+        (*span, *run[2:])
+        for run in _runs(replace(text, tokens=list(text.originals)), taken, gazetteer)
+        if (span := text.span_of(*run[:2]))
+    ]
+    glossed = _runs(text, text.measured, gazetteer)
+    for is_typed, run in [*((True, run) for run in typed), *((False, run) for run in glossed)]:
+        first, stop, is_street, _, is_plain, fit, _ = run
+        tokens = text.tokens[first:stop]
+        if all(token.is_glossed and token.number is None for token in tokens):
+            # Ordinary words are a name only if they are all of it, and never one word's translation.
+            is_translated = not is_typed and (is_plain or len(tokens) == 1)
+            if is_translated or (is_plain and fit < NEARLY_WHOLE):
+                continue
+        if (key := (first, stop, is_street)) not in best or fit > best[key][5]:
+            best[key] = run
+    return best.values()
 
 
 def _meant(text: Phrasing, index: int, is_ordinary: bool, gazetteer: Gazetteer) -> Keys:

@@ -50,6 +50,10 @@ def find_categories(text: Phrasing, gazetteer: Gazetteer) -> Iterator[Mention]:
                 break
             keys += (token.key,)
             if entry := categories.phrases.get(keys):
+                if len(senses := tokens[first].senses) > 1 and keys in senses:
+                    # "Banco" is a bank and a bench.
+                    tags = tuple(tag for sense in senses for tag in categories.phrases[sense][0])
+                    entry = (tags, *entry[1:])
                 yield Mention(
                     Kind.CATEGORY, first, first + len(keys), categories.referents(*entry, is_public)
                 )

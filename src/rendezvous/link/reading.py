@@ -26,7 +26,9 @@ from rendezvous.link.prose import (
 )
 from rendezvous.link.statement import Statement, read_statement
 from rendezvous.link.team_names import with_team_names
+from rendezvous.link.understanding import not_understood
 from rendezvous.link.unmatched import find_unmatched
+from rendezvous.text.concepts import Span
 from rendezvous.text.frames.offset import is_heading, pair_legs
 from rendezvous.text.parse import Parse
 from rendezvous.text.phrasing import Phrasing
@@ -54,6 +56,10 @@ class Reading:
     def direction(self, mention: Mention) -> complex:
         """The unit offset that a DIRECTION mention states."""
         return heading(self.text.tokens[mention.first].bearing_deg or 0)
+
+    @cached_property
+    def not_understood(self) -> list[Span]:
+        return not_understood(self.text, self.mentions, self.skipped)
 
     @cached_property
     def headings(self) -> list[Mention]:

@@ -184,6 +184,8 @@ def _is_far_from_speaker(posterior: Posterior, candidate: int) -> bool:
 
 def _why_nothing(posterior: Posterior) -> Cause:
     query, reading = posterior.query, posterior.query.reading
+    if reading.not_understood and reading.text.is_unknown:
+        return Cause("unknown_language", reading.not_understood)
     if reason := _contradiction(posterior):
         return reason
     if query.limit and (query.points_somewhere or (reading.statement and reading.statement.points)):
@@ -220,6 +222,8 @@ def _contradiction(posterior: Posterior) -> Cause | None:
 def _objections(posterior: Posterior, candidate: int, matches: list[Match]) -> Iterator[Cause]:
     """Why the candidate is only a guess, however well it scores. The weightiest comes first."""
     reading, index = posterior.query.reading, posterior.query.index
+    if reading.not_understood:
+        yield Cause("unknown_language", reading.not_understood)
     if reason := _contradiction(posterior):
         yield reason
     support = [match for match in matches if match.supports]

@@ -74,7 +74,7 @@ class Search:
 
     def _named_areas(self) -> list[Point]:
         """The middles of the town, district or postcode that the fewest parts of the map have the name of."""
-        tokens, found = self.parse.phrasing.tokens, []
+        text, found = self.parse.phrasing, []
         for frame in self.parse.areas:
             first, stop = frame.slot
             ends = (
@@ -88,7 +88,7 @@ class Search:
                 *((at, stop) for at in range(max(first, stop - LONGEST_AREA), stop)),
             }:
                 found.append(
-                    self.map_file.areas_named(" ".join(token.folded for token in tokens[slice(*span)]))
+                    self.map_file.areas_named(" ".join(token.folded for token in text.as_typed(*span)))
                 )
         points = min(filter(None, found), key=lambda points: (len(points), points), default=[])
         if start := self.start:

@@ -85,6 +85,8 @@ class Concepts:
     general: Concept
     public: Concept
     landform: Concept
+    oriented: Concept
+    distance_lead: Concept
     speaker: Concept
     presence_padding: Concept
     position: Concept
@@ -98,6 +100,7 @@ class Concepts:
     amount_padding: Concept
     and_a_half: Concept
     range_joiner: Concept
+    leg_joiner: Concept
     bearing: Concept
     degrees: Concept
     offset_padding: Concept

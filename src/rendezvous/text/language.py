@@ -67,10 +67,10 @@ class Language:
 
 def read_data(*path: str) -> dict[str, Any]:
     """A file of languages/."""
-    return tomllib.loads(_read(*path))
+    return tomllib.loads(read_text(*path))
 
 
-def _read(*path: str) -> str:
+def read_text(*path: str) -> str:
     return files("rendezvous").joinpath("languages", *path).read_text(encoding="utf-8")
 
 
@@ -87,7 +87,7 @@ def load_language(code: str = "en") -> Language:
         code=code,
         concepts=Concepts(**concepts),
         categories=tuple(Category(**entry) for entry in read_data(code, "categories.toml")["category"]),
-        common_words=frozenset(_read(code, "common_words.txt").split() + words["informal_words"]),
+        common_words=frozenset(read_text(code, "common_words.txt").split() + words["informal_words"]),
         spellings=words["spellings"],
         full_words=full_words,
         sounds=words["sounds"],

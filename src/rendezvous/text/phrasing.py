@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rendezvous.geo import Point
 from rendezvous.text.concepts import Concepts, Span
+from rendezvous.text.detection import Detection, detect
+from rendezvous.text.gloss import Glosser
+from rendezvous.text.glossary import load_glossary
 from rendezvous.text.language import Language
 from rendezvous.text.language_codes import ENGLISH
 from rendezvous.text.quantities import Quantity, find_quantities
-from rendezvous.text.tokens import Token, respelt, tokenize
+from rendezvous.text.tokens import Token, as_tokens, respelt, word_tokens
 from rendezvous.text.word_classes import word_classes
+from rendezvous.text.word_order import in_english_order
 
 # No longer text is a bare statement of a place. It is prose, which the network reads.
 BRIEF_TOKENS, BRIEF_CALL_TOKENS = 26, 60
@@ -30,19 +35,37 @@ class Phrasing:
     """Whether it is someone's own account of where they are, and not directions."""
     code: str = ENGLISH
     """The language that the text was read in."""
+    originals: Sequence[Token] = ()
+    """If the tokens are glosses of another language: those of the text as typed, in which names are sought."""
+    is_unknown: bool = False
+    """Whether it seems to be in a language that has no folder."""
 
     @classmethod
     def from_text(
         cls, text: str, language: Language, *, near: Point | None = None, code: str | None = None
     ) -> Phrasing:
-        tokens = tokenize(text, language, near=near)
+        typed, originals = word_tokens(text, language, near=near), []
+        found = Detection(code) if code else detect(text, typed, language)
+        if source := found.borrowed or (found.code != ENGLISH and found.code):
+            glosses = list(Glosser(text, source, language, is_borrowed=bool(found.borrowed)).glosses(typed))
+            originals = as_tokens(typed, text, language)
+            typed = in_english_order(glosses, load_glossary(source), language)
+        tokens = as_tokens(typed, text, language)
         for index, token in enumerate(tokens[1:], 1):
             if tokens[index - 1].number is not None:
                 tokens[index] = _as_unit(token, language)
         words = [token.word for token in tokens]
         _mark_bearings(text, tokens, words, language.concepts)
         return cls(
-            text, language, tokens, words, find_quantities(tokens, words, language), code=code or ENGLISH
+            text,
+            language,
+            tokens,
+            words,
+            find_quantities(tokens, words, language),
+            False,
+            found.code,
+            originals,
+            found.is_unknown,
         )
 
     @cached_property
@@ -93,7 +116,25 @@ class Phrasing:
         return Span(max(self.clause(stop - 1).first, stop - LONGEST_SLOT) if stop > 0 else 0, stop)
 
     def characters(self, first: int, stop: int) -> tuple[int, int]:
+        if self.originals:
+            # Glosses are in the order of English.
+            tokens = self.tokens[first:stop]
+            return min(token.start for token in tokens), max(token.end for token in tokens)
         return self.tokens[first].start, self.tokens[stop - 1].end
+
+    def as_typed(self, first: int, stop: int) -> list[Token]:
+        """The tokens as they were before any gloss."""
+        if not self.originals:
+            return self.tokens[first:stop]
+        start, end = self.characters(first, stop)
+        return [token for token in self.originals if start < token.end and token.start < end]
+
+    def span_of(self, first: int, stop: int) -> Span | None:
+        """The tokens that some of the originals became. None if those are only part of a glossed phrase."""
+        start, end = self.originals[first].start, self.originals[stop - 1].end
+        inside = [at for at, token in enumerate(self.tokens) if start < token.end and token.start < end]
+        span = Span(inside[0], inside[-1] + 1) if inside else None
+        return span if span and start <= (own := self.characters(*span))[0] and own[1] <= end else None
 
     def typed(self, first: int, stop: int) -> str:
         return self.text[slice(*self.characters(first, stop))]

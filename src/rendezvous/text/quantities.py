@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rendezvous.text.language import Language
@@ -52,7 +52,35 @@ def find_quantities(tokens: Sequence[Token], words: list[str], language: Languag
             found[-1] = replace(found[-1], stop=stop, metres=found[-1].metres + quantity.metres)
         else:
             found.append(quantity)
-    return found
+    return sorted([*found, *_elided(found, tokens, language)], key=lambda one: one.first) if found else found
+
+
+def _elided(found: Sequence[Quantity], tokens: Sequence[Token], language: Language) -> Iterator[Quantity]:
+    """The "50" of "200 m north and 50 east" is in metres too."""
+    say = language.concepts
+
+    def after_direction(at: int) -> int:
+        """The stop of a point of the compass that a distance ending at `at` is said with; else 0."""
+        while at < len(tokens) and tokens[at].word in say.offset_padding and not tokens[at].follows_pause:
+            at += 1
+        is_there = at < len(tokens) and tokens[at].word in language.compass and not tokens[at].follows_pause
+        return at + 1 if is_there else 0
+
+    for quantity in found:
+        unit, at = tokens[quantity.stop - 1], after_direction(quantity.stop)
+        unit_m = language.metres.get(unit.key, 0)
+        while at and (unit_m or quantity.blocks):
+            while at < len(tokens) and tokens[at].word in say.leg_joiner:
+                at += 1
+            stop = at < len(tokens) and tokens[at].is_count and after_direction(at + 1)
+            # In "then 50 West 4th Street" it is a house's number.
+            if not stop or not (
+                stop == len(tokens) or tokens[stop].follows_pause or tokens[stop].word in say.function_word
+            ):
+                break
+            amount = tokens[at].number or 0
+            yield Quantity(at, at + 1, amount * unit_m, 0 if unit_m else amount, quantity.is_rough)
+            at = stop
 
 
 def _amount_before(

@@ -15,6 +15,8 @@ from rendezvous.text.language import Language
 Keys = tuple[str, ...]
 
 POINT = "<point>"
+UNGLOSSED = "<word>"
+"""The key of an ordinary word of another language, for which the parser has no use."""
 _LONGEST_NUMBER = 9
 _LONGEST_SHORTHAND = 3
 # In a text of fewer characters, shorthand with a slash needs no capitals.
@@ -44,6 +46,10 @@ class Token:
     is_capital: bool = False
     """Whether it has a capital letter that does not just begin a sentence."""
     point: Point | None = None
+    is_glossed: bool = False
+    """Whether it is an ordinary word of another language, or stands for one."""
+    senses: tuple[Keys, ...] = ()
+    """The kinds of place that such a word may mean."""
 
     @property
     def follows_pause(self) -> bool:
@@ -111,6 +117,16 @@ def respelt(token: Token, folded: str, language: Language) -> Token:
 
 def tokenize(text: str, language: Language, *, near: Point | None = None) -> list[Token]:
     """`near` completes a point that is written in a short form."""
+    return as_tokens(word_tokens(text, language, near=near), text, language)
+
+
+def as_tokens(words: list[Token], text: str, language: Language) -> list[Token]:
+    """With shorthand spelt out, and the words that say one thing joined."""
+    return _joined(_spelt_out(words, text, language), text, language)
+
+
+def word_tokens(text: str, language: Language, *, near: Point | None = None) -> list[Token]:
+    """One for each word as it is typed."""
     words: Iterable[tuple[int, int, str]] = find_words(text)
     typed = {}
     if points := find_points(text, near=near):
@@ -136,7 +152,7 @@ def tokenize(text: str, language: Language, *, near: Point | None = None) -> lis
         last_end, last_word = end, folded
         if folded.isdigit() and (unit := language.unit_marks.get(text[end : end + 2].strip())):
             tokens.append(Token(end, end + 1, *_read_word(unit, language)))
-    return _joined(_spelt_out(tokens, text, language), text, language)
+    return tokens
 
 
 def _fraction(text: str, start: int, end: int) -> float:
@@ -180,7 +196,7 @@ def _spelt_out(tokens: list[Token], text: str, language: Language) -> list[Token
         token = tokens[first]
         for stop in range(min(first + _LONGEST_SHORTHAND, len(tokens)), first, -1):
             typed = text[token.start : tokens[stop - 1].end]
-            if (phrase := language.shorthand.get(typed.lower())) and (
+            if (phrase := not token.is_glossed and language.shorthand.get(typed.lower())) and (
                 typed.isupper() or text.islower() or ("/" in typed and len(text) < _TERSE)
             ):
                 gaps = [token.gap, *" " * phrase.count(" ")]

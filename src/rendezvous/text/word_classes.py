@@ -17,6 +17,11 @@ class WordClasses:
         self.category_words = frozenset(
             keys[0] for phrases in self.category_keys for keys in phrases if len(keys) == 1
         )
+        self.category_phrases = {
+            tuple(word.split()): keys
+            for category, phrases in zip(language.categories, self.category_keys, strict=True)
+            for word, keys in zip(category.words, phrases, strict=True)
+        }
         # The words of a street's name that people leave out.
         self.trimmings = say.street_type.union(language.directions, say.function_word)
         # These are no part of a name by themselves.
@@ -37,6 +42,7 @@ class WordClasses:
             or token.number is not None
             or token.key in self.generic
             or token.key in self._common
+            or token.is_glossed
         )
 
 

@@ -119,7 +119,7 @@ class AreaLinker:
         return _Found(span, self._index.named_areas.postcode(self._folded(span))) if span else None
 
     def _folded(self, span: Span) -> str:
-        return " ".join(token.folded for token in self._text.tokens[span.first : span.stop])
+        return " ".join(token.folded for token in self._text.as_typed(*span))
 
     def _is_code(self, span: Span) -> bool:
         """Whether it could be the letters of a state or a province."""

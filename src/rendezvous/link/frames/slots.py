@@ -118,6 +118,11 @@ class StreetSlots:
         if len(tokens) > 1 and self._grammar.type_of(self._mended[span.stop - 1]):
             tokens[-1] = self._mended[span.stop - 1]
         name = self._grammar.read(tokens)
+        if text.originals and (typed := text.as_typed(*span)):
+            # "Via Roma" is on the map as it is typed, and "calle Walnut" as it reads in English.
+            name = max(
+                self._grammar.read(typed), name, key=lambda one: max(self._match(one).values(), default=0)
+            )
         if not self._match(name) or self._is_part_of_more(span, name):
             return None
         is_lettered = name.is_letter and (name.type or text.text[tokens[0].start].isupper())
