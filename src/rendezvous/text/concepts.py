@@ -87,6 +87,8 @@ class Concepts:
     landform: Concept
     oriented: Concept
     distance_lead: Concept
+    place_preposition: Concept
+    goal_preposition: Concept
     speaker: Concept
     presence_padding: Concept
     position: Concept

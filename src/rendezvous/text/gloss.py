@@ -7,7 +7,17 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rendezvous.text.detection import UNLISTED, is_english, ranks
-from rendezvous.text.glossary import ASKS, CLOSES, OPENS, SHORTENED, Translation, Node, Part, load_glossary
+from rendezvous.text.glossary import (
+    ASKS,
+    CLOSES,
+    OPENS,
+    QUALIFIES,
+    SHORTENED,
+    Translation,
+    Node,
+    Part,
+    load_glossary,
+)
 from rendezvous.text.language import Language
 from rendezvous.text.language_codes import ENGLISH
 from rendezvous.text.tokens import UNGLOSSED, Token, respelt
@@ -47,11 +57,15 @@ class Glosser:
             parts = (token.folded,) if token.is_capital else self._glossary.uncontracted(token.folded)
             owners, words = owners + [index] * len(parts), words + list(parts)
         self._typed, self._owners, self._words = typed, owners, words
-        first = 0
+        first = self._noun_stop = 0
         while first < len(words):
-            stop, glosses = self._at(first)
+            first, glosses = self._at(first)
+            if any(
+                token.key in self._language.compass or glosses[-1].part == "nouns"
+                for token in glosses[-1].tokens[-1:]
+            ):
+                self._noun_stop = first
             yield from glosses
-            first = stop
 
     def _token(self, at: int) -> Token:
         return self._typed[self._owners[at]]
@@ -214,6 +228,8 @@ class Glosser:
             CLOSES in marks and self._gap(stop) not in ".,"
         ):
             return False
+        if QUALIFIES in marks and (first != self._noun_stop or self._gap(first) != " "):
+            return False
         if ASKS not in marks:
             return True
         end = next(at for at in range(stop, len(self._words) + 1) if self._gap(at) == ".")
@@ -246,7 +262,7 @@ class Glosser:
                 token.is_capital = was_capital and not lead
                 if not lead:
                     gloss.tokens[:1] = [
-                        replace(gloss.tokens[0], **_UNREAD),
+                        replace(gloss.tokens[0], folded=word[:cut], **_UNREAD),
                         replace(gloss.tokens[0], gap=" "),
                     ]
                 return [gloss]

@@ -16,8 +16,8 @@ from rendezvous.text.language import read_data, read_text
 
 Part = Literal["words", "nouns", "adjectives", "ordinals"]
 PARTS: tuple[Part, ...] = ("words", "nouns", "adjectives", "ordinals")
-# What may begin or end a phrase: the start of a clause, its end, a question, and an abbreviation's stop.
-OPENS, CLOSES, ASKS, SHORTENED = "^", "$", "?", "."
+# The marks of a phrase that opens a clause, follows a noun, closes a clause, asks, or is an abbreviation.
+OPENS, QUALIFIES, CLOSES, ASKS, SHORTENED = "^>$?."
 SHORTEST_STEM = 3
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
@@ -78,7 +78,7 @@ class Glossary:
             for english, patterns in tables.get(part, {}).items():
                 words = tuple(english.split())
                 for phrase in (phrase for pattern in patterns for phrase in _spelt_out(pattern)):
-                    spelling = phrase.strip(OPENS + CLOSES + ASKS + SHORTENED)
+                    spelling = phrase.strip(OPENS + QUALIFIES + CLOSES + ASKS + SHORTENED)
                     entry = Translation(words, part, spelling, phrase.replace(spelling, ""), is_imported)
                     for folded in {fold(spelling), fold(spelling.lower().translate(self._respelling))}:
                         self._node(folded).entries.append(entry)

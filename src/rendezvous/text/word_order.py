@@ -18,7 +18,7 @@ def in_english_order(glosses: Sequence[Gloss], glossary: Glossary, language: Lan
     ordered, first = list[Gloss](), 0
     while first < len(glosses):
         stop, moved = _street(glosses, first, glossary, language) or _noun(glosses, first, glossary, language)
-        if len(moved) > 1:
+        if stop > first + 1:
             gaps = [glosses[first].tokens[0].gap, *" " * sum(len(one.tokens) for one in moved)]
             tokens = [token for one in moved for token in one.tokens]
             moved = [Gloss([replace(one, gap=gap) for one, gap in zip(tokens, gaps, strict=False)], [])]
@@ -75,7 +75,10 @@ def _street(
         if typed.is_capital or not (is_capital or typed.is_glossed or typed.number is not None):
             if is_capital is not None and at - stop > 1 and typed.folded not in glossary.particles:
                 break
-            name, stop, is_capital = [*name, glosses[at - 1]], at, typed.is_capital
+            # In "Via del Mercato" there is no market.
+            is_kept = any(token.key in language.compass for token in glosses[at - 1].tokens)
+            word = glosses[at - 1] if is_kept else Gloss([*map(_as_name, glosses[at - 1].typed)], [])
+            name, stop, is_capital = [*name, word], at, typed.is_capital
         elif typed.folded not in glossary.particles:
             break
     words = [token for one in name for token in one.tokens]
@@ -87,6 +90,10 @@ def _street(
     if _is_direction(glosses, stop, language):
         name, stop = [glosses[stop], *name], stop + 1
     return stop, [*name, kind]
+
+
+def _as_name(token: Token) -> Token:
+    return replace(token, is_glossed=False)
 
 
 def _numbered(
@@ -112,14 +119,22 @@ def _noun(
 ) -> tuple[int, list[Gloss]]:
     """With the adjectives that follow it, and the direction of "lado norte"."""
     noun, stop = glosses[first], first + 1
-    if noun.part == "nouns" and noun.tokens and glossary.adjectives_follow:
-        has_sides = noun.tokens[-1].key in language.concepts.oriented
+    has_sides = noun.part and noun.tokens and noun.tokens[-1].key in language.concepts.oriented
+    if (has_sides or (noun.part == "nouns" and noun.tokens)) and glossary.adjectives_follow:
         while (token := _follows(glosses, stop)) and (
             glosses[stop].part == "adjectives"
             or (has_sides and token.key in language.compass and token.is_glossed)
         ):
             stop += 1
-    return stop, [*reversed(glosses[first + 1 : stop]), noun]
+    if stop == first + 1:
+        return stop, [noun]
+    # The gloss of "au coin" has words before its noun.
+    lead = 0 if noun.part == "nouns" else len(noun.tokens) - 1
+    return stop, [
+        Gloss(noun.tokens[:lead], []),
+        *reversed(glosses[first + 1 : stop]),
+        Gloss(noun.tokens[lead:], []),
+    ]
 
 
 def _with_prepositions(tokens: list[Token], language: Language) -> list[Token]:
@@ -133,9 +148,23 @@ def _with_prepositions(tokens: list[Token], language: Language) -> list[Token]:
             tokens[index + 1] = replace(rest[0], gap=token.gap)
         elif token.word in say.area_cue and _is_street(rest, language):
             kept.append(replace(respelt(token, max(say.on), language), is_glossed=True))
+        elif token.word in say.place_preposition and rest and _is_goal(kept, rest, language):
+            kept.append(replace(respelt(token, min(say.goal_preposition), language), is_glossed=True))
         else:
             kept.append(token)
     return kept
+
+
+def _is_goal(before: Sequence[Token], after: Sequence[Token], language: Language) -> bool:
+    """Whether the preposition between them is that of "go to", "two to three" or "to the north"."""
+    say = language.concepts
+    if before and (before[-1].word in say.heading_cue or (before[-1].is_count and after[0].is_count)):
+        return True
+    first, *rest = after[1:] if after[1:] and after[0].word in say.function_word else after
+    is_place = bool(rest) and not rest[0].follows_pause and rest[0].key in say.oriented
+    return (
+        first.is_glossed and first.key in language.compass and not (is_place or _is_street(after, language))
+    )
 
 
 def _is_street(tokens: Sequence[Token], language: Language) -> bool:
@@ -146,8 +175,8 @@ def _is_street(tokens: Sequence[Token], language: Language) -> bool:
         if token.follows_pause:
             break
         if token.word in say.street_type:
-            # "The second street" is a count, unless it has capitals or digits.
-            is_count = tokens[0].is_glossed and not (token.is_capital or tokens[0].folded[0].isdigit())
+            # "La segunda calle" is a count, where "la calle 2" and "la Segunda Calle" are names.
+            is_count = tokens[0].is_glossed and not token.is_capital and tokens[0].start < token.start
             return index > 0 and not (index == 1 and is_count)
         if token.is_glossed and not (token.is_capital or token.is_ordinal or token.key in language.compass):
             break
