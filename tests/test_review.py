@@ -1,5 +1,6 @@
 """`rendezvous review`: its page in Chromium, by keyboard, and what becomes of each decision."""
 
+import csv
 import re
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from rendezvous.answer import Answer
 from rendezvous.batch.columns import Columns
 from rendezvous.batch.located import LocatedFile
 from rendezvous.batch.review import open_review
+from rendezvous.errors import InputError
 from rendezvous.geo import Point, distance_m
 from rendezvous.tables import read_table, write_table
 
@@ -153,6 +155,44 @@ def test_a_decision_changes_only_its_own_row(tmp_path, ending):
     changed = after.pop("4")
     assert (changed["status"], position(changed), changed["message"]) == ("checked", (48, 11), "<&>")
     assert after == {key: row for key, row in before.items() if key != "4"}
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "separator", "mark"),
+    [("b.csv", "cp1252", ";", ","), ("b.csv", "utf-8-sig", ",", "."), ("b.txt", "utf-16", "\t", ".")],
+)
+def test_a_text_table_stays_as_its_owner_saved_it(tmp_path, name, encoding, separator, mark):
+    rows = [{"caller": "Öhman\nof Töölö"} | row for row in located("a.csv").values()]
+    with (tmp_path / name).open("w", encoding=encoding, newline="") as file:
+        cells = ([re.sub(r"^(\d+)\.(\d+)$", rf"\1{mark}\2", cell) for cell in row.values()] for row in rows)
+        csv.writer(file, delimiter=separator).writerows([["Calls in März"], [], rows[0], *cells])
+    before = (tmp_path / name).read_bytes()
+    file = LocatedFile(tmp_path / name, encoding=encoding if encoding == "cp1252" else None)
+    with open_review(file, Columns(), below=0) as review:
+        for number in (0, 1):
+            review.decide(number, Answer("located", 48.5, 11.5).to_dict())
+            assert review.write() == 0
+    after = (tmp_path / name).read_bytes()
+    lines = zip(*(data.decode(encoding).split("\r\n") for data in (before, after)), strict=True)
+    changed = [next(csv.reader([new], delimiter=separator))[:6] for old, new in lines if old != new]
+    assert after[:8] == before[:8]
+    assert changed == [
+        ["Öhman\nof Töölö", *own, "checked", f"48{mark}5", f"11{mark}5"]
+        for own in (("2", "Brewmont"), ("3", "Xyzzy Plugh"))
+    ]
+
+
+@pytest.mark.parametrize("mark", ["~$a.xlsx", ".~lock.a.xlsx#"])
+def test_decisions_wait_while_a_spreadsheet_has_the_table_open(tmp_path, mark):
+    located("a.xlsx")
+    (tmp_path / mark).touch()
+    opened = (tmp_path / "a.xlsx").read_bytes()
+    with open_review(LocatedFile(tmp_path / "a.xlsx"), Columns(), below=0) as review:
+        review.decide(0, Answer("located", 48.0, 11.0).to_dict())
+        with pytest.raises(InputError, match="is open in another program"):
+            review.write()
+    (tmp_path / "a.xlsx").write_bytes(opened)
+    assert position(located("b.xlsx", "a.xlsx")["3"]) == (48, 11)
 
 
 def test_a_table_without_answers_is_refused(tmp_path):

@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 
-from rendezvous.tables import read_table, workbook, write_table
+from rendezvous.tables import read_table, write_table
+from rendezvous.tables.workbook_parts import open_book
 
 EXPECT = ["text", "description", "location"]
 
@@ -120,17 +121,15 @@ def test_text_that_spills_into_an_empty_column_is_a_bad_row(tmp_path, rows, bad)
     assert [row.problem is not None for row in as_csv(tmp_path, ["Call,Description,Notes", *rows])] == bad
 
 
-def test_cells_that_are_only_styled_are_not_read(tmp_path, monkeypatch):
+def test_cells_that_are_only_styled_are_not_read(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["text"])
     book.active.append(["Pier"])
     for row in range(1, 21):
         book.active.cell(row, 16_384).font = Font(bold=True)
     book.save(tmp_path / "a.xlsx")
-    seen, shown = [], workbook._shown
-    monkeypatch.setattr(workbook, "_shown", lambda cell: seen.append(1) or shown(cell))
-    assert values(read_table(tmp_path / "a.xlsx")) == [["Pier"]]
-    assert len(seen) < 100
+    with open_book(tmp_path / "a.xlsx") as opened:
+        assert [cell for line in opened.lines("Sheet") for cell in line.cells] == ["text", "Pier"]
 
 
 def test_excels_unicode_text_is_read(tmp_path):

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -49,18 +50,21 @@ class Decisions:
         """Whether the table has them all, and no other program has saved over it since."""
         return not len(self) or self.written_to == state_of(table)
 
-    def matched(self, rows: Iterable[TableRow], located: LocatedRows) -> dict[int, dict[str, Any]]:
+    def matched(
+        self, rows: Callable[[], Iterable[TableRow]], located: LocatedRows
+    ) -> dict[int, dict[str, Any]]:
         """The decisions by the present position of their rows, which may have been sorted since."""
         waiting: dict[str, dict[int, str]] = defaultdict(dict)
         for position, key, text in self._db.execute("SELECT * FROM decisions ORDER BY rowid"):
             waiting[key][position] = text
         found, twins = {}, defaultdict[str, list[int]](list)
-        for position, row in enumerate(rows if waiting else ()):
-            if (key := located.key(row.values)) not in waiting:
-                continue
-            if position in waiting[key]:
+        places = {position for texts in waiting.values() for position in texts}
+        for position, row in enumerate(islice(rows(), max(places) + 1) if places else ()):
+            if position in places and position in waiting.get(key := located.key(row.values), ()):
                 found[position] = waiting[key].pop(position)
-            elif len(twins[key]) < len(waiting[key]):
+        for position, row in enumerate(rows() if any(waiting.values()) else ()):
+            key = located.key(row.values)
+            if position not in found and key in waiting and len(twins[key]) < len(waiting[key]):
                 twins[key].append(position)
         for key, positions in twins.items():
             for position, (old, text) in zip(positions, waiting[key].items(), strict=False):

@@ -85,7 +85,10 @@ class Job:
     def _read_decisions(self) -> dict[int, dict[str, Any]]:
         """Those of a review that was stopped before it could write them into the table."""
         with open_decisions(self.table.path, create=False) as decisions:
-            decided, path = decisions.matched(self.table, self._located), decisions_path(self.table.path)
+            decided, path = (
+                decisions.matched(self.table.__iter__, self._located),
+                decisions_path(self.table.path),
+            )
             if decided:
                 self._notes.append(f"decisions taken from {path.name}: {len(decided):,}")
             if lost := len(decisions) - len(decided):

@@ -102,18 +102,19 @@ class LocatedRows:
         """Where the row is now, and whether a person put it there."""
         lat, lon = row.get("lat"), row.get("lon")
         # Most rows are as they were written, and a large table is read several times.
-        if not self._has_shapes and all(map(is_blank, (lat, lon, row.get(WRITTEN_POINT)))):
+        text, shape = row.get(WRITTEN_POINT), row.get(GEOMETRY) if self._has_shapes else None
+        if shape is None and all(map(is_blank, (lat, lon, text))):
             return None, False
-        if not self._has_shapes and status and row.get(WRITTEN_POINT) == f"{lat}, {lon}":
+        if status and text == f"{lat}, {lon}" and (not self._has_shapes or _is_written_as(shape, lat, lon)):
             return Point(float(str(lat)), float(str(lon))), False
         try:
             typed = _typed_point(lat, lon)
             drawn = _point(start_from_cell(row.get(GEOMETRY), self._crs)) if self._has_shapes else typed
             written = _point(start_from_cell(row.get(WRITTEN_POINT), None))
         except InputError as error:
-            shape = " or its geometry" if self._has_shapes else ""
+            also = " or its geometry" if self._has_shapes else ""
             raise InputError(
-                f"its position ({as_text(lat)[:40]!r}, {as_text(lon)[:40]!r}){shape} cannot be read: "
+                f"its position ({as_text(lat)[:40]!r}, {as_text(lon)[:40]!r}){also} cannot be read: "
                 "correct it, or empty it and the status"
             ) from error
         if not self.shows_edits and status not in ("", "not_found", "error"):
@@ -128,7 +129,7 @@ class LocatedRows:
 
     def key(self, row: Cells) -> str:
         """A digest of the user's own cells, which finds the row again after the table is sorted or saved."""
-        cells = (_comparable(value) for name, value in row.items() if name not in self.added)
+        cells = (_comparable(row[name]) for name in row if name not in self.added)
         return hashlib.sha256(ascii(sorted(filter(None, cells))).encode()).hexdigest()[:32]
 
     def changes(self, row: Cells, answer: Cells) -> dict[str, Any]:
@@ -189,6 +190,10 @@ def _typed_point(lat: Any, lon: Any) -> Point | None:
         with suppress(InputError):
             return _point(start_from_cell(lat, None))
     return start_from_cells(lat, lon, None)
+
+
+def _is_written_as(shape: Any, lat: Any, lon: Any) -> bool:
+    return shape in (f"POINT ({lon} {lat})", {"type": "Point", "coordinates": [lon, lat]})
 
 
 def _point(found: Point | str | None) -> Point | None:

@@ -33,7 +33,7 @@ def _corrections(path: Path) -> Counter[object]:
         return held
     located = LocatedRows(table.columns, has_shapes=has_shapes(path), crs=table.systems.get(GEOMETRY))
     with open_decisions(path, create=False) as decisions:
-        decided = decisions.matched(table, located)
+        decided = decisions.matched(table.__iter__, located)
     for number, row in enumerate(table if located else ()):
         try:
             if cells := checked_answer(located, row.values, decided.get(number), as_nested=False):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -16,7 +15,6 @@ from rendezvous.batch.queries import RowQuery, query_of
 from rendezvous.batch.write_back import write_back
 from rendezvous.errors import InputError
 from rendezvous.tables import TableRow, parse_number
-from rendezvous.tables.values import as_json
 
 
 class DoubtfulRow(NamedTuple):
@@ -37,6 +35,7 @@ class Review:
     ) -> None:
         self.path, self._file, self._decisions, self._db = file.path, file, decisions, db
         source, self._located = file.skim()
+        self._source = source
         names = list(source.header or next(source.rows()).values)
         try:
             sample = (row.values for row in islice(source.rows(), SAMPLE_ROWS))
@@ -46,57 +45,48 @@ class Review:
             raise InputError(f"{self.path}: {error}") from error
         self._columns = columns.in_system(source.systems.get(layout.point or ""))
         self.notes = [*source.notes, layout.in_words()]
-        self._decided = decisions.matched(source.rows(), self._located)
+        self._decided = decisions.matched(source.rows, self._located)
         self.row_count = 0
-        db.execute("CREATE TABLE doubtful (confidence REAL, position INTEGER, json TEXT, key TEXT)")
-        db.executemany("INSERT INTO doubtful VALUES (?, ?, ?, ?)", self._doubtful(source.rows(), below))
+        db.execute("CREATE TABLE doubtful (confidence REAL, position INTEGER, row BLOB)")
+        db.executemany("INSERT INTO doubtful VALUES (?, ?, ?)", self._doubtful(below))
         db.execute(
             "CREATE TABLE queue AS SELECT rowid AS id, position FROM doubtful ORDER BY confidence, rowid"
         )
         self.count: int = db.execute("SELECT count(*) FROM queue").fetchone()[0]
         self.open_count = self.count
 
-    def _doubtful(
-        self, rows: Iterator[TableRow], below: float
-    ) -> Iterator[tuple[float, int, str, str | None]]:
-        for position, row in enumerate(rows):
+    def _doubtful(self, below: float) -> Iterator[tuple[float, int, bytes]]:
+        for position, row in enumerate(self._source.rows()):
             self.row_count += 1
-            cell, status = row.values.get("confidence"), status_of(row.values)
+            status = status_of(row.values)
+            if status == CHECKED or (status == "located" and not below) or position in self._decided:
+                continue
+            cell = row.values.get("confidence")
             confidence = cell if isinstance(cell, float) else parse_number(cell) or 0
-            if (
-                status == CHECKED
-                or (status == "located" and confidence >= below)
-                or position in self._decided
-            ):
+            if status == "located" and confidence >= below:
                 continue
             with self._file.at(row):
                 if self._located.is_edited(row.values):
                     continue
-            try:
-                text, key = json.dumps([row.where, row.values]), None
-            except TypeError:
-                # A date comes back from JSON as text, so its row's key cannot wait until it is needed.
-                text, key = as_json([row.where, row.values]), self._located.key(row.values)
-            yield confidence, position, text, key
+            yield confidence, position, self._source.pack(row)
 
-    def _stored(self, number: int) -> tuple[int, str, dict[str, Any], str]:
-        query = "SELECT d.position, json, key FROM queue q JOIN doubtful d ON d.rowid = id WHERE q.rowid = ?"
+    def _stored(self, number: int) -> tuple[int, TableRow]:
+        query = "SELECT d.position, row FROM queue q JOIN doubtful d ON d.rowid = id WHERE q.rowid = ?"
         if not 0 <= number < self.count:
             raise InputError(f"there is no doubtful row {number + 1}, only {self.count:,}")
-        position, text, key = self._db.execute(query, [number + 1]).fetchone()
-        where, values = json.loads(text)
-        return position, where, values, key or self._located.key(values)
+        position, packed = self._db.execute(query, [number + 1]).fetchone()
+        return position, self._source.unpack(packed)
 
     def row(self, number: int) -> DoubtfulRow:
-        position, where, values, _ = self._stored(number)
+        position, (where, values, _) = self._stored(number)
         stored = self._located.answer(values, as_nested=True)
         query = self._located.kept_problem(values) or query_of(values, self._columns)
         return DoubtfulRow(where, self._located.inputs(values), query, stored, self._decided.get(position))
 
     def decide(self, number: int, answer: Mapping[str, Any]) -> None:
-        position, _, _, key = self._stored(number)
+        position, row = self._stored(number)
         decision = {**answer, "status": CHECKED}
-        self._decisions.save(position, key, decision)
+        self._decisions.save(position, self._located.key(row.values), decision)
         self.open_count -= position not in self._decided
         self._decided[position] = decision
 

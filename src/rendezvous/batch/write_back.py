@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from rendezvous.batch.output import PLAIN_COLUMNS
 from rendezvous.errors import InputError
 from rendezvous.files import atomic_write
 from rendezvous.tables import read_table, write_table
-from rendezvous.tables.table import Source
+from rendezvous.tables.files import copy_with_changes, is_grid, open_elsewhere
+from rendezvous.tables.table import Request, Source
 
 
 def write_back(file: LocatedFile, decisions: Decisions) -> int:
@@ -22,12 +24,15 @@ def write_back(file: LocatedFile, decisions: Decisions) -> int:
     before = state_of(path)
     if not os.access(path, os.W_OK):
         raise InputError(f"{file.path} is read-only")
-    source, located = file.skim()
-    decided = decisions.matched(source.rows(), located)
-    with atomic_write(path) as draft:
-        (_edit_workbook if path.suffix.lower() == ".xlsx" else _rewrite)(
-            file, source, located, decided, draft
+    if mark := open_elsewhere(path):
+        raise InputError(
+            f"{file.path} is open in another program, which would save over the decisions: "
+            f"close it there, or else delete {mark.name}"
         )
+    source, located = file.skim()
+    decided = decisions.matched(source.rows, located)
+    with atomic_write(path) as draft:
+        (_edit_cells if is_grid(file.path) else _rewrite)(file, source, located, decided, draft)
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         if state_of(path) != before:
@@ -36,20 +41,18 @@ def write_back(file: LocatedFile, decisions: Decisions) -> int:
     return len(decided)
 
 
-def _edit_workbook(
+def _edit_cells(
     file: LocatedFile, source: Source, located: LocatedRows, decided: Decided, draft: Path
 ) -> None:
-    from rendezvous.tables.workbook_editing import copy_with_changes
-
     numbers = {name: number for number, name in enumerate(source.header, 1) if name in located.added}
     changes = {}
-    for position, row in enumerate(source.rows()):
+    for position, row in enumerate(islice(source.rows(), max(decided, default=-1) + 1)):
         if position in decided:
             with file.at(row):
                 cells = checked_answer(located, row.values, decided[position], as_nested=False) or {}
             line = int(row.where.split()[-1])
             changes[line] = {numbers[name]: value for name, value in cells.items() if name in numbers}
-    copy_with_changes(file.path, draft, source.sheet or "", changes)
+    copy_with_changes(Request(file.path, source.sheet, file.encoding, file.EXPECT), draft, changes)
 
 
 def _rewrite(file: LocatedFile, source: Source, located: LocatedRows, decided: Decided, draft: Path) -> None:
@@ -65,7 +68,7 @@ def _rewrite(file: LocatedFile, source: Source, located: LocatedRows, decided: D
                 cells = checked_answer(
                     located, row.values, decided.get(position), as_nested=located.is_nested
                 )
-            record = row.values | {
+            record = dict(row.values) | {
                 name: value for name, value in (cells or {}).items() if name in located.added
             }
             yield {name: value for name, value in record.items() if name in types}

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from rendezvous.errors import InputError
 from rendezvous.tables.grid import grid_source
-from rendezvous.tables.header import Line, find_header
-from rendezvous.tables.table import MAX_ROW_CHARS, Record, Request, Source, Types, read_lines
+from rendezvous.tables.header import Header, Line, find_header
+from rendezvous.tables.table import MAX_ROW_CHARS, Changes, Record, Request, Source, Types, read_lines
 from rendezvous.tables.values import as_text
 
 _SEPARATORS = ",;\t|"
@@ -21,11 +23,18 @@ _NO_SEPARATOR = "\x1f"
 _MAX_ROW_LINES = 1000
 
 _NUMBER = r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?"
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 _FORMULA_START = re.compile(r"[\t\r]|[\s\x00]*[=+\-@＝＋－＠]")
 _NOT_A_FORMULA = re.compile(rf" *(?:-|{_NUMBER}(?:[,;] *{_NUMBER})?) *")
 
 
 def read(request: Request) -> Source:
+    header, separator, spaced = _layout(request)
+    return grid_source(lambda: _lines(request, separator, spaced), header, split_text=True)
+
+
+def _layout(request: Request) -> tuple[Header, str, bool]:
+    """The header, the separator, and whether a space follows it."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
     headers = {
         separator: header
@@ -40,9 +49,7 @@ def read(request: Request) -> Source:
     spaced = bool(later_names) and all(name.startswith(" ") for name in later_names)
     if spaced:
         header = find_header(_lines(request, separator, spaced), request.expect) or header
-    if not later_names:
-        separator = _NO_SEPARATOR
-    return grid_source(lambda: _lines(request, separator, spaced), header, split_text=True)
+    return header, separator if later_names else _NO_SEPARATOR, spaced
 
 
 def _lines(request: Request, separator: str, spaced: bool = False) -> Iterator[Line]:
@@ -84,6 +91,48 @@ def write(path: Path, types: Types, records: Iterable[Record]) -> None:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         writer.writerow(map(_inert, types))
         writer.writerows([_inert(record.get(name)) for name in types] for record in records)
+
+
+def copy_with_changes(request: Request, target: Path, changes: Changes) -> None:
+    """The encoding, the separator, the decimal mark and every other line stay as they are."""
+    _, separator, spaced = _layout(request)
+    columns = {column for cells in changes.values() for column in cells}
+    first = [
+        cell
+        for line in islice(_lines(request, separator, spaced), _MAX_ROW_LINES)
+        for column, cell in enumerate(line.cells, 1)
+        if column in columns
+    ]
+    mark = "," if any(map(_DECIMAL_COMMA.fullmatch, first)) else "."
+    rows = _lines(request, separator, spaced)
+    upcoming, is_replaced, ending = next(rows, None), False, ""
+    # As plain UTF-8, a byte-order mark is copied like any character. Only an answer's name can lack a byte.
+    encoding = request.encoding or "utf-8"
+    with (
+        request.path.open(encoding=encoding, newline="") as given,
+        target.open("w", encoding=encoding, errors="replace", newline="") as made,
+    ):
+        for number, text in enumerate(given, 1):
+            if upcoming and upcoming.number == number:
+                made.write(ending)
+                ending = ""
+                if is_replaced := number in changes:
+                    cells = dict(enumerate(upcoming.cells, 1))
+                    for column, value in changes[number].items():
+                        cells[column] = (
+                            repr(value).replace(".", mark) if type(value) is float else _inert(value)
+                        )
+                    row = io.StringIO()
+                    csv.writer(row, delimiter=separator).writerow(
+                        cells.get(column, "") for column in range(1, max(cells) + 1)
+                    )
+                    made.write(row.getvalue().removesuffix("\r\n"))
+                upcoming = next(rows, None)
+            if is_replaced:
+                ending = text[len(text.rstrip("\r\n")) :]
+            else:
+                made.write(text)
+        made.write(ending)
 
 
 def _inert(value: object) -> str:

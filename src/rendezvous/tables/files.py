@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rendezvous.errors import InputError
-from rendezvous.tables.table import MAX_COLUMNS, Record, Request, Source, Table, Types
+from rendezvous.tables.table import MAX_COLUMNS, Changes, Record, Request, Source, Table, Types
 from rendezvous.tables.values import common_type, kind_of
 
 
@@ -24,6 +26,8 @@ class _Format(NamedTuple):
     has_shapes: bool = False
     """Whether each row is a feature, which is written at its `lat` and `lon`."""
     has_sheets: bool = False
+    editor: str | None = None
+    """The module that changes single cells."""
 
     def function(self, name: str) -> Callable[..., Any]:
         function: Callable[..., Any] = getattr(import_module(f"rendezvous.tables.{self.module}"), name)
@@ -31,11 +35,11 @@ class _Format(NamedTuple):
 
 
 _FORMATS = {
-    ".csv": _Format("delimited"),
-    ".tsv": _Format("delimited"),
+    ".csv": _Format("delimited", editor="delimited"),
+    ".tsv": _Format("delimited", editor="delimited"),
     # Excel's "Unicode Text".
-    ".txt": _Format("delimited", writable=False, encoding="UTF-16"),
-    ".xlsx": _Format("workbook", max_rows=1_048_575, has_sheets=True),
+    ".txt": _Format("delimited", writable=False, encoding="UTF-16", editor="delimited"),
+    ".xlsx": _Format("workbook", max_rows=1_048_575, has_sheets=True, editor="workbook_editing"),
     ".json": _Format("jsontext", "write_array"),
     ".jsonl": _Format("jsontext", "write_lines"),
     ".ndjson": _Format("jsontext", "write_lines"),
@@ -76,9 +80,26 @@ def skim_table(path: Path, *, sheet: str | None, encoding: str | None, expect: C
     """The rows of a file, with no reading through first: for a person who is waiting."""
     with _reading(path, sheet) as form:
         is_workbook = form.module == "workbook"
-        read = _Format("workbook_editing").function("skim") if is_workbook else form.function("read")
+        read = _Format("workbook_skimming").function("skim") if is_workbook else form.function("read")
         source: Source = read(Request(path, sheet, encoding or form.encoding, expect))
         return source
+
+
+def is_grid(path: Path) -> bool:
+    return _format_of(path, reading=True).editor is not None
+
+
+def copy_with_changes(request: Request, target: Path, changes: Changes) -> None:
+    """Copy a grid of cells with some of them replaced, and all else in the file as it was."""
+    form = _format_of(request.path, reading=True)
+    copy = _Format(form.editor or "").function("copy_with_changes")
+    copy(replace(request, encoding=request.encoding or form.encoding), target, changes)
+
+
+def open_elsewhere(path: Path) -> Path | None:
+    """The file by which Excel, LibreOffice or QGIS marks a table that it has open."""
+    marks = (f"~${path.name}", f".~lock.{path.name}#", f"{path.name}-wal")
+    return next(filter(os.path.lexists, map(path.with_name, marks)), None)
 
 
 def has_shapes(path: Path) -> bool:

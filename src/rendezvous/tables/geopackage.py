@@ -54,7 +54,7 @@ def read(request: Request) -> Source:
         options = {"layer": layer, "return_fids": True, "batch_size": _READ_ROWS, "use_pyarrow": True}
         with _reading(request.path), pyogrio.open_arrow(path, **options) as (_, batches):
             for batch in batches:
-                columns = [column.to_pylist() for column in batch.columns]
+                columns = list(map(_values, batch.columns))
                 if shapes:
                     texts = shapely.to_wkt(shapely.from_wkb(columns[-1]), rounding_precision=-1)
                     columns[-1] = [text and system + text for text in texts]
@@ -65,6 +65,15 @@ def read(request: Request) -> Source:
     notes = (f"reading the layer {layer!r}, not {listed(others)} (see --sheet)",) if others else ()
     systems = {GEOMETRY: crs} if crs and not crs.startswith("LOCAL_CS") else {}
     return Source(rows, names + shapes, notes=notes, sheets=tuple(layers), systems=systems, sheet=layer)
+
+
+def _values(column: Any) -> list[Any]:
+    # By way of NumPy, it takes a tenth of the time.
+    if column.type not in (pa.string(), pa.float64()):
+        return list(column.to_pylist())
+    values = column.to_numpy(zero_copy_only=False).astype(object)
+    values[column.is_null().to_numpy(zero_copy_only=False)] = None
+    return list(values.tolist())
 
 
 @contextmanager

@@ -24,6 +24,7 @@ def grid_source(
 
     header_names = names_for(len(given))
     named = {name for name, text in zip(header_names, given, strict=True) if text}
+    unnamed = set(header_names) - named
 
     def rows() -> Iterator[TableRow]:
         for line in lines():
@@ -38,12 +39,15 @@ def grid_source(
                     f"{len(given)}: put quotes around text that holds the separator"
                 )
             cells = zip(names, chain(line.cells, repeat("" if split_text else None)), strict=False)
-            values = {name: cell for name, cell in cells if name in named or not is_blank(cell)}
+            values = dict(cells)
+            for name in unnamed if names is header_names else set(names) - named:
+                if is_blank(values[name]):
+                    del values[name]
             yield TableRow(where, values, problem)
 
     if header.rows_above:
         notes += (f"the header is on {unit} {header.line.number}, and what is above it is left out",)
-    return Source(rows, header_names, set(header_names) - named, notes=notes)
+    return Source(rows, header_names, unnamed, notes=notes)
 
 
 def _is_shifted(line: Line, header: Header) -> bool:

@@ -71,8 +71,9 @@ def _flattened(row: TableRow, crs: Any = None) -> TableRow:
     if crs and isinstance(own[GEOMETRY], dict) and "CRS84" not in as_json(crs):
         # A shape that names its system still means the same when it is copied into another table.
         own[GEOMETRY] |= {"crs": crs}
-    renamed = {f"input_{name}" if name in own else name: value for name, value in properties.items()}
-    return TableRow(row.where.replace("item", "feature"), renamed | own)
+    if any(name in properties for name in own):
+        properties = {f"input_{name}" if name in own else name: value for name, value in properties.items()}
+    return TableRow(row.where.replace("item", "feature"), properties | own)
 
 
 def _objects(request: Request, head: str) -> Source:
@@ -86,7 +87,7 @@ def _line_rows(request: Request) -> Iterator[TableRow]:
         if line.strip():
             where = f"line {number}"
             try:
-                yield _row(where, json.loads(line.strip().removesuffix(",")))
+                yield _row(where, json.loads(line.strip().removesuffix(",")), line)
             except (ValueError, RecursionError) as error:
                 yield TableRow(where, {}, f"{where} is not JSON ({_cause(error)}): {line.strip()[:200]!r}")
 
@@ -119,7 +120,7 @@ def _document_rows(
             else:
                 # A number at the very end of a block may go on in the next.
                 if ended or stop < len(text):
-                    yield _row(f"item {number}", value)
+                    yield _row(f"item {number}", value, text[at:stop])
                     at, number = stop, number + 1
                     continue
             more = file.read(max(_BLOCK_CHARS, len(text) - at))
@@ -132,9 +133,11 @@ def _cause(error: Exception) -> str:
     return "nested too deeply" if isinstance(error, RecursionError) else "a number is too long"
 
 
-def _row(where: str, value: Any) -> TableRow:
+def _row(where: str, value: Any, text: str) -> TableRow:
     if not isinstance(value, dict):
         return TableRow(where, {}, f"{where} is not a JSON object")
+    if text.count("{") + text.count("[") < MAX_DEPTH:
+        return TableRow(where, value)
     level: list[Any] = [value]
     for _ in range(MAX_DEPTH):
         items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ GEOMETRY, FEATURE_ID = "geometry", "feature_id"
 Types = Mapping[str, Any]
 """The columns in order, each with the Python type of its values or, from Parquet, its Arrow type."""
 Record = Mapping[str, Any]
+Changes = Mapping[int, Mapping[int, Any]]
+"""New values for a grid, by the number of the row or line and that of the column, both from 1."""
 
 
 class TableRow(NamedTuple):
@@ -25,7 +28,7 @@ class TableRow(NamedTuple):
 
     where: str
     """Its position in the file, such as "line 12", for messages."""
-    values: dict[str, Any]
+    values: Mapping[str, Any]
     problem: str | None = None
     """Why the row could not be read properly, and where it is. Its values are then not to be trusted."""
 
@@ -53,6 +56,9 @@ class Source:
     sheets: tuple[str, ...] = ()
     systems: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
+    pack: Callable[[TableRow], bytes] = pickle.dumps
+    """A row as bytes, for this process to keep on disk and `unpack` later."""
+    unpack: Callable[[bytes], TableRow] = pickle.loads
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What openpyxl does not tell of a streamed sheet: where its values end, and which cells are merged."""
+"""Cells that are merged down, which openpyxl does not tell of a streamed sheet."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any, NamedTuple
 from xml.parsers import expat
 
-from openpyxl.utils.cell import column_index_from_string, range_boundaries
+from openpyxl.utils.cell import range_boundaries
 
 from rendezvous.tables.header import Line
 from rendezvous.tables.values import is_blank
@@ -21,36 +21,19 @@ class Merge(NamedTuple):
     """The position of its first column, from 0."""
 
 
-class SheetShape(NamedTuple):
-    last_column: int | None
-    """The last with a value, if cells that are only styled lie beyond it. They may reach column 16,384."""
-    merges: list[Merge]
-
-
-def shape_of(xml: IO[bytes]) -> SheetShape:
+def merges_in(xml: IO[bytes]) -> list[Merge]:
     merges = []
-    column = last_cell = last_value = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal column, last_cell, last_value
-        match tag.rpartition(":")[2]:
-            case "row":
-                column = 0
-            case "c":
-                letters = attributes.get("r", "").rstrip("0123456789")
-                column = column_index_from_string(letters) if letters else column + 1
-                last_cell = max(last_cell, column)
-            case "v" | "is" | "f":
-                last_value = max(last_value, column)
-            case "mergeCell":
-                left, top, _, bottom = range_boundaries(attributes["ref"])
-                if left and top and bottom > top:
-                    merges.append(Merge(top, bottom, left - 1))
+        if tag.endswith("mergeCell"):
+            left, top, _, bottom = range_boundaries(attributes["ref"])
+            if left and top and bottom > top:
+                merges.append(Merge(top, bottom, left - 1))
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = start
     parser.ParseFile(xml)
-    return SheetShape(max(last_value, 1) if last_cell > last_value else None, sorted(merges))
+    return sorted(merges)
 
 
 def filled_down(lines: Iterable[Line], merges: Iterable[Merge]) -> Iterator[Line]:
