@@ -1,5 +1,7 @@
 """`rendezvous map add`: a team's own names, put into a built map."""
 
+from dataclasses import replace
+
 import pytest
 from commands import refusal, run
 from servers import DRAWING, PLACES
@@ -50,21 +52,23 @@ def test_a_teams_name_outranks_the_maps(town, built, name):
     assert leads_to(built, "Quillon Library", town.at("l"))
 
 
-def test_adding_gives_the_map_that_a_build_would(town, built):
+@pytest.mark.parametrize("renames_a_street", [False, True])
+def test_adding_gives_the_map_that_a_build_would(town, built, renames_a_street):
     rows = [
         f"Gate 4,,{spot(town, 's')},",
         "Far Mast,,48.1,11.1,",
         f",the Vault,,,{osm_id(built, 'Zentro Bank')}",
     ]
-    add(built, *rows, f",the Strip,,,{osm_id(built, 'Oak Street')}")
+    add(built, *rows, *[f",the Strip,,,{osm_id(built, 'Oak Street')}"] * renames_a_street)
     whole = built.with_name("whole.rvmap")
     run("map", "build", town.path, "-o", whole, "--places", built.with_name("ours.csv"))
     ours, theirs = MapFile(built), MapFile(whole)
     assert (ours.info.counts, ours.tiles()) == (theirs.info.counts, theirs.tiles())
     assert ours.info.bounds == pytest.approx(theirs.info.bounds)
-    assert all(
-        ours.tile_index(tile).to_bytes() == theirs.tile_index(tile).to_bytes() for tile in ours.tiles()
-    )
+    for tile in ours.tiles():
+        added, made = ours.tile_index(tile), theirs.tile_index(tile)
+        assert replace(added, kinds=made.kinds).to_bytes() == made.to_bytes()
+        assert added.kinds == made.kinds
     assert leads_to(built, "the Vault", town.at("b"))
 
 

@@ -13,11 +13,12 @@ import typer
 
 from rendezvous.cli.terminal import printable
 from rendezvous.errors import InputError
-from rendezvous.locator import Locator
 from rendezvous.progress import Progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress as RichProgress
+
+    from rendezvous.locator import Locator
 
 
 class TextOrJson(StrEnum):
@@ -87,6 +88,8 @@ def required_map(map_path: Path | None) -> Path:
 
 def open_locator(map_path: Path | None, model: Path | None = None) -> Locator:
     """Open the `--map` and `--model` options, showing progress if the map has to be built."""
+    from rendezvous.locator import Locator
+
     with progress_bar() as progress:
         return Locator.from_file(required_map(map_path), model=model, progress=progress)
 

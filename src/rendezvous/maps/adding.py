@@ -1,4 +1,4 @@
-"""Add a team's own names to a built map. Only the tiles that they are in are indexed again."""
+"""Add a team's own names to a built map. Only what they change is indexed again."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def add_to_map(
                     write_index(lambda sql, values: db.execute(sql, values).fetchall(), db, info, progress)
                 else:
                     db.execute("UPDATE info SET json = ?", [json.dumps(info)])
-                    update_index(db, changes.tiles, progress)
+                    update_index(db, changes, progress)
                 db.commit()
     except InputError as error:
         raise MapError(str(error)) from error

@@ -24,6 +24,8 @@ from rendezvous.maps.outlines import box_outline, unbroken
 from rendezvous.maps.records import MapPlace
 from rendezvous.maps.roles import Role, role_of
 from rendezvous.maps.schema import INDEX_TABLES, INDEX_VERSION, STORED_TILES, select_in
+from rendezvous.maps.splicing import spliced
+from rendezvous.maps.team_names import TeamChanges
 from rendezvous.maps.tile_index import INTERSECTION, STREET, TileIndex
 from rendezvous.maps.tiles import tile_bounds
 from rendezvous.maps.words import index_entries
@@ -49,15 +51,15 @@ def write_index(
     for done, tile in enumerate(tiles):
         report("Indexing", done, len(tiles))
         places = _places_in(read, tile, left_out)
-        index, blocks = index_tile(tile, places, *_ways_in(read, tile_bounds(tile).padded(HALO_M)))
-        _write_tile(db, tile, index, blocks)
+        index, blocks = _whole_index(read, tile, places)
+        _write_tile(db, tile, index, blocks.wkb)
         indexer.add_tile(tile, index)
         areas |= {
             row[1] or row[0]: MapPlace(*row[1:]) for row in zip(*places, strict=True) if "place" in row[2]
         }
 
         streets.update(index.sites["id"][index.sites["kind"] == STREET].tolist())
-        counts.update(_counts(index), blocks=len(blocks))
+        counts.update(_counts(index), blocks=len(blocks.geoms))
         corners += _corners(index)
     counts["streets"] = len(streets)
     counts["places"] = read("SELECT count(*) FROM places", [])[0][0] - len(left_out)
@@ -73,8 +75,8 @@ def write_index(
     report("Indexing", len(tiles), len(tiles))
 
 
-def update_index(db: sqlite3.Connection, tiles: Collection[int], progress: Progress | None) -> None:
-    """Index some tiles again, after a change to their places or names that bears on no town or district."""
+def update_index(db: sqlite3.Connection, changes: TeamChanges, progress: Progress | None) -> None:
+    """Bring the index up to date with changes that bear on no town or district."""
 
     def read(sql: str, values: Sequence[Any]) -> list[Any]:
         return db.execute(sql, values).fetchall()
@@ -83,23 +85,43 @@ def update_index(db: sqlite3.Connection, tiles: Collection[int], progress: Progr
     info = json.loads(read("SELECT json FROM info", [])[0][0])
     counts, box = Counter(info["counts"]), Bounds(*info["bounds"])
     beyond = []
-    db.execute("DELETE FROM words WHERE tile IN (SELECT value FROM json_each(?))", [json.dumps(list(tiles))])
-    for done, tile in enumerate(sorted(tiles)):
+    tiles = sorted(changes.tiles)
+    db.execute("DELETE FROM words WHERE tile IN (SELECT value FROM json_each(?))", [json.dumps(tiles)])
+    for done, tile in enumerate(tiles):
         report("Indexing", done, len(tiles))
-        for (data,) in read("DELETE FROM tiles WHERE tile = ? RETURNING data", [tile]):
-            counts.subtract(_counts(TileIndex.from_bytes(data)))
+        index = None
+        for wkb, data in read("DELETE FROM tiles WHERE tile = ? RETURNING blocks, data", [tile]):  # noqa: B007
+            index = TileIndex.from_bytes(data)
+            counts.subtract(_counts(index))
         if any(
             read(f"SELECT 1 FROM {table}_by_tile WHERE tile = ? LIMIT 1", [tile])
             for table in ("places", "ways")
         ):
-            places = _places_in(read, tile, set())
-            index, blocks = index_tile(tile, places, *_ways_in(read, tile_bounds(tile).padded(HALO_M)))
-            _write_tile(db, tile, index, blocks)
+            if index and tile not in changes.street_tiles:
+                index = spliced(index, _index_of_few(read, tile, changes.places), changes.places)
+            else:
+                index, blocks = _whole_index(read, tile, _places_in(read, tile, set()))
+                wkb = blocks.wkb
+            _write_tile(db, tile, index, wkb)
             counts.update(_counts(index))
             beyond += [corner for corner in _corners(index) if not box.contains(Point(*corner))]
     if beyond:
         box = _extent(np.array([(box.south, box.west), box.centre, (box.north, box.east), *beyond]))
     db.execute("UPDATE info SET json = ?", [json.dumps(info | {"counts": counts, "bounds": box})])
+
+
+def _whole_index(read: Read, tile: int, places: Places) -> tuple[TileIndex, shapely.GeometryCollection]:
+    """The tile's index and its blocks."""
+    index, blocks = index_tile(tile, places, *_ways_in(read, tile_bounds(tile).padded(HALO_M)))
+    return index, shapely.GeometryCollection(list(unbroken(blocks)))
+
+
+def _index_of_few(read: Read, tile: int, ids: Collection[int]) -> TileIndex:
+    """An index that is good only for these places: it sees as far around them as a tile's does beyond it."""
+    places = _places_in(read, tile, set(), only=ids)
+    halo = tile_bounds(tile).padded(HALO_M)
+    ways, lines = _ways_in(read, halo, near=places.shapes)
+    return index_tile(tile, places, ways, lines)[0]
 
 
 def _counts(index: TileIndex) -> dict[str, int]:
@@ -115,9 +137,8 @@ def _corners(index: TileIndex) -> list[tuple[float, float]]:
     return [(end(here["lat"]), end(here["lon"])) for end in (np.min, np.max)] if len(here) else []
 
 
-def _write_tile(db: sqlite3.Connection, tile: int, index: TileIndex, blocks: Array) -> None:
-    wkb = shapely.GeometryCollection(list(unbroken(blocks))).wkb
-    db.execute("INSERT INTO tiles VALUES (?, ?, ?, ?)", [tile, len(index.sites), wkb, index.to_bytes()])
+def _write_tile(db: sqlite3.Connection, tile: int, index: TileIndex, blocks: bytes) -> None:
+    db.execute("INSERT INTO tiles VALUES (?, ?, ?, ?)", [tile, len(index.sites), blocks, index.to_bytes()])
     present = set(index.edges["site"].tolist())
     words = {word for row, name, _ in index.names if row in present for word in index_entries(name)}
     db.executemany("INSERT INTO words VALUES (?, ?)", [(word, tile) for word in sorted(words)])
@@ -130,9 +151,10 @@ def _boundaries(read: Read) -> list[MapPlace]:
     return [MapPlace(osm_id, json.loads(tags), shapely.from_wkb(wkb)) for osm_id, tags, wkb in rows]
 
 
-def _places_in(read: Read, tile: int, left_out: set[int]) -> Places:
+def _places_in(read: Read, tile: int, left_out: set[int], *, only: Collection[int] | None = None) -> Places:
     """A tile's places as they stand. The ids of those that are gone or redundant are added to `left_out`."""
     sql = "SELECT id, osm_id, tags, wkb FROM places_by_tile JOIN places USING (id) WHERE tile = ?"
+    sql += "" if only is None else f" AND id IN ({','.join(map(str, only))})"
     ids, osm_ids, texts, wkb = np.array(read(sql, [tile]), dtype=object).reshape(-1, 4).T
     tags = [standing(stored) or {} for stored in json.loads(f"[{','.join(texts)}]")]
     is_kept = np.array([bool(own) for own in tags], dtype=bool)
@@ -149,13 +171,16 @@ def _addresses(tags: dict[str, str]) -> list[tuple[str, str]]:
     return [(number, street_of(tags)) for number in house_numbers(tags)]
 
 
-def _ways_in(read: Read, bounds: Bounds) -> tuple[list[Role], Array]:
-    """The role and the line of each way that touches a box and has a role."""
-    sql = f"SELECT tags, wkb FROM ({select_in('ways', bounds)}) ORDER BY id"
-    rows = [(role, wkb) for tags, wkb in read(sql, []) if (role := role_of(tags))]
+def _ways_in(read: Read, bounds: Bounds, *, near: Array | None = None) -> tuple[list[Role], Array]:
+    """The role and line of each way that has a role, touches a box, and is within a halo of any `near`."""
+    rows = read(f"SELECT tags, wkb FROM ({select_in('ways', bounds)}) ORDER BY id", [])
     lines = shapely.from_wkb(np.array([wkb for _, wkb in rows], dtype=object))
-    touches = np.flatnonzero(shapely.intersects(box_outline(bounds), lines))
-    return [rows[index][0] for index in touches], lines[touches]
+    touches = shapely.intersects(box_outline(bounds), lines)
+    if near is not None:
+        boxes = (box_outline(Bounds(*shape.bounds).padded(HALO_M)) for shape in near)
+        touches &= np.any([shapely.intersects(box, lines) for box in boxes], axis=0)
+    roles = {at: role for at in np.flatnonzero(touches).tolist() if (role := role_of(rows[at][0]))}
+    return list(roles.values()), lines[list(roles)]
 
 
 def _extent(points: Array) -> Bounds:

@@ -31,6 +31,10 @@ _LANDMARKS = "FROM places WHERE osm_id IS NULL AND json_extract(tags, '$.name') 
 class TeamChanges:
     tiles: set[int] = field(default_factory=set)
     """Those whose index is out of date."""
+    street_tiles: set[int] = field(default_factory=set)
+    """Those of them in which a street has changed, and not only places."""
+    places: set[int] = field(default_factory=set)
+    """The ids of the places that were added, changed or removed."""
     touches_areas: bool = False
     """Whether a town or a district was among the things changed."""
 
@@ -43,7 +47,9 @@ class TeamChanges:
                 sql = f"SELECT 1 FROM {table}_by_tile WHERE tile = ? AND id = ?"
                 if table == "places" and db.execute(sql, [tile, row]).fetchone():
                     self.tiles.add(tile)
-            self.tiles.update(tiles_in(box.padded(HALO_M + 1)) if table == "ways" else ())
+            self.street_tiles.update(tiles_in(box.padded(HALO_M + 1)) if table == "ways" else ())
+            self.tiles |= self.street_tiles
+            self.places.update([row] if table == "places" else ())
 
 
 def landmark_count(db: sqlite3.Connection) -> int:

@@ -66,6 +66,10 @@ function draw() {
   overlay?.setStart(row?.start);
   if (row) overlay?.draw(row.answer, row.start);
   else overlay?.clear();
+  // Here a digit is a key, so it marks the option that it chooses, and nothing else.
+  const keys = (row?.answer.question?.options ?? []).flatMap(({ lat }, at) => (lat === null ? [] : [at + 1]));
+  document.querySelectorAll("#map .asked .badge").forEach((badge, at) => (badge.textContent = keys[at]));
+  document.querySelectorAll("#map .landmark .badge").forEach((badge) => (badge.textContent = ""));
   const centre = pointOf(row?.decision) ?? (pointOf(row?.answer) ? null : row?.start);
   if (centre) map?.jumpTo({ center: centre, zoom: 16 });
   restPin();
@@ -92,7 +96,9 @@ function showKeys() {
 
 function decide(choice) {
   return step(async () => {
-    progress = await request(`review/rows/${number}`, { json: { ...choice, replies: row.replies } });
+    progress = await request(`review/rows/${number}`, { json: { ...choice, replies: row.replies } }).catch((error) => {
+      throw new Error(`This row was not saved, but the earlier ones are. ${error.message}`);
+    });
     await show(progress.next, "Saved.");
   });
 }
