@@ -1,8 +1,9 @@
 """Measure `describe` on seeded random places of a map, beside the targets.
 
-Usage: python benchmarks/describe.py MAP... [--count 500] [--seed 0] [--bare] [--show]
+Usage: python benchmarks/describe.py MAP... [--count 500] [--seed 0] [--language en] [--bare] [--show]
 Each place is described with no start, and from a start 200 m to 2 km away. tests/truth.py checks each
-statement. Times are processor time, and include reading the surroundings.
+statement of an English text. The locator is not told the language.
+Times are processor time, and include reading the surroundings.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import statistics
 import sys
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from rendezvous import Locator
@@ -42,12 +44,12 @@ def timed(call, *arguments):
     return call(*arguments), time.process_time() - began
 
 
-def measure(path, checker, pairs, *, show):
+def measure(path, checker, pairs, language, *, show):
     locator = Locator.from_file(path)
     counts, stated, false = Counter(), Counter(), Counter()
     words, errors, describing, locating = [], [], [], []
     for point, start in pairs:
-        description, seconds = timed(locator.describe, point, start)
+        description, seconds = timed(partial(locator.describe, language=language), point, start)
         describing.append(seconds)
         if not description.text:
             continue
@@ -55,7 +57,7 @@ def measure(path, checker, pairs, *, show):
         locating.append(seconds)
         words.append(len(description.text.split()))
         errors.append(math.inf if answer.lat is None else distance_m(point, (answer.lat, answer.lon)))
-        statements = checker.statements(description, start)
+        statements = checker.statements(description, start) if language == "en" else []
         untrue = [statement.relation for statement in statements if not statement.is_true]
         stated.update(statement.relation for statement in statements)
         false.update(untrue)
@@ -79,6 +81,8 @@ def measure(path, checker, pairs, *, show):
         f"{median_s / statistics.median(locating):.1f} times one locate; "
         f"95th percentile {statistics.quantiles(describing, n=20)[-1]:.2f} s; first {describing[0]:.2f} s"
     )
+    if not stated:
+        return
     print(f"  wholly true    {share('true')}; {false.total()} of {stated.total():,} statements false")
     print(
         "  false / stated "
@@ -92,6 +96,7 @@ def main():
     parser.add_argument("maps", nargs="+", help="map files or OpenStreetMap files")
     parser.add_argument("--count", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--language", default="en")
     parser.add_argument("--bare", action="store_true", help="move each point 20 to 150 m off its place")
     parser.add_argument("--show", action="store_true", help="print every description, not only the faulty")
     options = parser.parse_args()
@@ -103,7 +108,7 @@ def main():
         )
         for title, asked in (("no start", [(point, None) for point, _ in pairs]), ("a start", pairs)):
             print(f"{Path(path).name}, {len(pairs)} points, {title}")
-            measure(path, checker, asked, show=options.show)
+            measure(path, checker, asked, options.language, show=options.show)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from towns import draw_town
 
-from rendezvous.describe.wording import number_in_words
+from rendezvous.describe.wordbook import load_wordbook
 from rendezvous.errors import InputError, MapError
 from rendezvous.geo import COMPASS, METRES_PER_DEGREE, distance_m
 from rendezvous.maps.area import MapArea
@@ -281,6 +281,6 @@ def test_numbers_in_words_add_up(number):
     tens = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
     values |= dict(zip(tens, range(20, 100, 10), strict=True))
     parts = []
-    for word in number_in_words(number).split():
+    for word in load_wordbook().spelt(number).split():
         parts.append(values.get(word) or parts.pop() * {"hundred": 100, "thousand": 1000}[word])
     assert sum(parts) == number

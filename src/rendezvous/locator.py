@@ -183,15 +183,23 @@ class Locator:
         )
 
     def describe(
-        self, point: tuple[float, float] | str, start: tuple[float, float] | str | None = None
+        self,
+        point: tuple[float, float] | str,
+        start: tuple[float, float] | str | None = None,
+        *,
+        language: str | None = None,
     ) -> Description:
         """A point in words, for someone at `start`. The status says whether the words lead back to it.
 
         Both are (lat, lon), or a point as people paste it. One that is off the map raises InputError.
+        `language` is a code such as "es", for the text and the message. The default is English.
         """
+        from rendezvous.describe.wordbook import checked_wordbook
+
+        book = checked_wordbook(language)
         goal = self.read_point(point, role="point")
         origin = None if start is None else self.read_point(start)
-        return self._describer.describe(goal, origin, lambda text: self.locate(text, origin, ask=False))
+        return self._describer.describe(goal, origin, book, lambda text: self.locate(text, origin, ask=False))
 
     def read_point(self, value: tuple[float, float] | str, *, role: str = "start") -> Point:
         """A point of this map, as people paste it. One that is off the map raises InputError."""

@@ -97,9 +97,12 @@ def create_server(locator: Locator) -> MCPServer:
     def describe(
         at: Annotated[tuple[float, float] | str, Field(description=f"The point: {_POINT_FORMS}")],
         start: StartArgument = None,
+        language: Annotated[
+            str | None, Field(description='The language to write in, such as "es". By default, English.')
+        ] = None,
     ) -> Description:
         """Put a point into words for a person. With the status "located", they lead back to it."""
         with _told_to_the_model():
-            return locator.describe(at, start)
+            return locator.describe(at, start, language=language)
 
     return server

@@ -16,9 +16,10 @@ from rendezvous.describe.plain import (
     has_plain_name,
     is_corner,
     is_on_the_road,
-    kinds_of,
 )
 from rendezvous.describe.surroundings import bare_site, frontages, places_at
+from rendezvous.describe.wordbook import Wordbook
+from rendezvous.describe.wording import kinds_of
 from rendezvous.geo import heading
 from rendezvous.maps.prominence import PROMINENT_KEYS, prominence_rank
 from rendezvous.maps.words import fold
@@ -27,7 +28,7 @@ from rendezvous.relations.geometry import Site, along, toward
 from rendezvous.relations.naming import Naming, Reference
 from rendezvous.relations.streets import SET_BACK_M
 from rendezvous.relations.view import FRONTAGE_M
-from rendezvous.text.templates import PLAIN
+from rendezvous.text.templates import WRITING
 
 # How welcome each relation to a landmark is, and how far off that landmark may be.
 WELCOME = {
@@ -44,7 +45,7 @@ MEASURED, LINE_SHARE = ("distance", "two_legs"), 0.1
 FAME_M = 150
 NAMED_FAME, UNSEEN_FAME, LARGE_M = 0.45, -0.7, 80
 CLUMSY_FAME = -0.3
-_CLUMSY = re.compile(r" [-–•@+] |[,:#]|\b(?:Inc|LLC|Ltd)\b|[A-Z]{5,}|\d$")
+_CLUMSY = re.compile(r" [-–•@+] |[,:#]|[A-Z]{5,}|\d$")
 LANDMARKS_TRIED = 14
 # With no landmark this close, a corner serves as one.
 LONELY_M = 200
@@ -65,16 +66,16 @@ FARTHEST_START_M = 20_000
 class Choices:
     """`goals` are the ways to call the point, the best first. The last is the bare point itself."""
 
-    def __init__(self, naming: Naming, at: complex, start: complex | None) -> None:
-        self.naming, self._start = naming, start
+    def __init__(self, naming: Naming, book: Wordbook, at: complex, start: complex | None) -> None:
+        self.naming, self.book, self._start = naming, book, start
         geometry = naming.geometry
         ways = (self._ways_to_call(site) for site in places_at(geometry, at))
         self.goals = [*next(filter(None, ways), []), Reference(bare_site(geometry, at))]
 
     def _references(self, site: Site) -> Iterator[Reference]:
-        if has_plain_name(self.naming, site.row):
+        if has_plain_name(self.naming, self.book, site.row):
             yield Reference(site)
-        if (category := category_of(self.naming, site.row)) is not None:
+        if (category := category_of(self.naming, self.book, site.row)) is not None:
             yield Reference(site, category)
 
     def _ways_to_call(self, site: Site) -> list[Reference]:
@@ -146,7 +147,7 @@ class Choices:
         for area in sorted(
             map(geometry.site, geometry.places_around(goal.site.at)), key=lambda area: area.size_m
         ):
-            if has_plain_name(self.naming, area.row) and not self._is_same(goal, Reference(area)):
+            if has_plain_name(self.naming, self.book, area.row) and not self._is_same(goal, Reference(area)):
                 is_bare = goal.site.row < 0
                 mark = Reference(area)
                 if clue := (is_bare and self._clue("middle", goal, mark)) or self._clue("inside", goal, mark):
@@ -154,7 +155,7 @@ class Choices:
         return None
 
     def is_plain_building(self, inside: Clue) -> bool:
-        return category_of(self.naming, inside.landmarks[0].site.row) is None
+        return category_of(self.naming, self.book, inside.landmarks[0].site.row) is None
 
     def journey(self, goal: Reference) -> list[Clue]:
         """How it lies from the start, the fuller way first."""
@@ -208,7 +209,7 @@ class Choices:
         # A street that the line only grazes would be missed from a step to one side.
         steps = (side * 1j * CURB_M * toward(edge - site.at) for side in (-1, 0, 1))
         counts = {len({*geometry.roads_between(site.at + step, edge + step)}) for step in steps}
-        return passed.isdisjoint(PLAIN["surfaces"]) and counts == {clue.detail.number}
+        return passed.isdisjoint(WRITING["surfaces"]) and counts == {clue.detail.number}
 
     def _famous(self, goal: Reference) -> list[tuple[float, Reference]]:
         """The landmarks that are best known for how near they are, each with its fame. Corners stand in."""
@@ -231,36 +232,37 @@ class Choices:
         """Whether "the" and its kind can mean only one thing there."""
         naming = self.naming
         apart_m = np.abs(naming.geometry.area.at[naming.look_alikes(mark)] - mark.site.at)
-        is_vague = {*kinds_of(naming, mark.site.row)} <= {*PLAIN["vague"]}
+        is_vague = {*kinds_of(naming, mark.site.row)} <= {*WRITING["vague"]}
         return not is_vague and not ((apart_m > TWIN_M) & (apart_m < ALONE_M)).any()
 
     def _fame(self, mark: Reference) -> float:
         naming, row = self.naming, mark.site.row
         fame = prominence_rank(naming.geometry.places[row].tags) / len(PROMINENT_KEYS)
         fame += min(mark.site.size_m / LARGE_M, 0.4)
-        fame += UNSEEN_FAME * any(kind in PLAIN["unseen"] for kind in kinds_of(naming, row)[:1])
+        fame += UNSEEN_FAME * any(kind in WRITING["unseen"] for kind in kinds_of(naming, row)[:1])
         if mark.category is not None:
             return fame
         name = naming.names[row]
-        return (
-            fame + NAMED_FAME + CLUMSY_FAME * (len(_CLUMSY.findall(name)) + max(len(name.split()) - 4, 0) / 2)
-        )
+        faults = len(_CLUMSY.findall(name)) + len(re.findall(self.book.plain["company_words"], name))
+        return fame + NAMED_FAME + CLUMSY_FAME * (faults + max(len(name.split()) - 4, 0) / 2)
 
     def _is_same(self, goal: Reference, mark: Reference) -> bool:
         """Whether the landmark would be called the same as the goal, or may be the goal mapped twice."""
         naming, row = self.naming, goal.site.row
         own_name = fold(naming.names.get(row, ""))
-        kinds = [kind for kind in kinds_of(naming, mark.site.row) if kind not in PLAIN["vague"]]
+        kinds = [kind for kind in kinds_of(naming, mark.site.row) if kind not in WRITING["vague"]]
         is_same_kind = not {*kinds}.isdisjoint(kinds_of(naming, row))
         if mark.category is not None:
-            return is_same_kind or any(kind in own_name for kind in kinds)
+            categories = (naming.categories[one] for one in naming.categories_of[mark.site.row])
+            nouns = [noun for one in categories if one.words[0] in kinds for noun in self.book.nouns(one)[:1]]
+            return is_same_kind or any(fold(noun.word) in own_name for noun in nouns)
         apart_m = abs(naming.geometry.nearest_point(mark.site, goal.site.at) - goal.site.at)
         is_twin = is_same_kind and not own_name and apart_m < TWIN_M
-        return is_twin or are_alike(naming.names[mark.site.row], naming.names.get(row, ""))
+        return is_twin or are_alike(self.book, naming.names[mark.site.row], naming.names.get(row, ""))
 
     def _is_open_air(self, site: Site) -> bool:
         categories = [self.naming.categories[one] for one in self.naming.categories_of.get(site.row, ())]
         return site.row < 0 or any(
-            one.group in PLAIN["open_air_groups"] or one.words[0] in PLAIN["open_air"]
+            one.group in WRITING["open_air_groups"] or one.words[0] in WRITING["open_air"]
             for one in categories[:1]
         )

@@ -14,6 +14,7 @@ from rendezvous.describe.description import Description
 from rendezvous.describe.draft import Draft
 from rendezvous.describe.plain import are_alike, is_corner
 from rendezvous.describe.surroundings import Surroundings
+from rendezvous.describe.wordbook import Wordbook
 from rendezvous.geo import Array, Point, distance_m
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.relations.clues import Clue, fitting
@@ -38,29 +39,40 @@ class Describer:
     def __init__(self, map_file: MapFile) -> None:
         self._surroundings = Surroundings(map_file)
 
-    def describe(self, point: Point, start: Point | None, follow: Follow) -> Description:
+    def describe(self, point: Point, start: Point | None, book: Wordbook, follow: Follow) -> Description:
         """`follow` answers a text as someone at the start would."""
         tried: dict[str, Description] = {}
-        for naming, draft in self._drafts(point, start):
-            text, evidence = draft.worded(naming)
+        for naming, draft in self._drafts(point, start, book):
+            text, evidence = draft.worded(naming, book)
             if text in tried or len(text.split()) > MOST_WORDS:
                 continue
             place, street, cross_street = _labels(naming, draft.goal)
-            said = Description("ambiguous", *point, 0, None, place, street, cross_street, evidence, text=text)
-            tried[text] = _judged(said, point, follow(text))
+            said = Description(
+                "ambiguous",
+                *point,
+                0,
+                None,
+                place,
+                street,
+                cross_street,
+                evidence,
+                text=text,
+                language=book.code,
+            )
+            tried[text] = _judged(said, point, follow(text), book)
             best = min(tried.values(), key=_fault)
             is_enough = best.status == "located" and (not any(_fault(best)) or len(tried) >= PATIENCE)
             if is_enough or len(tried) == MOST_TRIES:
                 break
         if not tried:
-            return Description("not_found", message="the map has no street or landmark near the point")
+            return Description("not_found", message=_message(book, "nothing_near"), language=book.code)
         return min(tried.values(), key=_fault)
 
-    def _drafts(self, point: Point, start: Point | None) -> Iterator[tuple[Naming, Draft]]:
+    def _drafts(self, point: Point, start: Point | None, book: Wordbook) -> Iterator[tuple[Naming, Draft]]:
         for reach_m in REACHES_M:
             if naming := self._surroundings.of(point, reach_m):
                 plane = naming.geometry.area.plane
-                choices = Choices(naming, plane.position(point), start and plane.position(start))
+                choices = Choices(naming, book, plane.position(point), start and plane.position(start))
                 yield from ((naming, draft) for draft in _drafts(choices))
                 if len(choices.landmarks(choices.goals[-1])) >= LEADS // 2:
                     return
@@ -87,7 +99,7 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
     crossing = choices.crossing(goal) if base.street and not is_cornered and goal.street is None else None
 
     if inside := base.inside:
-        scored = [pair for pair in scored if not _are_namesakes(choices.naming, inside, pair[1])]
+        scored = [pair for pair in scored if not _are_namesakes(choices, inside, pair[1])]
     marks = [clue for _, clue in scored]
     leads: list[Clue | None] = [*marks[:LEADS]]
     if is_cornered or crossing or base.inside or (not marks and (street or goal.site.row >= 0)):
@@ -103,7 +115,7 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
             yield brief if goal.street is not None else replace(brief, street=None)
             continue
         fuller = [replace(brief, crossing=crossing)] if crossing else []
-        seconds = [mark for mark in marks if _go_well(choices.naming, lead, mark)]
+        seconds = [mark for mark in marks if _go_well(choices, lead, mark)]
         fuller += [replace(brief, landmarks=(lead, mark)) for mark in seconds[:3]]
         rivals = _rivals(choices, brief)
         fuller.sort(key=lambda draft: len(_rivals(choices, draft, rivals)))
@@ -112,17 +124,19 @@ def _drafts_of(choices: Choices, goal: Reference) -> Iterator[Draft]:
         yield from fuller[:1]
 
 
-def _go_well(naming: Naming, first: Clue, second: Clue) -> bool:
+def _go_well(choices: Choices, first: Clue, second: Clue) -> bool:
     """A second landmark has another name or kind, is in another relation, and adds no arithmetic."""
     one, other = first.landmarks[0], second.landmarks[0]
     is_other = one.site != other.site and (one.category is None or one.category != other.category)
-    is_other = is_other and not _are_namesakes(naming, first, second)
+    is_other = is_other and not _are_namesakes(choices, first, second)
     relations = {first.relation, second.relation}
     return is_other and len(relations) == 2 and "two_legs" not in relations and not is_corner(other)
 
 
-def _are_namesakes(naming: Naming, *clues: Clue) -> bool:
-    return are_alike(*(naming.names.get(clue.landmarks[0].site.row, "") for clue in clues))
+def _are_namesakes(choices: Choices, *clues: Clue) -> bool:
+    return are_alike(
+        choices.book, *(choices.naming.names.get(clue.landmarks[0].site.row, "") for clue in clues)
+    )
 
 
 def _rivals(choices: Choices, draft: Draft, among: Array | None = None) -> Array:
@@ -151,10 +165,14 @@ def _labels(naming: Naming, goal: Reference) -> tuple[Place | None, str | None, 
     )
 
 
-def _judged(said: Description, point: Point, answer: Answer) -> Description:
+def _message(book: Wordbook, name: str, metres: float = 0) -> str:
+    return str(book.plain["messages"][name].format(metres=book.digits(round(metres), grouped=True)))
+
+
+def _judged(said: Description, point: Point, answer: Answer, book: Wordbook) -> Description:
     """The description with the locator's verdict on it."""
     if answer.lat is None or answer.lon is None:
-        return replace(said, message="no description leads back: the locator finds nothing for this one")
+        return replace(said, message=_message(book, "leads_nowhere"))
     guess = Alternative(
         answer.lat, answer.lon, answer.confidence, answer.place, answer.street, answer.cross_street
     )
@@ -167,13 +185,14 @@ def _judged(said: Description, point: Point, answer: Answer) -> Description:
     confidence = here[0].confidence if here else 0.0
     said = replace(said, confidence=confidence, alternatives=tuple(elsewhere), error_m=error_m)
     if guess not in here:
-        return replace(said, message=f"no description leads back: this one leads {error_m:,.0f} m away")
+        return replace(said, message=_message(book, "leads_away", error_m))
     said = replace(said, status=answer.status, radius_m=answer.radius_m)
     if answer.status != "located":
-        reason = "the locator is unsure of this one"
         if elsewhere and (rival := elsewhere[0]).confidence >= RIVAL_CONFIDENCE:
-            reason = f"this one also fits a place {distance_m(point, (rival.lat, rival.lon)):,.0f} m away"
-        return replace(said, message=f"no description is unambiguous: {reason}")
+            return replace(
+                said, message=_message(book, "has_rival", distance_m(point, (rival.lat, rival.lon)))
+            )
+        return replace(said, message=_message(book, "unsure"))
     return said
 
 

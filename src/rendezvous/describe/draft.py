@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from rendezvous.answer import Evidence
 from rendezvous.describe.plain import PlainWording
+from rendezvous.describe.wordbook import Wordbook
 from rendezvous.geo import bearing_deg, compass_word
 from rendezvous.relations.clues import Clue
-from rendezvous.relations.geometry import Geometry
 from rendezvous.relations.naming import Naming, Reference
 from rendezvous.text.templates import Piece, Text
 
@@ -30,16 +30,16 @@ class Draft:
     def clues(self) -> list[Clue]:
         return list(filter(None, (*self.landmarks, self.inside, self.street, self.crossing, self.journey)))
 
-    def worded(self, naming: Naming) -> tuple[str, tuple[Evidence, ...]]:
+    def worded(self, naming: Naming, book: Wordbook) -> tuple[str, tuple[Evidence, ...]]:
         text, evidence = "", []
-        for piece in self._pieces(PlainWording(naming)):
+        for piece in self._pieces(PlainWording(naming, book)):
             words = piece.text
             if piece.role == "words" and text[-1:] in ("", " "):
                 words = words.lstrip()
             if piece.role == "words" and text[-1:] in (".", "!", "?"):
                 words = words.removeprefix(".")
             if piece.row >= 0:
-                evidence.append(_evidence(naming.geometry, piece, len(text), self.goal.site.at))
+                evidence.append(_evidence(naming, book, piece, len(text), self.goal.site.at))
             text += words
         return text.rstrip(), tuple(evidence)
 
@@ -47,7 +47,7 @@ class Draft:
         goal = words.goal(self.goal) if self.goal.site.row >= 0 and self.goal.street is None else []
         phrases: Text = []
         for clue in filter(None, (self.street, self.crossing, self.inside, *self.landmarks)):
-            phrases += [Piece(self._joint(clue, goal, phrases)), *words.clause(clue, self.goal, phrases)]
+            phrases += [*self._joint(words, clue, goal, phrases), *words.clause(clue, self.goal, phrases)]
         if not goal:
             sentences = [words.say("survey.spot", phrases=phrases)]
         else:
@@ -56,23 +56,29 @@ class Draft:
             sentences.append(words.say("common.statement", phrase=words.phrase(self.journey)))
         return [
             piece
-            for first, *rest in sentences
-            for piece in (Piece(first.text.capitalize()), *rest, Piece(". "))
+            for first, *rest in map(words.book.agreement.agreed, sentences)
+            for piece in (first._replace(text=first.text[0].upper() + first.text[1:]), *rest, Piece(". "))
         ]
 
-    def _joint(self, clue: Clue, goal: Text, before: Text) -> str:
+    def _joint(self, words: PlainWording, clue: Clue, goal: Text, before: Text) -> Text:
         if clue in self.landmarks[1:]:
-            # Without the comma, the first one's distance would seem to hold for both.
             amount = self.landmarks[0].detail
-            return ", and " if amount.number or amount.distance_m else " and "
+            return words.say(
+                "survey.also", **({"after_amount": ""} if amount.number or amount.distance_m else {})
+            )
+        if clue is self.crossing or not (before or goal):
+            return [Piece(" ")]
         # The first phrase says which place of a kind is meant, but only adds to a name.
-        is_aside = before or (goal and goal[-1].role == "name" and clue in self.landmarks)
-        return ", " if is_aside and clue is not self.crossing else " "
+        follows_name = not before and goal[-1].role == "name"
+        if before or (follows_name and clue in self.landmarks):
+            return [Piece(", ")]
+        return words.say("survey.after_name") if follows_name else [Piece(" ")]
 
 
-def _evidence(geometry: Geometry, piece: Piece, begin: int, at: complex) -> Evidence:
+def _evidence(naming: Naming, book: Wordbook, piece: Piece, begin: int, at: complex) -> Evidence:
+    geometry = naming.geometry
     if piece.role == "street":
-        label, osm_id, position = piece.text, None, geometry.foot_on(piece.row, at)[0]
+        label, osm_id, position = naming.streets[piece.row], None, geometry.foot_on(piece.row, at)[0]
     else:
         place = geometry.places[piece.row]
         label, osm_id, position = (
@@ -81,12 +87,13 @@ def _evidence(geometry: Geometry, piece: Piece, begin: int, at: complex) -> Evid
             geometry.nearest_point(geometry.site(piece.row), at),
         )
     length_m, bearing = round(abs(position - at)), bearing_deg(position - at)
+    lie = book.plain["messages"]["here" if length_m < HERE_M else "away"]
     return Evidence(
         piece.text,
         (begin, begin + len(piece.text)),
         piece.role,
         label,
-        "here" if length_m < HERE_M else f"{length_m} m {compass_word(bearing)}",
+        lie.format(metres=length_m, direction=book.term(compass_word(bearing)).forms),
         True,
         osm_id,
         *geometry.area.plane.point(position),

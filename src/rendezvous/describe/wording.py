@@ -1,11 +1,13 @@
-"""Clues, places, streets and distances put into words. The templates are in languages/en/templates/."""
+"""Clues, places, streets and distances put into words. The templates are in languages/CODE/templates/."""
 
 from __future__ import annotations
 
 import re
 from random import Random
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from rendezvous.describe.agreement import NameSort, rewritten
+from rendezvous.describe.wordbook import Noun, NoWordError, Wordbook
 from rendezvous.geo import COMPASS, Point
 from rendezvous.maps.tile_index import INTERSECTION
 from rendezvous.maps.words import fold
@@ -13,20 +15,7 @@ from rendezvous.relations.clues import Clue
 from rendezvous.relations.geometry import Site
 from rendezvous.relations.naming import Naming, Reference
 from rendezvous.text.language import load_language
-from rendezvous.text.templates import GRAMMAR, WORDS, Piece, Slots, Text
-
-_CARDINAL = {value: word for word, value in load_language().cardinals.items()}
-_ORDINAL = {value: word for word, value in load_language().ordinals.items()}
-_NARROW_WORDS = frozenset(WORDS["narrow_words"])
-_ABBREVIATIONS = {"ft.", "no."} | {
-    form.lower()
-    for table in ("short_forms", "short_street_forms")
-    for forms in WORDS[table].values()
-    for form in forms
-}
-_UNCOUNTED = re.compile(
-    r"(ing|water|fuel|food|s|coffee|pizza|cream|police|information|historic|art|hire|eat)$"
-)
+from rendezvous.text.templates import BARE, NO_GENDER, THE, WRITING, A, Piece, Slots, Text, article
 
 
 class Length(NamedTuple):
@@ -40,39 +29,27 @@ class Length(NamedTuple):
         return self.amount * load_language().metres[self.unit]
 
 
-def round_length(metres: float, random: Random) -> Length:
+def round_length(metres: float, book: Wordbook, random: Random) -> Length:
     """A length as someone would put it: a round number of some unit, within an eighth of the truth."""
+    units = book.words["units"]
     while True:
-        unit = random.choices(list(WORDS["units"]), [entry["share"] for entry in WORDS["units"].values()])[0]
+        unit = random.choices(list(units), [entry["share"] for entry in units.values()])[0]
         amount = metres / load_language().metres[unit]
-        steps = [step for step in WORDS["units"][unit]["steps"] if step <= amount / 4 or step == amount]
-        near = [step for step in WORDS["units"][unit]["steps"] if abs(step - amount) < amount / 8]
-        if (steps or near) and amount <= WORDS["units"][unit]["most"]:
+        steps = [step for step in units[unit]["steps"] if step <= amount / 4 or step == amount]
+        near = [step for step in units[unit]["steps"] if abs(step - amount) < amount / 8]
+        if (steps or near) and amount <= units[unit]["most"]:
             step = random.choice(steps[-2:] + near)
             return Length(round(round(amount / step) * step, 2), unit)
 
 
-def number_in_words(number: int, *, ordinal: bool = False) -> str:
-    """Such as "twenty three", or "twenty third"."""
-    for size, word in ((1000, "thousand"), (100, "hundred")):
-        if number >= size:
-            head, rest = f"{number_in_words(number // size)} {word}", number % size
-            return f"{head} {number_in_words(rest, ordinal=ordinal)}" if rest else head + "th" * ordinal
-    last = _ORDINAL if ordinal else _CARDINAL
-    return last[number] if number in last else f"{_CARDINAL[number - number % 10]} {last[number % 10]}"
+def kinds_of(naming: Naming, row: int) -> list[str]:
+    """The first word of each of a place's categories."""
+    return [naming.categories[category].words[0] for category in naming.categories_of.get(row, ())]
 
 
-def plural(word: str) -> str:
-    if " of " in word:
-        return word.replace(" of ", "s of ", 1)
-    if re.search("[^aeiou]y$", word):
-        return word[:-1] + "ies"
-    return word if word.endswith("s") else word + ("es" if word.endswith(("ch", "sh", "x")) else "s")
-
-
-def indefinite_article(word: str) -> str:
-    is_vowel = re.match("[aeio]|u(?!ni|kr)|AED|EV", word, re.IGNORECASE)
-    return "the" if re.search("[^s]s$", word) else "an" if is_vowel else "a"
+def house_number(number: str) -> dict[str, str | Text]:
+    """A number with a dash, as in Colombia, may be written in its own way."""
+    return {"number": [Piece(number, "number")]} | ({"is_dashed": ""} if "-" in number else {})
 
 
 def _shape_of(site: Site) -> str | None:
@@ -88,29 +65,41 @@ def _shape_of(site: Site) -> str | None:
     return None
 
 
-def render(text: Text, *, capitals: bool = True) -> str:
-    """The pieces as one tidy string, with `capitals` at the start of each sentence."""
+def render(text: Text, book: Wordbook, *, capitals: bool = True) -> str:
+    """Agreed pieces as one tidy string, with `capitals` at the start of each sentence."""
     joined = " ".join("".join(piece.text for piece in text).split()).replace("( ", "(")
     joined = re.sub(r" +([,.!?;)]|:(?!\)))(?!\d)", r"\1", joined).replace("....", "...")
     joined = re.sub(r"(?<!\.)[.,]([.,!?]| -)(?!\.)|([!?])(?:[.,!]+| -)", lambda m: m[1] or m[2], joined)
-    return re.sub(r"(^|(\w*)[.!?] )([a-z])", _capital, joined) if capitals else joined
 
+    def capital(match: re.Match[str]) -> str:
+        return match[0] if f"{match[2]}.".lower() in book.abbreviations else match[1] + match[3].upper()
 
-def _capital(match: re.Match[str]) -> str:
-    return match[0] if f"{match[2]}.".lower() in _ABBREVIATIONS else match[1] + match[3].upper()
+    return re.sub(r"(^|(\w*)[.!?] )([^\W\d])", capital, joined) if capitals else joined
 
 
 class Wording:
-    """The words for one description. Its `random` chooses among the ways to say each thing."""
+    """The words for one description. Its `random` chooses among the ways to say each thing.
 
-    def __init__(self, naming: Naming, random: Random) -> None:
-        self.naming, self.random = naming, random
+    Its texts are yet to be agreed. It raises NoWordError for a thing that the language cannot call.
+    """
+
+    def __init__(self, naming: Naming, book: Wordbook, random: Random) -> None:
+        self.naming, self.book, self.random = naming, book, random
 
     def say(self, rule: str, **slots: str | Text) -> Text:
-        return GRAMMAR.expand(rule, slots, self.random)
+        return self.book.rules.expand(rule, slots, self.random)
+
+    def has_phrase(self, clue: Clue) -> bool:
+        return f"{clue.relation}.phrase" in self.book.rules
+
+    def can_say(self, relation: str) -> bool:
+        return any(f"{relation}.{part}" in self.book.rules for part in ("phrase", "sentence"))
 
     def street(self, row: int) -> Text:
-        return [Piece(self.naming.streets[row], "street", row)]
+        return self.street_named(self.naming.streets[row], row)
+
+    def street_named(self, name: str, row: int = -1) -> Text:
+        return [article(self.book.agreement.gender_of(name, "street")), Piece(name, "street", row)]
 
     def streets(self, first: int, second: int) -> Slots:
         """Two streets as {first} and {second}; now and then they share a type: "5th" and "6th Avenues"."""
@@ -119,26 +108,35 @@ class Wording:
         if (
             ending == names[1][2]
             and ending.lower() in load_language().concepts.street_type
-            and self.random.random() < 0.2
+            and self.random.random() < self.book.words.get("shared_street_type", 0)
         ):
+            ending = self.random.choice([ending, self._plural(ending)])
             return {
-                "first": [Piece(names[0][0], "street", first)],
-                "second": [
-                    Piece(f"{names[1][0]} {self.random.choice([ending, plural(ending)])}", "street", second)
-                ],
+                "first": self.street_named(names[0][0], first),
+                "second": self.street_named(f"{names[1][0]} {ending}", second),
             }
         return {"first": self.street(first), "second": self.street(second)}
 
-    def category(self, category: int, row: int | None = None) -> str:
-        """A word for the category. A word for only some of its members must be in the place's own name."""
-        first, *others = self.naming.categories[category].words
-        name = fold(self.naming.names.get(row, "")) if row is not None else ""
-        others = [word for word in others if word not in _NARROW_WORDS or word in name]
-        word = self.random.choice(others) if others and self.random.random() < 0.45 else first
-        return str(self.random.choice(WORDS["written_forms"].get(word, [word])))
+    def _plural(self, word: str) -> str:
+        return rewritten(word, self.book.grammar.get("plurals", ()))
 
-    def thing(self, reference: Reference, article: Literal["the", "a", ""] = "the") -> Text:
-        """A place or an intersection. The article is for one that goes by its category."""
+    def _nouns(self, category: int) -> list[Noun]:
+        if nouns := self.book.nouns(self.naming.categories[category]):
+            return nouns
+        raise NoWordError(self.naming.categories[category].words[0])
+
+    def category(self, category: int, row: int | None = None) -> Noun:
+        """A word for the category. A word for only some of its members must be in the place's own name."""
+        first, *others = self._nouns(category)
+        name = fold(self.naming.names.get(row, "")) if row is not None else ""
+        narrow = self.book.words.get("narrow_words", ())
+        others = [noun for noun in others if noun.word not in narrow or fold(noun.word) in name]
+        noun = self.random.choice(others) if others and self.random.random() < 0.45 else first
+        forms = self.book.words.get("written_forms", {}).get(noun.word, [noun.word])
+        return noun._replace(word=self.random.choice(forms))
+
+    def thing(self, reference: Reference, form: str = THE) -> Text:
+        """A place or an intersection, with the article of that form: THE, A or BARE."""
         site = reference.site
         if reference.street is not None:
             return self.street(reference.street)
@@ -147,50 +145,74 @@ class Wording:
                 "common.intersection", **self.streets(*self._either_way(site.street, site.cross_street))
             )
         if reference.category is None:
-            return self._named(site.row, article)
-        word = self.category(reference.category, site.row)
-        if article and (shape := _shape_of(site)) and self.random.random() < 0.3:
-            is_open_ground = self.naming.categories[reference.category].group in ("green", "sport", "car")
-            word = f"{GRAMMAR.say(f'shape.{shape}', self.random)} {word}" if is_open_ground else word
-        return [Piece(f"{indefinite_article(word) if article == 'a' else article} {word}".strip())]
+            return self._named(site.row, form)
+        word, gender = self.category(reference.category, site.row)
+        rules, shape = self.book.rules, _shape_of(site)
+        is_open_ground = self.naming.categories[reference.category].group in WRITING["open_ground_groups"]
+        has_shape = form != BARE and shape and "common.shaped" in rules
+        if has_shape and self.random.random() < 0.3 and is_open_ground:
+            word = rules.say(
+                "common.shaped", None, shape=rules.say(f"shape.{shape}", self.random), category=word
+            )
+        return [article(gender, form), Piece(word)]
 
     def _either_way(self, first: int, second: int) -> tuple[int, int]:
         return (first, second) if self.random.random() < 0.5 else (second, first)
 
-    def _named(self, row: int, article: str) -> Text:
-        name, categories = self.naming.names[row], self.naming.categories_of.get(row)
-        slots: dict[str, str | Text] = {"name": [Piece(name, "name", row)]}
-        if article and not name.lower().startswith(("the ", "le ", "la ", "les ", "l'")):
-            is_one_of_many = article == "a" and row not in self.naming.unique
-            slots["article"] = ("an" if name[0] in "AEIO" else "a") if is_one_of_many else "the"
-        if categories and not {*fold(word := self.category(categories[0], row)).split()} & {
-            *fold(name).split()
-        }:
-            slots["category"] = word
-        return self.say("common.named" if article else "common.bare_name", **slots)
+    def _name(self, row: int, sort: NameSort = "place") -> Text:
+        """With the article that the name itself calls for, if any."""
+        name = self.naming.names[row]
+        gender = self.book.agreement.gender_of(name, sort, kinds_of(self.naming, row))
+        return [article(gender), Piece(name, "name", row)]
 
-    def direction(self, point: int) -> str:
-        word = COMPASS[point % 8]
-        if point % 2 and self.random.random() < 0.3:
-            return word[:5] + self.random.choice(" -") + word[5:]
-        return word
+    def _named(self, row: int, form: str) -> Text:
+        name, categories, grammar = (
+            self.naming.names[row],
+            self.naming.categories_of.get(row),
+            self.book.grammar,
+        )
+        if fold(name) in self.book.kind_words:
+            raise NoWordError(name)
+        own, piece = the_name = self._name(row)
+        slots: dict[str, str | Text] = {"name": [piece], "the_name": the_name}
+        gender = grammar["name_gender"] if own.gender == NO_GENDER else own.gender
+        if form != BARE and not re.match(grammar["own_article"], name.lower()):
+            slots["article"] = [article(gender, A if form == A and row not in self.naming.unique else THE)]
+        if categories and self.book.nouns(self.naming.categories[categories[0]]):
+            noun = self.category(categories[0], row)
+            if not {*fold(noun.word).split()} & {*fold(name).split()}:
+                slots["category"] = noun.word
+                if own.gender == NO_GENDER:
+                    slots["the_kind"] = [article(noun.gender), Piece(noun.word)]
+        if form == BARE:
+            return [article(gender, BARE), *self.say("common.bare_name", **slots)]
+        return self.say("common.named", **slots)
+
+    def direction(self, point: int) -> Text:
+        piece = self.book.term(COMPASS[point % 8])
+        forms = self.book.words.get("written_forms", {}).get(piece.text)
+        return [
+            piece._replace(text=self.random.choice(forms)) if forms and self.random.random() < 0.3 else piece
+        ]
 
     def number(self, number: float) -> Text:
         if number == int(number) and self.random.random() < (0.55 if number <= 10 else 0.04):
-            return [Piece(number_in_words(int(number)))]
-        return [Piece(f"{number:,g}" if self.random.random() < 0.3 else f"{number:g}", "number")]
+            return [Piece(self.book.spelt(int(number)))]
+        return [Piece(self.book.digits(number, grouped=self.random.random() < 0.3), "number")]
 
     def length(self, length: Length) -> Text:
         amount, unit = length
         idiom = f"{unit}.exactly_{amount:g}".replace("0.", "point_").replace("1.5", "1_5")
-        if idiom in GRAMMAR and (
+        if idiom in self.book.rules and (
             amount == 1 or (unit == "block" and amount < 1) or self.random.random() < 0.6
         ):
             return self.say(idiom)
-        return self.say(f"{unit}.any", n=self.number(amount), digits=[Piece(f"{amount:g}", "number")])
+        return self.say(
+            f"{unit}.any", n=self.number(amount), digits=[Piece(self.book.digits(amount), "number")]
+        )
 
     def distance(self, metres: float) -> Text:
-        return self.length(round_length(metres, self.random))
+        return self.length(round_length(metres, self.book, self.random))
 
     def coordinate(self, point: Point) -> Text:
         places = self.random.choice([4, 5, 5, 5, 6, 6, 7])
@@ -203,14 +225,14 @@ class Wording:
                 f"{axis}_sixtieths": f"{tenths // 36000}°{tenths // 600 % 60:02}'{tenths % 600 / 10:04.1f}\"",
                 f"{axis}_side": sides[degrees < 0],
             }
-        return [Piece(GRAMMAR.say("common.coordinate", self.random, **slots), "coordinate")]
+        return [Piece(self.book.rules.say("common.coordinate", self.random, **slots), "coordinate")]
 
     def slots(self, clue: Clue) -> dict[str, str | Text]:
         """What the templates of a clue may use; clues.toml lists it."""
         detail = clue.detail
         slots: dict[str, str | Text] = {}
         for name, landmark in zip(("mark", "other"), clue.landmarks, strict=False):
-            slots[name], slots[f"a_{name}"] = self.thing(landmark), self.thing(landmark, "a")
+            slots[name], slots[f"a_{name}"] = self.thing(landmark), self.thing(landmark, A)
         if clue.landmarks:
             site, _, street = clue.landmarks[0]
             slots[
@@ -230,7 +252,7 @@ class Wording:
         if detail.number:
             slots |= {
                 "count": self.number(detail.number),
-                "nth": number_in_words(detail.number, ordinal=True),
+                "nth": self.book.spelt(detail.number, ordinal=True),
             }
             slots |= {"blocks": self.length(Length(detail.number, "block"))}
             slots["is_first" if detail.number == 1 else "is_later"] = ""
@@ -238,10 +260,14 @@ class Wording:
             slots |= {"total": self.number(detail.second_number)}
             slots |= {"more_blocks": self.length(Length(detail.second_number, "block"))}
         if clue.relation == "address":
-            slots["number"] = [Piece(detail.word, "number")]
+            slots |= house_number(detail.word)
         elif detail.word:
             is_hand = detail.word in ("left", "right")
-            slots |= {"hand": detail.word} if is_hand else {"shape": self.say(f"shape.{detail.word}")}
+            slots |= (
+                {"hand": [self.book.term(detail.word)]}
+                if is_hand
+                else {"shape": self.say(f"shape.{detail.word}")}
+            )
         if detail.street is not None:
             slots["street"] = self.street(detail.street)
         if detail.category is not None:
@@ -255,10 +281,10 @@ class Wording:
         return slots
 
     def _several(self, category: int) -> str:
-        word = self.category(category)
-        if _UNCOUNTED.search(word) and not word.endswith(("parking", "building")):
-            return f"{word} {self.random.choice(['places', 'spots'])}"
-        return plural(word)
+        word, uncounted = self.category(category).word, self.book.grammar.get("uncounted")
+        if uncounted and re.search(uncounted, word):
+            return self.book.rules.say("common.uncounted", self.random, category=word)
+        return self._plural(word)
 
     def phrase(self, clue: Clue) -> Text:
         """Words to follow the goal, such as "just north of the bank"."""
@@ -268,12 +294,13 @@ class Wording:
         """A sentence about a goal that has been, or will be, spoken of."""
         slots = self.slots(clue)
         if goal.category is not None:
-            word = self.naming.categories[goal.category].words[0]
-            slots |= {"kind": word, "kinds": self._several(goal.category)}
-        if has_phrase(clue) and self.random.random() < 0.35:
+            word, gender = self._nouns(goal.category)[0]
+            slots |= {
+                "kind": word,
+                "the_kind": [article(gender), Piece(word)],
+                "kinds": self._several(goal.category),
+            }
+        rule = f"{clue.relation}.sentence"
+        if self.has_phrase(clue) and (rule not in self.book.rules or self.random.random() < 0.35):
             return self.say("common.statement", phrase=self.say(f"{clue.relation}.phrase", **slots), **slots)
-        return self.say(f"{clue.relation}.sentence", **slots)
-
-
-def has_phrase(clue: Clue) -> bool:
-    return f"{clue.relation}.phrase" in GRAMMAR
+        return self.say(rule, **slots)

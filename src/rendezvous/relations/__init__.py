@@ -2,7 +2,7 @@
 
 Each relation is one function that yields every way in which it holds. It is asked in two manners: strictly,
 for what may be said of the goal, and loosely, for what a follower might accept of a look-alike. Its wording
-is the table of its name in languages/en/templates/clues.toml.
+is the table of its name in languages/CODE/templates/clues.toml.
 """
 
 # Importing a module registers its relations.

@@ -16,12 +16,13 @@ from rendezvous.maps.tile_index import INTERSECTION
 from rendezvous.maps.words import fold
 from rendezvous.relations.geometry import Geometry, Site
 from rendezvous.text.language import Category, load_language
-from rendezvous.text.templates import WORDS
+from rendezvous.text.language_codes import ENGLISH
+from rendezvous.text.templates import WRITING, read_templates
 
 # Things of one name that are this close together are one place to a person.
 SAME_PLACE_M = 60
 _SAYABLE = re.compile(r"(?=.*[^\W\d_]{2})[^;/|()\"]{3,42}")
-_NATIONALITY = re.compile("([ice]an|[nam]ese|[nkr]ish|french|thai|greek)$")
+_TAG_WORDS = read_templates(ENGLISH, "words")["tag_words"]
 KIND_WORDS = frozenset(word for category in load_language().categories for word in category.words)
 _PLAIN_WORDS = load_language().ordinary_words | {word for words in KIND_WORDS for word in words.split()}
 
@@ -40,15 +41,15 @@ class Reference(NamedTuple):
 def _other_categories(area_kinds: list[str]) -> list[Category]:
     """Categories for the tags that the vocabulary does not list, worded from the tag itself."""
     listed = {tag for category in load_language().categories for tag in category.tags} | set(
-        WORDS["unspoken_tags"]
+        WRITING["unspoken_tags"]
     )
     found = []
     for kind in area_kinds:
         key, value = kind.split("=", 1)
-        if kind not in listed and key in WORDS["tag_words"] and re.fullmatch("[a-z_]{3,}", value):
+        if kind not in listed and key in _TAG_WORDS["patterns"] and re.fullmatch("[a-z_]{3,}", value):
             word = value.replace("_", " ")
-            word = word.title() if key == "cuisine" and _NATIONALITY.search(word) else word
-            words = [pattern.format(word) for pattern in WORDS["tag_words"][key]]
+            word = word.title() if key == "cuisine" and re.search(_TAG_WORDS["capitalised"], word) else word
+            words = [pattern.format(word) for pattern in _TAG_WORDS["patterns"][key]]
             found.append(Category(key, [kind], words, []))
     return found
 
@@ -65,7 +66,7 @@ class Naming:
         for category in (*load_language().categories, *_other_categories(sorted(area.kinds))):
             rows = {row for tag in category.tags if tag in area.kinds for row in area.kinds[tag].tolist()}
             members = sorted(rows & geometry.places.keys())
-            if members and category.words[0] not in WORDS["unspoken_categories"]:
+            if members and category.words[0] not in WRITING["unspoken_categories"]:
                 for row in members:
                     self.categories_of[row].append(len(self.categories))
                 self.categories.append(category)

@@ -108,6 +108,8 @@ class DescribeRequest(_Request):
     """Where the listener is: [lat, lon], {"lat", "lon"}, or text such as "60.17, 24.94"."""
     map: str | None = None
     """The name of a map in /status. By default the point chooses the map."""
+    language: LanguageCode = None
+    """The language to write in, such as "es". The default is English."""
 
 
 REQUESTS: dict[str, type[_Request]] = {"/v1/locate": LocateRequest, "/v1/describe": DescribeRequest}
@@ -168,7 +170,11 @@ def routes(map_set: MapSet, workers: Workers) -> APIRouter:
     @router.post("/v1/describe")
     async def describe(request: DescribeRequest) -> Description:
         """Turn a point into words. The status is `ambiguous` where no description surely leads back."""
-        return await workers.run(lambda: map_set.describe(request.at, request.start, map_name=request.map)[1])
+        return await workers.run(
+            lambda: map_set.describe(
+                request.at, request.start, map_name=request.map, language=request.language
+            )[1]
+        )
 
     @router.get("/status")
     def status() -> ServerStatus:

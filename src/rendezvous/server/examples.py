@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from rendezvous.describe.wordbook import load_wordbook
 from rendezvous.geo import Point, bearing_deg, compass_word, distance_m
 from rendezvous.locator import Locator
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tile_index import INTERSECTION, PLACE
 from rendezvous.maps.tiles import tile_at
 from rendezvous.text.language import load_language
-from rendezvous.text.templates import PLAIN
 
 Draft = tuple[str, complex]
 
@@ -34,7 +34,7 @@ LONGEST_NAME = 28
 GOAL_GROUPS = ("food", "drink", "grocery", "health", "money", "shop", "post")
 LANDMARK_GROUPS = ("culture", "worship", "lodging", "school", "food", "grocery", "shop", "money")
 _WORD_FOR = {
-    tag: PLAIN["words"].get(one.words[0], one.words[0])
+    tag: load_wordbook().plain["words"].get(one.words[0], one.words[0])
     for one in reversed(load_language().categories)
     if one.group in GOAL_GROUPS
     for tag in one.tags

@@ -93,12 +93,17 @@ class MapSet:
         )
 
     def describe(
-        self, point: Point | str, start: Point | str | None = None, *, map_name: str | None = None
+        self,
+        point: Point | str,
+        start: Point | str | None = None,
+        *,
+        map_name: str | None = None,
+        language: str | None = None,
     ) -> tuple[str, Description]:
         """The description, and the name of the map that gave it."""
         point = self.complete(point, map_name)
         (name,) = self._choose("", point, map_name, role="point")
-        return name, self.locators[name].describe(point, start)
+        return name, self.locators[name].describe(point, start, language=language)
 
     def _bounds(self, name: str) -> Bounds:
         return self.locators[name].map.info.bounds

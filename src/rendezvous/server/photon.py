@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from rendezvous.describe.wordbook import written_languages
 from rendezvous.errors import InputError
 from rendezvous.points import parse_bounds
 from rendezvous.server import results
@@ -34,7 +35,7 @@ class _PhotonParameters(BaseModel):
     countrycode: Annotated[list[str], Field(max_length=MOST_FILTERS)] = []
     """Keep only results in these countries, by their ISO codes."""
     lang: str = ""
-    """The language of messages, and of names where the map has them in it. The text may be in another."""
+    """The language of messages, of a reverse's `description`, and of names where the map has them in it."""
     map: str | None = None
     """The name of a map in /status."""
 
@@ -152,7 +153,8 @@ def _reverse(map_set: MapSet, query: ReverseParameters) -> list[Feature]:
     hits = results.nearby(map_set, point, radius_m, query.limit, wanted, query.map)
     if query.osm_tag or query.layer or query.radius or map_set.covering(point) is None:
         return [_feature(hit, query.lang) for hit in hits]
-    name, description = map_set.describe(point, map_name=query.map)
+    language = query.answer_language if query.answer_language in written_languages() else None
+    name, description = map_set.describe(point, map_name=query.map, language=language)
     entry = entry_of(description, point, map_set.directories[name])
     if description.status == "not_found" or not wanted.passes(entry):
         return [_feature(hit, query.lang) for hit in hits]

@@ -1,8 +1,10 @@
-"""Templates with nested alternatives, read from the files in languages/en/templates/.
+"""Templates with nested alternatives, read from the files in languages/CODE/templates/.
 
     (a|b)   one of them           <table.key>   another rule; <key> is one of the same table, or of [common]
     [a|b]   one of them or none   {slot}        a value from the caller
     3* a    three times as likely \\(            the character itself
+    {=f}    the article of that   {slot:form}   the value with that form of its article, such as "of the",
+            gender                              or that form of a compass point; see grammar.toml
 
 An alternative that needs a slot which the caller did not give is never chosen. The first alternative
 that can be chosen is the plain one, and leaves out what is optional: descriptions for people use only that.
@@ -11,23 +13,38 @@ that can be chosen is the plain one, and leaves out what is optional: descriptio
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from random import Random
 from typing import Any, Literal, NamedTuple
 
-_TOKEN = re.compile(r"\\.|[()\[\]|]|<[\w.]+>|\{\w+\}|[^\\()\[\]|<{]+")
+from rendezvous.text.language import read_data
+
+_TOKEN = re.compile(r"\\.|[()\[\]|]|<[\w.]+>|\{=?\w+(?::\w+)?\}|[^\\()\[\]|<{]+")
 _WEIGHT = re.compile(r"(?:(\d+)\* )?(.*)", re.DOTALL)
+# The forms that every language has: the definite article, the indefinite, and none.
+THE, A, BARE = "the", "a", "bare"
+NO_GENDER = "none"
+
+
+class MissingSlotError(LookupError):
+    """No alternative of a template can do with the slots that it was given."""
 
 
 class Piece(NamedTuple):
-    """A stretch of text and what it is. `row` is the site that a name or a street stands for."""
+    """A stretch of text and what it is. `row` is the site that a name or a street stands for.
+
+    An article has a `gender` and a `form`, and no text until describe/agreement.py sees the word after it.
+    """
 
     text: str
-    role: Literal["words", "name", "category", "street", "number", "coordinate"] = "words"
+    role: Literal["words", "name", "category", "street", "number", "coordinate", "article"] = "words"
     row: int = -1
+    gender: str = NO_GENDER
+    form: str = THE
+    forms: Mapping[str, str] | None = None
+    """Of a word whose forms are listed."""
 
 
 Text = list[Piece]
@@ -41,9 +58,25 @@ class _Alternative:
     needs: frozenset[str]
 
 
-def read_data(name: str) -> dict[str, Any]:
-    folder = files("rendezvous") / "languages" / "en" / "templates"
-    return tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))
+def article(gender: str, form: str = THE) -> Piece:
+    return Piece("", "article", gender=gender, form=form)
+
+
+def _in_form(text: Text, form: str) -> Text:
+    first, *rest = [piece for piece in text if piece.text or piece.role == "article"]
+    if first.forms:
+        return [Piece(first.forms[form]), *rest]
+    if first.role != "article":
+        return [article(NO_GENDER, form), *text]
+    return [first._replace(form=f"{A}_{form}" if first.form == A and form != BARE else form), *rest]
+
+
+def has_templates(code: str, name: str) -> bool:
+    return files("rendezvous").joinpath("languages", code, "templates", f"{name}.toml").is_file()
+
+
+def read_templates(code: str, name: str) -> dict[str, Any]:
+    return read_data(code, "templates", f"{name}.toml")
 
 
 def _parse(tokens: Iterator[str], table: str, known: set[str]) -> list[_Alternative]:
@@ -59,14 +92,19 @@ def _parse(tokens: Iterator[str], table: str, known: set[str]) -> list[_Alternat
             branches[-1].append([_Alternative((), frozenset())] * len(inner) * (token == "[") + inner)
         elif token[0] == "<":
             name = token[1:-1]
-            branches[-1].append(next(n for n in (f"{table}.{name}", name, f"common.{name}") if n in known))
+            rules = [rule for rule in (f"{table}.{name}", name, f"common.{name}") if rule in known]
+            if not rules:
+                raise LookupError(f"[{table}] uses the rule {token}, which there is not")
+            branches[-1].append(rules[0])
+        elif token.startswith("{="):
+            branches[-1].append(article(*token[2:-1].split(":")))
         else:
             branches[-1].append(token if token[0] == "{" else Piece(token.removeprefix("\\")))
     return [_Alternative(tuple(parts), _needs(parts)) for parts in branches]
 
 
 def _needs(parts: Sequence[Piece | str | list[_Alternative]]) -> frozenset[str]:
-    needs = {part[1:-1] for part in parts if isinstance(part, str) and part[0] == "{"}
+    needs = {part[1:-1].partition(":")[0] for part in parts if isinstance(part, str) and part[0] == "{"}
     for part in parts:
         if isinstance(part, list):
             needs |= frozenset.intersection(*(inner.needs for inner in part))
@@ -76,11 +114,11 @@ def _needs(parts: Sequence[Piece | str | list[_Alternative]]) -> frozenset[str]:
 class Grammar:
     """Rules by name: `key` in `[table]` of any of the files is the rule "table.key"."""
 
-    def __init__(self, *file_names: str) -> None:
+    def __init__(self, code: str, *file_names: str) -> None:
         lines = {
             (table, key): templates
             for name in file_names
-            for table, rules in read_data(name).items()
+            for table, rules in read_templates(code, name).items()
             for key, templates in rules.items()
         }
         known = {f"{table}.{key}" for table, key in lines}
@@ -100,7 +138,7 @@ class Grammar:
         self._expand(self._rules[rule], slots, frozenset(slots), random, text)
         return text
 
-    def say(self, rule: str, random: Random, **slots: str) -> str:
+    def say(self, rule: str, random: Random | None, **slots: str) -> str:
         """A rule's expansion as a plain string."""
         return "".join(piece.text for piece in self.expand(rule, slots, random))
 
@@ -115,6 +153,10 @@ class Grammar:
         chosen = choice[int(random.random() * len(choice)) if random else 0]
         if not chosen.needs <= given:
             possible = [other for other in choice if other.needs <= given]
+            if not possible:
+                raise MissingSlotError(
+                    f"a template needs the slots {sorted(chosen.needs - given)}, and has {sorted(given)}"
+                )
             chosen = random.choice(possible) if random else possible[0]
         for part in chosen.parts:
             if isinstance(part, Piece):
@@ -124,10 +166,11 @@ class Grammar:
             elif part[0] != "{":
                 self._expand(self._rules[part], slots, given, random, text)
             else:
-                value = slots[part[1:-1]]
-                text += [Piece(value)] if isinstance(value, str) else value
+                name, _, form = part[1:-1].partition(":")
+                value = slots[name]
+                pieces = [Piece(value)] if isinstance(value, str) else value
+                text += _in_form(pieces, form) if form else pieces
 
 
-GRAMMAR = Grammar("common", "clues", "everyday", "chat", "nowhere")
-WORDS = read_data("words")
-PLAIN = read_data("plain")
+# What holds for the writing of every language.
+WRITING = read_data("writing.toml")

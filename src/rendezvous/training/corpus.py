@@ -145,7 +145,11 @@ def _index(spec: ShardSpec) -> AreaIndex:
 
 def _generated(spec: ShardSpec) -> list[Case]:
     rng = np.random.default_rng([*spec.seed, 2])
-    written = [_writer(spec.map_path).write(rng) for _ in range(spec.count)]
+    if not spec.count:
+        return []
+    writer = _writer(spec.map_path)
+    languages = rng.choice(list(writer.language_shares), spec.count, p=list(writer.language_shares.values()))
+    written = [writer.write(rng, language=code) for code in languages.tolist()]
     return [
         Case(w.text, w.start, w.goal, w.tolerance_m, rng.random() < GENERATED_HELD_OUT_SHARE) for w in written
     ]

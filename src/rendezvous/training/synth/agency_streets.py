@@ -8,7 +8,7 @@ import numpy as np
 
 from rendezvous.geo import COMPASS, bearing_deg, heading
 from rendezvous.relations.geometry import Site, along, toward
-from rendezvous.text.templates import Piece, Text
+from rendezvous.text.templates import BARE, Piece, Text
 from rendezvous.training.synth.agency_wording import AGENCY, core_of, say
 from rendezvous.training.synth.everyday_points import (
     CORNER_OFFSET_M,
@@ -104,7 +104,7 @@ def plain_offset(sampler: Sampler) -> Sample:
         rule, degrees = "offset.text", 22.5 * point
         slots = {"direction": COMPASS[point // 2] if is_spelt else POINTS[point]}
     at = mark.site.at + heading(degrees) * metres
-    text = say(sampler, rule, at, distance=distance, mark=sampler.words.thing(mark, ""), **slots)
+    text = say(sampler, rule, at, distance=distance, mark=sampler.words.thing(mark, BARE), **slots)
     return bare_point(sampler, text, at, mark.site.size_m + 0.05 * metres)
 
 

@@ -1,4 +1,7 @@
-"""What all agency text shares: its templates, the town and postcode after it, and its clipped spelling."""
+"""What all agency text shares: its templates, the town and postcode after it, and its clipped spelling.
+
+It is written only in English.
+"""
 
 from __future__ import annotations
 
@@ -7,23 +10,26 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from random import Random
 
+from rendezvous.describe.wordbook import load_wordbook
 from rendezvous.describe.wording import render
 from rendezvous.maps.words import fold
 from rendezvous.relations.geometry import Index
-from rendezvous.text.templates import WORDS, Grammar, Text
+from rendezvous.text.templates import Grammar, Text
 from rendezvous.training.synth.nowhere import invent
 from rendezvous.training.synth.sampler import DeadEndError, Pools, Sampler
-from rendezvous.training.synth.text_noise import ORDINAL, SIDES, with_typo
+from rendezvous.training.synth.text_noise import noise_of
 
-AGENCY = Grammar("agency")
+_BOOK = load_wordbook()
+_NOISE = noise_of(_BOOK)
+AGENCY = Grammar(_BOOK.code, "agency")
 # How often each thing is done to a text.
 ABBREVIATED, NO_TYPES, NO_SIDES, BARE_ORDINALS, TYPO = 0.65, 0.22, 0.2, 0.25, 0.04
 UPPER_CASE, LOWER_CASE = 0.35, 0.05
 # The town and postcode of a spot are those of an address this near.
 SAME_AREA_M = 60
 
-_SHORT: dict[str, list[str]] = WORDS["short_street_forms"]
-_TYPES = _SHORT.keys() - SIDES
+_SHORT: dict[str, list[str]] = _BOOK.words["short_street_forms"]
+_TYPES = _SHORT.keys() - _NOISE.sides
 
 
 class AddressBook:
@@ -81,12 +87,16 @@ def clip(text: Text, random: Random) -> str:
     def clipped(name: str) -> str:
         words = name.split()
         # "East Broadway" without its side is another street.
-        if drops_sides and words[0].lower() in SIDES and (len(words) > 2 or ORDINAL.search(name)):
+        if (
+            drops_sides
+            and words[0].lower() in _NOISE.sides
+            and (len(words) > 2 or _NOISE.ordinal.search(name))
+        ):
             words = words[1:]
         if core_of(name) and drops_types and words[-1].lower() in _TYPES:
             words = words[:-1]
         elif drops_endings:
-            words = [ORDINAL.sub(r"\1", word) for word in words]
+            words = [_NOISE.ordinal.sub(r"\1", word) for word in words]
         if is_abbreviated:
             # In "West Street" the side is the name.
             short = _SHORT.keys() if core_of(name) else {words[-1].lower()} & _TYPES
@@ -94,7 +104,9 @@ def clip(text: Text, random: Random) -> str:
         return " ".join(words)
 
     pieces = [piece._replace(text=clipped(piece.text)) if piece.role == "street" else piece for piece in text]
-    written = render(with_typo(pieces, random) if random.random() < TYPO else pieces, capitals=False)
+    written = render(
+        _NOISE.with_typo(pieces, random) if random.random() < TYPO else pieces, _BOOK, capitals=False
+    )
     roll = random.random()
     if roll < UPPER_CASE:
         return re.sub(r"\.(?!\d)", "", written).upper()

@@ -7,11 +7,12 @@ import math
 
 import numpy as np
 
+from rendezvous.describe.wording import house_number
 from rendezvous.relations import RELATIONS
 from rendezvous.relations.clues import Clue
 from rendezvous.relations.geometry import along
 from rendezvous.relations.naming import SAME_PLACE_M, Reference
-from rendezvous.text.templates import GRAMMAR, Piece, Text
+from rendezvous.text.templates import BARE, A, Text
 from rendezvous.training.synth.sampler import WIDEST_GOAL_M, Sample, Sampler, need
 
 # The second nearest must be this much farther, or a follower could not tell.
@@ -19,9 +20,11 @@ CLEAR_RATIO, CLEAR_M = 1.08, 12
 
 
 def _goal_slots(sampler: Sampler, goal: Reference) -> dict[str, str | Text]:
+    """The switch of the gender, such as {is_f}, is for {bare_goal}: each slot draws its own word."""
     words = sampler.words
-    slots: dict[str, str | Text] = {"goal": words.thing(goal), "bare_goal": words.thing(goal, "")}
-    return slots | ({"is_named": ""} if goal.category is None else {"a_goal": words.thing(goal, "a")})
+    the, bare = words.thing(goal), words.thing(goal, BARE)
+    slots: dict[str, str | Text] = {"goal": the, "bare_goal": bare, f"is_{bare[0].gender}": ""}
+    return slots | ({"is_named": ""} if goal.category is None else {"a_goal": words.thing(goal, A)})
 
 
 def _related(sampler: Sampler, goal: Reference, clue: Clue | None, *more: Clue | None) -> Sample:
@@ -35,7 +38,7 @@ def _related(sampler: Sampler, goal: Reference, clue: Clue | None, *more: Clue |
             rivals = sampler.fitting(extra, rivals, goal)
     need(not len(rivals))
     slots, own_rule = _goal_slots(sampler, goal), f"{clues[0].relation}.text"
-    if len(clues) == 1 and own_rule in GRAMMAR and sampler.chance(0.2):
+    if len(clues) == 1 and own_rule in sampler.words.book.rules and sampler.chance(0.2):
         return Sample(sampler.words.say(own_rule, **slots, **sampler.words.slots(clues[0])), goal.site)
     sampler.random.shuffle(clues)
     phrases = dict(zip(("phrase", "second_phrase"), map(sampler.words.phrase, clues), strict=False))
@@ -148,7 +151,7 @@ def address(sampler: Sampler) -> Sample:
     sharers = sampler.pools.addresses[number.lower(), street.lower()]
     need(bool(np.abs(at[sharers] - site.at).max() < SAME_PLACE_M))
     sampler.set_start(site.at)
-    slots: dict[str, str | Text] = {"number": [Piece(number, "number")], "street": [Piece(street, "street")]}
+    slots = house_number(number) | {"street": sampler.words.street_named(street)}
     slots |= {key: tags[f"addr:{key}"] for key in ("city", "postcode") if f"addr:{key}" in tags}
     if sampler.chance(0.2) and (categories := sampler.naming.categories_of.get(site.row)):
         is_named = site.row in sampler.naming.names and sampler.chance(0.6)

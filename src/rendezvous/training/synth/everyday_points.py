@@ -58,9 +58,8 @@ def _anywhere(sampler: Sampler) -> complex:
 
 
 def _length(sampler: Sampler) -> Length:
-    return round_length(
-        math.exp(sampler.random.triangular(math.log(40), math.log(1700), math.log(240))), sampler.random
-    )
+    metres = math.exp(sampler.random.triangular(math.log(40), math.log(1700), math.log(240)))
+    return round_length(metres, sampler.words.book, sampler.words.random)
 
 
 def _compass_point(sampler: Sampler) -> int:

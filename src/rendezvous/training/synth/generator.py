@@ -10,19 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rendezvous.describe.wording import render
+from rendezvous.describe.wordbook import NoWordError, checked_wordbook
+from rendezvous.describe.wording import Wording, render
 from rendezvous.errors import InputError, MapError
 from rendezvous.geo import Point
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.relations.geometry import Geometry, Site
 from rendezvous.relations.naming import Naming
+from rendezvous.text.language_codes import ENGLISH
+from rendezvous.text.templates import MissingSlotError
 from rendezvous.training.synth import agency_places, agency_streets, nowhere, surveys
 from rendezvous.training.synth import everyday_places as places
 from rendezvous.training.synth import everyday_points as points
 from rendezvous.training.synth.agency_wording import clip
+from rendezvous.training.synth.language_mix import language_shares
 from rendezvous.training.synth.sampler import SCOPE_M, DeadEndError, Pools, Sample, Sampler, StartKind, need
-from rendezvous.training.synth.text_noise import roughen
+from rendezvous.training.synth.text_noise import noise_of
 
 # A variant is kept for many attempts, so that the easy ones do not crowd out the hard.
 ATTEMPTS = 80
@@ -164,22 +168,37 @@ class TextGenerator:
         if not len(area.standing):
             raise MapError(f"{map_file.path} has nothing to describe")
         self._pools, self._sloppy = Pools(Naming(Geometry(map_file, area))), sloppy
+        self.language_shares = language_shares(self._pools.naming.streets.values())
+        """The mix of languages to train on."""
 
-    def write(self, rng: np.random.Generator, kind: str | Collection[str] | None = None) -> Written:
-        """One description, of a kind or a mix. A mix passes over the kinds that the map has no case of."""
+    def write(
+        self,
+        rng: np.random.Generator,
+        kind: str | Collection[str] | None = None,
+        language: str = ENGLISH,
+        *,
+        wording_seed: int | None = None,
+    ) -> Written:
+        """One description, of a kind or a mix. A mix passes over the kinds that the map has no case of.
+
+        The agency kinds are only written in English. With a `wording_seed`, the words are drawn apart from
+        the goal, so that one state of `rng` mostly gives one goal in every language.
+        """
         names = KINDS if kind is None else [kind] if isinstance(kind, str) else kind
         if any(name not in KINDS for name in names):
             raise InputError(f"{kind!r} is no kind of description: choose from {', '.join(KINDS)}")
         random = Random(int(rng.integers(1 << 63)))
-        shares = {name: KINDS[name] for name in names}
+        book = checked_wordbook(language)
+        words = Wording(self._pools.naming, book, random if wording_seed is None else Random(wording_seed))
+        shares = {name: KINDS[name] for name in names if book.code == ENGLISH or name not in _AGENCY}
         while shares:
             name = random.choices(list(shares), list(shares.values()))[0]
-            if written := self._write(name, random):
+            if written := self._write(name, words, random):
                 return written
             del shares[name]
         raise MapError(f"found no case of {kind!r} on this map: it has too few suitable places or streets")
 
-    def _write(self, name: str, random: Random) -> Written | None:
+    def _write(self, name: str, words: Wording, random: Random) -> Written | None:
         _, variants, starts = _KINDS[name]
         untried = dict(variants)
         for _ in range(max(LEAST_ROUNDS, len(variants))):
@@ -188,10 +207,10 @@ class TextGenerator:
             del untried[make]
             start_kind = random.choices(list(starts), list(starts.values()))[0]
             for _ in range(ATTEMPTS):
-                sampler = Sampler(self._pools, random, start_kind)
+                sampler = Sampler(self._pools, words, random, start_kind)
                 try:
                     return self._finish(name, sampler, make(sampler))
-                except DeadEndError:
+                except (DeadEndError, NoWordError, MissingSlotError):
                     continue
         return None
 
@@ -208,12 +227,14 @@ class TextGenerator:
                 sampler.words.say(rule, start=sampler.words.thing(sampler.start_landmark), text=text),
                 None,
             )
+        book = sampler.words.book
+        text = book.agreement.agreed(text)
         if not self._sloppy:
-            words = render(text)
+            words = render(text, book)
         elif name in _AGENCY:
             words = clip(text, sampler.random)
         else:
-            words = roughen(text, sampler.naming, sampler.random, is_long=is_long)
+            words = noise_of(book).roughen(text, sampler.naming, sampler.random, is_long=is_long)
         plane = sampler.geometry.area.plane
         return Written(
             name,

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
+import re
 import string
 from collections.abc import Callable
+from functools import cache
 
+from rendezvous.describe.wordbook import Wordbook
 from rendezvous.maps.tile_index import STREET
 from rendezvous.maps.words import fold
 from rendezvous.text.language import load_language
-from rendezvous.text.templates import GRAMMAR, Piece
+from rendezvous.text.templates import Piece
 from rendezvous.training.synth.sampler import Sample, Sampler, need
 
-_DICTIONARY = sorted(
-    word
-    for word in load_language().common_words - load_language().ordinary_words
-    if 4 < len(word) < 10 and word[-1] not in "sdg"
-)
+
+@cache
+def _dictionary(book: Wordbook) -> list[str]:
+    if "dictionary_words" not in book.words:
+        return []
+    words = load_language().common_words - load_language().ordinary_words
+    return sorted(filter(re.compile(book.words["dictionary_words"]).fullmatch, words))
+
+
+def _any_word(sampler: Sampler) -> str:
+    book, random = sampler.words.book, sampler.random
+    return (
+        random.choice(_dictionary(book)) if _dictionary(book) else book.rules.say("invented.made_up", random)
+    )
 
 
 def _without_goal(sampler: Sampler, text: list[Piece]) -> Sample:
@@ -29,15 +41,13 @@ def no_place(sampler: Sampler) -> Sample:
 
 
 def gibberish(sampler: Sampler) -> Sample:
-    random = sampler.random
+    random, book = sampler.random, sampler.words.book
     makers: list[Callable[[], str]] = [
         lambda: "".join(random.choices(string.ascii_lowercase, k=random.randint(3, 9))),
-        lambda: "".join(
-            random.choices(random.choice(["asdfghjkl", "qwertyuiop", "zxcvbnm"]), k=random.randint(3, 9))
-        ),
+        lambda: "".join(random.choices(random.choice(book.words["keyboard"]), k=random.randint(3, 9))),
         lambda: "".join(random.choices(string.digits + "?!.#*-", k=random.randint(1, 6))),
-        lambda: GRAMMAR.say("invented.made_up", random),
-        lambda: random.choice(_DICTIONARY),
+        lambda: book.rules.say("invented.made_up", random),
+        lambda: _any_word(sampler),
     ]
     chosen = random.sample(makers, random.randint(1, 2))
     words = [random.choice(chosen)() for _ in range(random.randint(1, 6))]
@@ -47,8 +57,8 @@ def gibberish(sampler: Sampler) -> Sample:
 
 def invent(sampler: Sampler, role: str) -> str:
     """A name for a street or a place, such that no run of its own words is a name on the map."""
-    random, naming = sampler.random, sampler.naming
-    core = GRAMMAR.say(f"invented.{role}_core", random, word=random.choice(_DICTIONARY))
+    random, naming, book = sampler.random, sampler.naming, sampler.words.book
+    core = book.rules.say(f"invented.{role}_core", random, word=_any_word(sampler))
     words = fold(core).split()
     for word in words:
         rows = naming.rows_with_word.get(word, ())
@@ -58,7 +68,7 @@ def invent(sampler: Sampler, role: str) -> str:
             or (role == "name" and len(words) > 1 and word not in naming.rows_named and not is_in_street)
         )
     need(not set.intersection(*(naming.rows_with_word.get(word, set()) for word in words)))
-    return GRAMMAR.say(f"invented.{role}", random, core=string.capwords(core))
+    return book.rules.say(f"invented.{role}", random, core=string.capwords(core))
 
 
 def invented(sampler: Sampler, sample: Sample) -> Sample:

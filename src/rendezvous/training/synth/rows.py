@@ -14,6 +14,7 @@ from rendezvous.geo import Bounds
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
 from rendezvous.maps.tiles import tile_bounds
+from rendezvous.text.language_codes import ENGLISH
 from rendezvous.training.synth.generator import TextGenerator, Written
 
 COLUMNS = "content", "rvs_start_point", "rvs_goal_point", "key", "region"
@@ -26,19 +27,19 @@ NAMES_PER_ROW, MOST_PART_ROWS = 10, 500
 MOST_MISSES, MOST_EMPTY_PARTS = 100, 100
 
 
-def rvs_rows(map_file: MapFile, seed: int) -> Iterator[dict[str, Any]]:
+def rvs_rows(map_file: MapFile, seed: int, language: str = ENGLISH) -> Iterator[dict[str, Any]]:
     """Rows without end. A seed gives the same ones in the same order."""
     region = map_file.info.source.partition(".")[0]
-    for number, written in enumerate(_written(map_file, np.random.default_rng(seed)), 1):
+    for number, written in enumerate(_written(map_file, np.random.default_rng(seed), language), 1):
         values = written.text, list(written.start or ()), list(written.goal or ()), number, region
         yield dict(zip(COLUMNS, values, strict=True))
     raise MapError(f"{map_file.info.source} has too few named streets and places to write rows about")
 
 
-def _written(map_file: MapFile, rng: np.random.Generator) -> Iterator[Written]:
+def _written(map_file: MapFile, rng: np.random.Generator, language: str) -> Iterator[Written]:
     tiles = map_file.tiles()
     if len(tiles) <= WHOLE_TILES:
-        yield from _written_in(map_file, MapArea.from_map(map_file), None, rng)
+        yield from _written_in(map_file, MapArea.from_map(map_file), None, rng, language)
         return
     empty = 0
     while empty < MOST_EMPTY_PARTS:
@@ -48,13 +49,13 @@ def _written(map_file: MapFile, rng: np.random.Generator) -> Iterator[Written]:
         share = min(math.ceil(len(area.names) / NAMES_PER_ROW), MOST_PART_ROWS)
         empty += 1
         # Near the edge of a part, a look-alike or the rest of a street may be out of sight.
-        for written in islice(_written_in(map_file, area, middle.padded(MARGIN_M / 2), rng), share):
+        for written in islice(_written_in(map_file, area, middle.padded(MARGIN_M / 2), rng, language), share):
             empty = 0
             yield written
 
 
 def _written_in(
-    map_file: MapFile, area: MapArea, box: Bounds | None, rng: np.random.Generator
+    map_file: MapFile, area: MapArea, box: Bounds | None, rng: np.random.Generator, language: str
 ) -> Iterator[Written]:
     if not len(area.standing):
         return
@@ -64,7 +65,7 @@ def _written_in(
             return
         kind = str(rng.choice(list(kinds), p=np.array(list(kinds.values())) / sum(kinds.values())))
         try:
-            written = writer.write(rng, kind)
+            written = writer.write(rng, kind, language)
         except MapError:
             # One failure among many successes is only bad luck.
             if not last_hit or kind != "survey":

@@ -20,7 +20,7 @@ from rendezvous.relations.clues import Clue, fitting, true_clues
 from rendezvous.relations.geometry import Index, Site
 from rendezvous.relations.naming import Naming, Reference
 from rendezvous.relations.streets import HOUSE_NUMBER
-from rendezvous.text.templates import WORDS, Text
+from rendezvous.text.templates import WRITING, Text
 
 T = TypeVar("T")
 StartKind = Literal["none", "near", "depot", "in_text"]
@@ -72,10 +72,10 @@ class Pools:
 
     def __init__(self, naming: Naming) -> None:
         self.naming, geometry = naming, naming.geometry
-        self.is_vague = [category.words[0] in WORDS["vague_categories"] for category in naming.categories]
+        self.is_vague = [category.words[0] in WRITING["vague_categories"] for category in naming.categories]
         # The power keeps the commonest categories from crowding out the rest.
         self._shares = [
-            0 if category.words[0] in WORDS["never_goals"] else len(rows) ** 0.6 * (0.1 if is_vague else 1)
+            0 if category.words[0] in WRITING["never_goals"] else len(rows) ** 0.6 * (0.1 if is_vague else 1)
             for category, rows, is_vague in zip(naming.categories, naming.members, self.is_vague, strict=True)
         ]
         self.categories = Pool(enumerate(self._shares))
@@ -131,10 +131,10 @@ class Pools:
 class Sampler:
     """One attempt at one description. Any step may raise `DeadEndError`."""
 
-    def __init__(self, pools: Pools, random: Random, start_kind: StartKind) -> None:
+    def __init__(self, pools: Pools, words: Wording, random: Random, start_kind: StartKind) -> None:
         self.pools, self.random, self.start_kind = pools, random, start_kind
         self.naming, self.geometry = pools.naming, pools.naming.geometry
-        self.words = Wording(self.naming, random)
+        self.words = words
         self.start: complex | None = None
         self.start_landmark: Reference | None = None
 
@@ -245,6 +245,8 @@ class Sampler:
 
     def clue(self, relation: str, goal: Reference, landmarks: list[Reference] | None = None) -> Clue | None:
         """A true clue of a relation, about the first of `landmarks` that gives one."""
+        if not self.words.can_say(relation):
+            return None
         landmarks, count = landmarks or [], RELATIONS[relation].landmarks
         choices = (
             [landmarks[index : index + count] for index in range(len(landmarks) - count + 1)]

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
-from rendezvous.describe.wording import has_phrase
 from rendezvous.geo import Array
 from rendezvous.relations import RELATIONS
 from rendezvous.relations.clues import Clue
 from rendezvous.relations.naming import Reference
-from rendezvous.text.templates import WORDS, Piece, Text
+from rendezvous.text.templates import WRITING, A, Piece, Text
 from rendezvous.training.synth.sampler import Sample, Sampler, need
 
 MOST_CLUES = 5
 # With more look-alikes than this by the named street or landmark, another goal is the quicker way.
 MOST_RIVALS = 25
-_SHARES: dict[str, float] = WORDS["clue_shares"]
-TELLING_SHARES: dict[str, float] = WORDS["telling_shares"]
+_SHARES: dict[str, float] = WRITING["clue_shares"]
+TELLING_SHARES: dict[str, float] = WRITING["telling_shares"]
 # Clues that hold only for someone who comes along the goal's street.
 _ALONG_STREET = ("hand", "before", "after", "pass_on_hand", "start_blocks")
 # Clues that are said first, in this order, since they tell of the journey.
@@ -123,14 +122,14 @@ def _compose(sampler: Sampler, goal: Reference, clues: list[Clue]) -> Text:
     for clue in clues:
         if clue.relation in _JOURNEY and sampler.chance(0.55):
             opening.append(words.sentence(clue, goal))
-        elif has_phrase(clue) and sampler.chance(
+        elif words.has_phrase(clue) and sampler.chance(
             0.85 if clue.relation == "on_street" else 0.3 if phrases else 0.5
         ):
             phrases += words.say("survey.joint") if phrases else [Piece(" ")]
             phrases += words.phrase(clue)
         else:
             later.append(words.sentence(clue, goal))
-    slots = {"goal": words.thing(goal), "a_goal": words.thing(goal, "a"), "phrases": phrases}
+    slots = {"goal": words.thing(goal), "a_goal": words.thing(goal, A), "phrases": phrases}
     sentences = [*opening, words.say("survey.goal", **slots), *later]
     if later and not opening and sampler.chance(0.06):
         sentences.append(sentences.pop(0))
