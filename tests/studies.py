@@ -75,14 +75,15 @@ def token_in(line):
     return line.strip().partition("#")[2]
 
 
-def make_study(folder, town, *, scenarios=100):
+def make_study(folder, town, *, scenarios=100, examples=EXAMPLES):
     """A study with the three examples, beside its map. Returns its path and its secret."""
     path, map_path, table = folder / "town.study", folder / "town.rvmap", folder / "examples.jsonl"
     done("map", "build", town.path, "-o", map_path)
     options = ["--scenarios", scenarios, "--examples", 0, "--seed", 1, "--name", "Studyton"]
     secret = token_in(done("study", "create", path, "--map", map_path, *options).out)
-    rows = [{"text": text, "start": town.at(start), "goal": town.at(goal)} for text, start, goal in EXAMPLES]
-    done("study", "add-examples", path, write_lines(table, rows))
+    rows = [{"text": text, "start": town.at(start), "goal": town.at(goal)} for text, start, goal in examples]
+    if rows:
+        done("study", "add-examples", path, write_lines(table, rows))
     return path, secret
 
 
@@ -138,6 +139,8 @@ class Site:
         for position in range(3):
             self.judge(False, self.description(writer=writer.pseudonym, position=position))
         query(self.path, "UPDATE participants SET reviews_owed = 0")
+        query(self.path, "UPDATE verdicts SET made_at = -1")
+        query(self.path, "UPDATE scenarios SET walk_m = NULL WHERE id IN (SELECT scenario FROM descriptions)")
         return writer
 
     def description(self, **choice):
@@ -197,9 +200,9 @@ class Person:
 
 
 @contextmanager
-def serving_study(path):
+def serving_study(path, port=0):
     """The server's process and its address. It is killed at the end, as it may be at any time."""
-    command = [sys.executable, "-m", "rendezvous", "study", "serve", path, "--port", "0"]
+    command = [sys.executable, "-m", "rendezvous", "study", "serve", path, "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             line = process.stdout.readline()
@@ -219,6 +222,7 @@ class Clock:
     now = 2e9
 
     def __call__(self):
+        self.now += 0.001
         return self.now
 
 

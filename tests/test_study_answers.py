@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from fastapi.testclient import TestClient
 from servers import refused
-from studies import TEXT, Person, Site, blank, clock, ok, site, town
+from studies import TEXT, Person, Site, blank, clock, done, ok, site, town
 
 from rendezvous.research.study.routes.app import create_app
 from rendezvous.research.study.storage.studyfile import StudyFile
@@ -103,3 +103,22 @@ def test_an_abandoned_task_comes_back_but_may_be_answered_until_it_does(site, cl
     assert "gone to someone else" in refused(gone.pinning(task), 409)
     next_one.pin()
     assert site.latest()["state"] == "validated"
+
+
+def test_a_skip_after_a_lost_reply_says_that_the_answer_stands(site):
+    writer, other = site.trainee(), site.trainee()
+    task, skipped = writer.write(), other.task()
+    assert "first answer stands" in refused(writer.post("skip", task), 409)
+    for _ in range(2):
+        ok(other.post("skip", skipped))
+    drafts = [task["key"], skipped["key"]]
+    assert list(ok(writer.post("next", drafts=drafts))["sent"].values()) == [TEXT, ""]
+    assert list(ok(other.post("next", drafts=drafts))["sent"].values()) == ["", ""]
+
+
+def test_the_reviewers_map_outlasts_the_server_but_not_the_secret(site, blank, clock):
+    view = f"/web/maps/{ok(site.post('description'))['map']['name']}/view?west=10&south=47&east=12&north=49"
+    with StudyFile(site.path, clock) as study, TestClient(create_app(study, blank[2])) as restarted:
+        assert ok(restarted.get(view))
+        done("study", "secret", site.path)
+        refused(restarted.get(view), 404)

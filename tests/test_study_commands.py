@@ -83,6 +83,17 @@ def test_bad_input_is_refused_and_harms_no_file(study, tmp_path):
     assert not rows.exists()
 
 
+def test_a_failed_export_replaces_neither_file(study, tmp_path):
+    kept, new, folder = tmp_path / "kept.jsonl", tmp_path / "new.jsonl", tmp_path / "folder.jsonl"
+    kept.write_text("Yesterday's")
+    folder.mkdir()
+    before = sorted(tmp_path.iterdir())
+    for bad in (folder, tmp_path / "no" / "such.jsonl"):
+        for rows, pins in [(kept, bad), (new, bad), (bad, kept), (bad, new)]:
+            assert f"cannot write {bad}" in refusal("study", "export", study, "-o", rows, "--pins", pins)
+    assert (sorted(tmp_path.iterdir()), kept.read_text()) == (before, "Yesterday's")
+
+
 def test_links_are_long_and_distinct_and_use_the_public_address(study):
     lines = done(
         "study", "invite", study, "--count", 20, "--url", "https://example.org/study"
@@ -94,7 +105,7 @@ def test_links_are_long_and_distinct_and_use_the_public_address(study):
 
 
 def test_a_study_from_a_newer_release_is_refused(study):
-    query(study, "PRAGMA user_version = 2")
+    query(study, "PRAGMA user_version = 3")
     assert "newer release" in refusal("study", "invite", study)
 
 
@@ -107,6 +118,7 @@ def test_a_study_of_version_1_opens_whole_and_goes_on(original, tmp_path):
         "validated": 2,
         "missed": 1,
         "discarded": 1,
+        "spare": 0,
     }
     assert (summary["examples"], summary["scenarios_left"], summary["agreement"]["pins"]) == (5, 4, 4)
     assert [each["stage"] for each in summary["participants"]] == ["qualified", "follower", "follower"]
@@ -133,8 +145,11 @@ def test_a_study_of_version_1_opens_whole_and_goes_on(original, tmp_path):
         {"key": 5, "pin": [47.9997302, 11.0067873]},
     ]
 
+    assert path.read_bytes() == VERSION_1.read_bytes()
+
     map_path = original.with_suffix(".rvmap")
     done("study", "use-map", path, map_path)
+    assert (query(path, "PRAGMA user_version"), status(path)) == ([(2,)], summary)
     with StudyFile(path) as study, TestClient(create_app(study, Locator.from_file(map_path))) as client:
         site = Site(client, path, "the secret")
         flagged = site.description()

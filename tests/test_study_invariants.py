@@ -33,11 +33,21 @@ FAULTS = {
         WHERE writer = p.id AND is_good)""",
     "a trainee's text unreviewed": """descriptions WHERE origin = 'trainee' AND state != 'review'
         AND id NOT IN (SELECT description FROM verdicts)""",
+    "two descriptions of a scenario in use": """descriptions WHERE state IN ('following', 'validated')
+        GROUP BY scenario HAVING count(*) > 1""",
+    "a spare for nothing": """descriptions WHERE state = 'spare' AND scenario NOT IN (
+        SELECT scenario FROM descriptions WHERE state IN ('review', 'following', 'validated'))""",
+    "a flag that nobody will see": """follows WHERE flag IS NOT NULL AND id NOT IN (
+        SELECT follow FROM referrals WHERE reason = 'flagged')""",
     "not half wanted twice": "descriptions HAVING sum(pins_wanted = 1) - sum(pins_wanted = 2) NOT IN (0, 1)",
 }
-EXPORTED = f"""SELECT id FROM descriptions d WHERE id IN (SELECT description FROM {PINS} AND error_m <= 100)
-    AND id NOT IN (SELECT description FROM referrals WHERE verdict IS NULL)
-    AND coalesce((SELECT is_good FROM verdicts WHERE description = d.id ORDER BY id DESC), 1) ORDER BY id"""
+# The first of each scenario that was found and stands, unless it awaits a review.
+EXPORTED = f"""SELECT min(id) AS first FROM descriptions d
+    WHERE id IN (SELECT description FROM {PINS} AND error_m <= 100)
+    AND coalesce((SELECT is_good FROM verdicts WHERE description = d.id ORDER BY id DESC), 1)
+    GROUP BY scenario HAVING first NOT IN (SELECT description FROM referrals WHERE verdict IS NULL
+        AND coalesce(follow, 0) NOT IN (SELECT f.id FROM follows f JOIN tasks t ON t.id = task
+        WHERE state = 'void')) ORDER BY 1"""
 
 
 def stocked(db):

@@ -1,46 +1,21 @@
 """A real study server: the whole round in real Chromium, and what is left when the server is killed."""
 
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
 import pytest
-from browsers import EXPOSE_MAP, PATIENCE_MS, PHONE, browser, is_fault, pixel  # noqa: F401
+from browsers import PHONE, browser, is_fault, pixel  # noqa: F401
 from playwright.sync_api import expect
 from servers import MARKUP
-from studies import Site, done, goal_of, lines_of, make_study, query, serving_study, studyton
+from studies import done, goal_of, lines_of, query
+from study_pages import blank, new_context, press, served, settled
 
 from rendezvous.evaluation.datasets import read_rows
 from rendezvous.geo import distance_m
 
-
-@pytest.fixture(scope="module")
-def blank(folder):
-    return make_study(folder, studyton(folder))
-
-
-@pytest.fixture
-def served(blank, tmp_path):
-    original, secret = blank
-    for path in (original, original.with_suffix(".rvmap")):
-        shutil.copy(path, tmp_path)
-    path = tmp_path / original.name
-    with (
-        serving_study(path) as (process, url),
-        httpx.Client(base_url=url, timeout=120, trust_env=False) as client,
-    ):
-        yield Site(client, path, secret), process
-
-
-def settled(page):
-    page.wait_for_selector("main[aria-busy=false]")
-    page.wait_for_selector("#map[aria-busy=false]")
-    return page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+# Fixtures, which pytest finds by name.
+__all__ = ["blank", "served"]
 
 
 def test_the_whole_round_write_review_follow_export_evaluate(served, browser, tmp_path):  # noqa: F811
@@ -48,11 +23,7 @@ def test_the_whole_round_write_review_follow_export_evaluate(served, browser, tm
     url, requests, faults = str(site.client.base_url), [], []
 
     def visit(link, **settings):
-        context = browser.new_context(
-            **{"viewport": {"width": 800, "height": 500}} | settings, reduced_motion="reduce"
-        )
-        context.set_default_timeout(PATIENCE_MS)
-        context.add_init_script(EXPOSE_MAP)
+        context = new_context(browser, **settings)
         context.on("request", lambda request: requests.append((request.url, request.headers.get("referer"))))
         page = context.new_page()
         page.on("pageerror", faults.append)
@@ -176,18 +147,3 @@ def test_a_killed_server_loses_nothing_that_it_acknowledged(served):
         AND (id IN (SELECT task FROM follows) OR kind = 'write' AND description IS NOT NULL)"""
     assert set(acknowledged) <= {key for (key,) in query(site.path, answered)}
     assert query(site.path, "PRAGMA integrity_check") == [("ok",)]
-
-
-def test_a_silent_server_shows_a_sign_and_then_times_out(served, browser):  # noqa: F811
-    site, held = served[0], []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.clock.install()
-        page.route("**/study/next", lambda route: held.append(route), times=1)
-        page.goto(f"{site.client.base_url}#{site.invite().token}")
-        expect(page.get_by_text("Waiting for the server")).to_be_visible()
-        page.clock.fast_forward(20_000)
-        expect(page.get_by_role("alert")).to_contain_text("did not answer in 20 seconds")
-        held[0].abort()
-        press(page, "Try again")
-        expect(page.get_by_role("heading", name="Welcome")).to_be_visible()

@@ -1,11 +1,11 @@
 """Stocking a study with scenarios and examples."""
 
-import json
+import re
 from collections import Counter
 from itertools import combinations
 
 from commands import refusal
-from studies import DRAWING, PLACES, done, original, query, scenarios_of, status, study, town
+from studies import done, original, query, scenarios_of, status, study, town
 from towns import draw_town
 
 from rendezvous import Locator
@@ -101,6 +101,23 @@ def test_generated_examples_keep_the_rules_and_lead_back(study):
         )
 
 
+def test_a_generated_example_says_a_type_once_and_names_no_corner(tmp_path):
+    drawing = """
+    +-----------------------------+-----------------------------+
+    |c           b p              |d           a q             e|
+    |                             |                             |
+    +-----------------------------+-----------------------------+
+    """
+    places = {"b": {"amenity": "bench"}, "a": {"amenity": "bench"}}
+    places |= {"p": {"amenity": "pub", "name": "Quillon"}, "q": {"shop": "books", "name": "Halvard"}}
+    places |= {letter: {"amenity": "cafe"} for letter in "cde"}
+    town, path = draw_town(tmp_path / "town.osm", drawing, places), tmp_path / "town.study"
+    done("study", "create", path, "--map", town.path, "--scenarios", 1, "--examples", 4, "--seed", 0)
+    texts = " ".join(text for (text,) in query(path, "SELECT text FROM descriptions"))
+    assert re.search(r"the (pub|bookstore)[.,]", texts)
+    assert not re.search(r"Quillon|Halvard|pub pub|book\w+ book|corner of \w+ \w+ and", texts)
+
+
 def test_a_table_of_examples_is_added_whole_and_once(study, town, tmp_path):
     table, (lat, lon) = tmp_path / "examples.csv", town.at("c")
 
@@ -122,34 +139,3 @@ def test_a_table_of_examples_is_added_whole_and_once(study, town, tmp_path):
     done("study", "add-examples", study, write(good))
     assert "Already there: 1" in done("study", "add-examples", study, table).err
     assert status(study)["examples"] == 4
-
-
-def test_a_street_counts_though_a_stop_has_its_name_and_ordinary_words_do_not(tmp_path):
-    places = PLACES | {
-        "b": {"highway": "bus_stop", "name": "Torvikatu"},
-        "x": {"railway": "station", "name": "Oak Street"},
-        "e": {"tourism": "hotel", "name": "The Marlowe"},
-    }
-    rows = ["Torvikatu", "Oak Street", "Main Street"]
-    columns = ["2nd Street", "3rd Street", "Marlowe", "Broadway"]
-    town = draw_town(tmp_path / "town.osm", DRAWING, places, rows=rows, columns=columns)
-    path, table = tmp_path / "town.study", tmp_path / "example.jsonl"
-    done("study", "create", path, "--map", town.path, "--scenarios", 1, "--examples", 0)
-
-    def adding(text):
-        table.write_text(json.dumps({"text": text, "start": town.at("s"), "goal": town.at("p")}))
-        return "study", "add-examples", path, table
-
-    for text, named in [
-        ("The pharmacy on 3rd Street, south of Torvikatu.", "“3rd Street”, “Torvikatu”"),
-        ("The pharmacy on Oak Street, west of Broadway.", "“Oak Street”, “Broadway”"),
-        ("The pharmacy is between 2nd and 3rd Streets.", "“2nd”, “3rd Streets”"),
-    ]:
-        assert f"this names {named}" in refusal(*adding(text))
-    for text in [
-        "The pharmacy on Broadway, near the Oak Street station.",
-        "The pharmacy on Oak Street, west of the Marlowe.",
-        "It is the 3rd door on Oak Street, off the main street.",
-        "Take your second street, which is Oak Street, a divided roadway.",
-    ]:
-        done(*adding(text))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from rendezvous.describe.description import Description
@@ -56,16 +55,18 @@ def generated(scenarios: Iterable[Scenario], locator: Locator) -> Iterator[Examp
 def _without_near_names(description: Description, near: Sequence[MapPlace]) -> str:
     """The text with each place near the goal called by its type, as a writer must."""
     by_id = {place.osm_id: place for place in near}
+    kinds = {item.osm_id: item for item in description.evidence if item.kind == "category"}
     text = description.text
     for item in sorted(description.evidence, key=lambda item: item.span, reverse=True):
         if item.kind != "name" or item.osm_id not in by_id:
             continue
-        before, after = text[: item.span[0]].removesuffix("the "), text[item.span[1] :]
         kind = type_of(by_id[item.osm_id])
-        if apposition := re.match(", an? ", after):
-            text = f"{before}the {after[apposition.end() :]}"
-        elif kind.is_generic and f"the {kind.word}" not in before + after:
-            text = f"{before}the {kind.word}{after}"
-        else:
+        word, stop = kind.word if kind.is_generic else None, item.span[1]
+        # A name may come with its type already: "Kofoo, a restaurant", "the Kofoo restaurant".
+        if (said := kinds.get(item.osm_id)) and said.span[0] > stop:
+            word, stop = said.phrase, said.span[1]
+        before, after = text[: item.span[0]].removesuffix("the "), text[stop:]
+        if word is None or f"the {word}" in before + after:
             raise InputError(f"there is no plain word for {item.phrase}")
+        text = f"{before}the {word}{after}"
     return text

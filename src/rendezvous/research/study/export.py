@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from rendezvous.research.study.storage.ledger import Ledger
 
 # The published files end in .json, though they are JSON Lines.
 ENDINGS = (".jsonl", ".json", ".ndjson")
+UNVALIDATED = (State.FOLLOWING, State.MISSED, State.SPARE)
 
 
 class Export(NamedTuple):
@@ -24,7 +26,7 @@ class Export(NamedTuple):
 
 def export(ledger: Ledger, *, unvalidated: bool = False) -> Export:
     """The validated descriptions. Examples, and those discarded or in review, are never among them."""
-    states = (State.VALIDATED, State.FOLLOWING, State.MISSED) if unvalidated else (State.VALIDATED,)
+    states = (State.VALIDATED, *(UNVALIDATED if unvalidated else ()))
     descriptions, region = ledger.descriptions.all(), ledger.settings.name
     rows = []
     for description in descriptions:
@@ -44,19 +46,23 @@ def export(ledger: Ledger, *, unvalidated: bool = False) -> Export:
     return Export(
         rows,
         [{"key": pin.description, "pin": list(pin.point)} for pin in pins],
-        sum(description.state is State.REVIEW for description in descriptions),
+        len(ledger.descriptions.numbers(State.REVIEW)),
     )
 
 
 def save(result: Export, rows_path: Path, pins_path: Path | None, *, study_path: Path) -> None:
-    """Write each file whole or not at all."""
+    """Write every file whole, or none."""
     files = [(rows_path, result.rows), *([(pins_path, result.pins)] if pins_path else [])]
     if len({study_path.resolve(), *(path.resolve() for path, _ in files)}) <= len(files):
         raise InputError("the study, the descriptions and the pins each need a file of their own")
     for path, _ in files:
         if path.suffix.lower() not in ENDINGS:
             raise InputError(f"cannot write {path}: give it a name that ends in .jsonl or .json")
-    for path, records in files:
-        lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in records)
-        with atomic_write(path) as draft:
+    with ExitStack() as drafts:
+        for path, records in files:
+            draft = drafts.enter_context(atomic_write(path))
+            if path.exists():
+                # A folder, or a file that another program has locked, must fail before any is replaced.
+                path.open("r+b").close()
+            lines = (json.dumps(each, ensure_ascii=False, separators=(",", ":")) + "\n" for each in records)
             draft.write_bytes("".join(lines).encode())

@@ -44,6 +44,11 @@ def check_secret(ledger: Ledger, secret: str) -> None:
         raise NotAllowedError("that is not this study's secret")
 
 
+def reviewers_map_key(ledger: Ledger) -> str:
+    """The name of the reviewer's map. It outlasts the server but not the secret, and does not reveal that."""
+    return _digest("map" + ledger.participants.token_sha256(ledger.participants.organiser.id))[:32]
+
+
 def invited(ledger: Ledger, pseudonym: str) -> Participant:
     """A participant other than the organiser."""
     participant = called(ledger, pseudonym)
@@ -59,7 +64,7 @@ def called(ledger: Ledger, pseudonym: str) -> Participant:
 
 
 def revoke(ledger: Ledger, participant: Participant, *, discard: bool) -> None:
-    """Stop someone's link. Discarding also sets aside their descriptions, and frees what they followed."""
+    """Stop someone's link. Discarding also sets aside their descriptions, their pins and their flags."""
     ledger.participants.set_token(participant.id, None)
     if task := ledger.tasks.open_for(participant.id):
         ledger.tasks.end(task, TaskState.LAPSED)
@@ -68,10 +73,10 @@ def revoke(ledger: Ledger, participant: Participant, *, discard: bool) -> None:
     for description in ledger.descriptions.by(participant.id):
         if description.state is not State.DISCARDED:
             ledger.reviews.decide(description.id, Verdict(False, "All of this writer's work was discarded."))
-            workflow.settle(ledger, description.id)
+            workflow.settle(ledger, description.scenario)
     for task in ledger.tasks.done_by(participant.id, TaskKind.FOLLOW):
         ledger.tasks.void(task)
-        workflow.settle(ledger, workflow.description_of(ledger, task).id)
+        workflow.settle(ledger, task.scenario)
 
 
 def _pseudonym(ledger: Ledger) -> str:

@@ -22,7 +22,7 @@ from rendezvous.research.study.rules import NAMELESS_M
 from rendezvous.server.drawing import LONGEST_LABEL
 from rendezvous.text.language import load_language
 
-_LISTS = tomllib.loads((files(__package__) / "data" / "places.toml").read_text(encoding="utf-8"))
+LISTS = tomllib.loads((files(__package__) / "data" / "places.toml").read_text(encoding="utf-8"))
 _CATEGORY_OF = {tag: category for category in reversed(load_language().categories) for tag in category.tags}
 # OpenStreetMap's fixed values look like this. Anything else is free text, which may hold a name.
 _PLAIN_VALUE = re.compile(r"[a-z0-9_;]{1,40}")
@@ -49,8 +49,8 @@ def type_of(place: MapPlace) -> PlaceType:
     for kind in (*faith, kinds[0], *stops):
         if category := _CATEGORY_OF.get(kind):
             word = category.words[0]
-            is_generic = word not in _LISTS["never_goals"] and key != "building"
-            return PlaceType(_LISTS["headings"].get(word, word), category.group, is_generic)
+            is_generic = word not in LISTS["never_goals"] and key != "building"
+            return PlaceType(LISTS["headings"].get(word, word), category.group, is_generic)
     wider = _CATEGORY_OF.get(f"{key}=*")
     word = key
     if value != "yes" and _PLAIN_VALUE.fullmatch(value) and key not in ("building", "office"):
@@ -64,13 +64,13 @@ def is_marked(place: MapPlace) -> bool:
     if key == "addr" or (key == "place" and value != "square") or place.category == "railway=rail":
         return False
     kind = type_of(place)
-    return bool(place.name) or (kind.word not in _LISTS["unmarked"] and kind.group != "other")
+    return bool(place.name) or (kind.word not in LISTS["unmarked"] and kind.group != "other")
 
 
 def popup(place: MapPlace, withheld: Collection[str] = ()) -> dict[str, Any]:
     """What may be told of a place, given the names that are withheld."""
     kind = type_of(place)
-    tags = {key: place.tags.get(key, "") for key in _LISTS["shown_keys"]}
+    tags = {key: place.tags.get(key, "") for key in LISTS["shown_keys"]}
     name = place.name or place.tags.get("brand")
     return {
         "type": kind.word,

@@ -39,6 +39,7 @@ def standing(ledger: Ledger, participant: Participant) -> dict[str, Any]:
 def progress(ledger: Ledger) -> dict[str, Any]:
     descriptions = {description.id: description for description in ledger.descriptions.all()}
     states = Counter(description.state for description in descriptions.values())
+    states[State.REVIEW] = len(ledger.descriptions.numbers(State.REVIEW))
     pins = ledger.follows.pins()
     made, received = defaultdict(list), defaultdict(list)
     for pin in pins:

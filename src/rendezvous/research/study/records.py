@@ -49,6 +49,8 @@ class State(StrEnum):
     MISSED = "missed"
     DISCARDED = "discarded"
     EXAMPLE = "example"
+    SPARE = "spare"
+    """Sound, but another description of its scenario is in use."""
 
 
 class Reason(StrEnum):
@@ -98,6 +100,11 @@ class Scenario:
     walk_m: float | None = None
     shown: dict[str, Any] | None = None
     """The pop-ups of the `start`, the `goal` and the `landmarks`. An imported example has none."""
+
+    @property
+    def names_shown(self) -> list[str]:
+        places = [self.shown["start"], *self.shown["landmarks"]] if self.shown else []
+        return [place["name"] for place in places if "name" in place]
 
 
 @dataclass(frozen=True)

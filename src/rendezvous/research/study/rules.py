@@ -5,7 +5,7 @@ The numbers are the paper's, except where a comment says that it gives none.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise, takewhile
 from statistics import fmean
 
@@ -28,6 +28,8 @@ FAR_OFF_M = 2000
 AWAY_S = 30 * 24 * 3600
 # Not in the paper: how long a task is kept for someone before it may go to another.
 HELD_S = 3600
+# Nor is this: a scenario that so many writers have had waits for the others, since it may be a hopeless one.
+EAGER_WRITERS = 3
 
 SEEDS = (Origin.ORGANISER, Origin.GENERATED)
 
@@ -62,6 +64,20 @@ def streak(verdicts: Sequence[Verdict | None]) -> int:
     return len(list(takewhile(lambda verdict: verdict.is_good, filter(None, reversed(verdicts)))))
 
 
+def reviews_owed(written_at: Sequence[float], failed_at: Sequence[float]) -> int:
+    """How many more descriptions are reviewed, given when a writer's were written and were discarded."""
+    since = sum(time > max(failed_at) for time in written_at) if failed_at else REVIEWS_AFTER_FAILURE
+    return max(REVIEWS_AFTER_FAILURE - since, 0)
+
+
+def standing_verdict(verdicts: Sequence[Verdict]) -> Verdict | None:
+    """The last, with the feedback of all that agree with it, so that none is erased."""
+    if not verdicts:
+        return None
+    agreeing = (each.feedback for each in verdicts if each.is_good == verdicts[-1].is_good and each.feedback)
+    return Verdict(verdicts[-1].is_good, " ".join(dict.fromkeys(agreeing)))
+
+
 def reasons_on_writing(writer: Participant, active_at: Sequence[float]) -> list[Reason]:
     """Why a new description is reviewed. `active_at` runs from the writer's last one up to this one."""
     if writer.role is StudyRole.ORGANISER:
@@ -87,6 +103,10 @@ def reasons_on_pinning(error_m: float, writers_errors_m: Sequence[float], *, uns
     return [reason for reason, is_so in holds.items() if is_so]
 
 
+def is_found(errors_m: Sequence[float]) -> bool:
+    return any(error_m <= VALID_M for error_m in errors_m)
+
+
 def state_of(
     origin: Origin, verdict: Verdict | None, errors_m: Sequence[float], *, wanted: int, is_referred: bool
 ) -> State:
@@ -97,6 +117,20 @@ def state_of(
         return State.EXAMPLE
     if is_referred:
         return State.REVIEW
-    if any(error_m <= VALID_M for error_m in errors_m):
+    if is_found(errors_m):
         return State.VALIDATED
     return State.FOLLOWING if len(errors_m) < wanted else State.MISSED
+
+
+def with_spares(states: Mapping[int, State], found: Collection[int]) -> dict[int, State]:
+    """The states of one scenario's descriptions, by number, with only one in use.
+
+    That is the first that a follower has `found`, or else the first. One in review stays there for now.
+    """
+    in_use = (State.FOLLOWING, State.VALIDATED)
+    rivals = [number for number, state in states.items() if state in (*in_use, State.REVIEW)]
+    first = min(rivals, key=lambda number: (number not in found, number), default=None)
+    return {
+        number: State.SPARE if state in in_use and number != first else state
+        for number, state in states.items()
+    }

@@ -43,7 +43,8 @@ async function exchange(path, json, signal) {
   if (response.ok) return response.json();
   if (response.status === 413) throw new Error("The description is too long.");
   const problem = await response.json().catch(() => ({}));
-  throw new Error(sentence(problem.message ?? `the server answered with status ${response.status}`));
+  const { status } = response;
+  throw Object.assign(new Error(sentence(problem.message ?? `the server answered with status ${status}`)), { status });
 }
 
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import secrets
 from pathlib import Path
 
 from fastapi import FastAPI, Request
@@ -36,10 +35,10 @@ def create_app(study: StudyFile, locator: Locator) -> FastAPI:
             TooLateError: _too_late,
         },
     )
-    coverage, reviewers_key = Coverage(locator.map), secrets.token_hex(16)
+    coverage = Coverage(locator.map)
     app.include_router(participant.routes(study, locator, coverage))
-    app.include_router(reviewer.routes(study, coverage, reviewers_key))
-    app.include_router(basemap.routes(study, locator.map, coverage, reviewers_key))
+    app.include_router(reviewer.routes(study, coverage))
+    app.include_router(basemap.routes(study, locator.map, coverage))
 
     @app.api_route("/", methods=["GET", "HEAD"])
     async def task_page() -> FileResponse:

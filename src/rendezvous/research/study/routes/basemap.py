@@ -13,6 +13,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from rendezvous.geo import Point
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.research.study.people import reviewers_map_key
 from rendezvous.research.study.places import names_of, places_near
 from rendezvous.research.study.records import TaskKind, TaskState
 from rendezvous.research.study.storage.studyfile import StudyFile
@@ -26,15 +27,15 @@ CACHED_DRAWINGS = 32
 CACHED_GOALS = 64
 
 
-def routes(study: StudyFile, map_file: MapFile, coverage: Coverage, reviewers_key: str) -> APIRouter:
+def routes(study: StudyFile, map_file: MapFile, coverage: Coverage) -> APIRouter:
     router, workers = APIRouter(prefix="/web/maps/{key}"), Workers(1)
     drawing = lru_cache(CACHED_DRAWINGS)(partial(draw_study_tile, map_file))
     withheld = lru_cache(CACHED_GOALS)(lambda goal: names_of(places_near(map_file, goal)))
 
     def writers_goal(key: str) -> Point | None:
-        if key == reviewers_key:
-            return None
         with study.reading() as ledger:
+            if key == reviewers_map_key(ledger):
+                return None
             task = ledger.tasks.with_key(key)
             if task is None or task.state is not TaskState.OPEN:
                 raise HTTPException(404, "this map is closed: reload the page")

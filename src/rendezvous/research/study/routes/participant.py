@@ -23,13 +23,20 @@ SHOWN_VERDICTS = 5
 SAVED = {"saved": True}
 LIMITS = {"practices": rules.PRACTICES, "good_in_a_row": rules.GOOD_IN_A_ROW, "characters": LONGEST_TEXT}
 
+TaskKey = Annotated[str, Field(pattern="^[0-9a-f]{1,64}$")]
+
 
 class Visit(BaseModel):
     token: str
 
 
+class Arrival(Visit):
+    drafts: list[TaskKey] = []
+    """The tasks of which the browser keeps a draft. It is told what was sent for each."""
+
+
 class Act(Visit):
-    task: Annotated[str, Field(pattern="^[0-9a-f]{1,64}$")]
+    task: TaskKey
 
 
 class Writing(Act):
@@ -55,11 +62,11 @@ def routes(study: StudyFile, locator: Locator, coverage: Coverage) -> APIRouter:
         return SAVED
 
     @router.post("/next")
-    def next_task(visit: Visit) -> dict[str, Any]:
+    def next_task(visit: Arrival) -> dict[str, Any]:
         with study.writing() as ledger:
             participant = people.holder_of(ledger, visit.token)
             task = workflow.next_task(ledger, participant)
-            verdicts = ledger.reviews.latest_for(participant.id, SHOWN_VERDICTS)
+            judged = ledger.reviews.latest_for(participant.id, SHOWN_VERDICTS)
             training, you = workflow.training_verdicts(ledger, participant), standing(ledger, participant)
             reply = {
                 "study": ledger.settings.name,
@@ -67,7 +74,11 @@ def routes(study: StudyFile, locator: Locator, coverage: Coverage) -> APIRouter:
                 "you": you,
                 "awaits_feedback": None in training,
                 "is_newly_qualified": participant.is_qualified and you["written"] == len(training),
-                "verdicts": [{"text": text} | vars(verdict) for text, verdict in verdicts],
+                "verdicts": [
+                    {"text": ledger.descriptions[number].text} | vars(workflow.verdict_on(ledger, number))
+                    for number in judged
+                ],
+                "sent": {key: workflow.words_sent(ledger, participant, key) for key in visit.drafts},
                 "task": task and _shown(ledger, task),
             }
         return reply | {"map": coverage.summary}
@@ -76,9 +87,9 @@ def routes(study: StudyFile, locator: Locator, coverage: Coverage) -> APIRouter:
     def write(act: Writing) -> dict[str, bool]:
         with study.reading() as ledger:
             task = workflow.task_of(ledger, people.holder_of(ledger, act.token), act.task, TaskKind.WRITE)
-            start = ledger.scenarios[task.scenario].start
+            scenario = ledger.scenarios[task.scenario]
         # Reading a text takes a while, and nobody else should wait for it.
-        text = checked_description(act.text, start, locator)
+        text = checked_description(act.text, scenario.start, locator, scenario.names_shown)
         with study.writing() as ledger:
             workflow.write(ledger, people.holder_of(ledger, act.token), act.task, text)
         return SAVED

@@ -12,7 +12,7 @@ from rendezvous.research.study.progress import progress, standing
 from rendezvous.research.study.records import State, Submission, Verdict
 from rendezvous.research.study.storage.ledger import Ledger
 from rendezvous.research.study.storage.studyfile import StudyFile
-from rendezvous.research.study.texts import tidied
+from rendezvous.research.study.texts import LONGEST_TEXT, tidied
 from rendezvous.server.coverage import Coverage
 
 Count = Annotated[int, Field(ge=0, lt=2**31)]
@@ -26,6 +26,8 @@ class Browsing(ReviewerVisit):
     state: State | None = None
     writer: str | None = None
     position: Count = 0
+    description: Count | None = None
+    """It overrules `position`. If it is not among those chosen, it is shown among all."""
 
 
 class Judging(ReviewerVisit):
@@ -35,7 +37,7 @@ class Judging(ReviewerVisit):
     feedback: str = ""
 
 
-def routes(study: StudyFile, coverage: Coverage, map_key: str) -> APIRouter:
+def routes(study: StudyFile, coverage: Coverage) -> APIRouter:
     router = APIRouter(prefix="/study/review")
 
     @router.post("/progress")
@@ -50,10 +52,18 @@ def routes(study: StudyFile, coverage: Coverage, map_key: str) -> APIRouter:
         with study.reading() as ledger:
             people.check_secret(ledger, visit.secret)
             writer = people.called(ledger, visit.writer).id if visit.writer else None
-            numbers = ledger.descriptions.numbers(visit.state, writer)
+            numbers, choice = ledger.descriptions.numbers(visit.state, writer), {"state", "writer"}
+            if visit.description and visit.description not in numbers:
+                numbers, choice = ledger.descriptions.numbers(None), set()
             position = max(min(visit.position, len(numbers) - 1), 0)
+            if visit.description in numbers:
+                position = numbers.index(visit.description)
+            map_key = people.reviewers_map_key(ledger)
             reply = {
                 "study": ledger.settings.name,
+                "created_at": ledger.settings.created_at,
+                "limits": {"characters": LONGEST_TEXT},
+                "choice": visit.model_dump(include=choice),
                 "count": len(numbers),
                 "position": position,
                 "description": _shown(ledger, ledger.descriptions[numbers[position]]) if numbers else None,
@@ -74,7 +84,7 @@ def routes(study: StudyFile, coverage: Coverage, map_key: str) -> APIRouter:
 
 
 def _shown(ledger: Ledger, description: Submission) -> dict[str, Any]:
-    scenario, verdict = ledger.scenarios[description.scenario], ledger.reviews.verdict(description.id)
+    scenario = ledger.scenarios[description.scenario]
     bare = {"start": scenario.start._asdict(), "goal": scenario.goal._asdict(), "landmarks": []}
     follows = [
         vars(answer)
@@ -89,6 +99,6 @@ def _shown(ledger: Ledger, description: Submission) -> dict[str, Any]:
         "origin": description.origin,
         "writer": standing(ledger, ledger.participants[description.writer]),
         "reasons": ledger.reviews.pending(description.id),
-        "verdict": verdict and vars(verdict),
+        "verdicts": [vars(verdict) for verdict in ledger.reviews.verdicts(description.id)],
         "follows": follows,
     }

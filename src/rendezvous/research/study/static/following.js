@@ -1,34 +1,54 @@
 // The task of following a description. This page is never told where the goal is.
 
 import { element } from "../../web/static/dom.js";
+import { wordsBox } from "./drafts.js";
 import { FLAGS } from "./guidelines.js";
 import { attempt, button, buttons, folded, heading, problemLine, quoted } from "./parts.js";
 import { COLOURS, showMap } from "./study-map.js";
 import { legend } from "./symbols.js";
 
 /** `send(act, fields, news)` posts an answer and goes on to the next task. */
-export function followingPanel({ task, you, limits, map }, send) {
+export function followingPanel({ task, you, limits, map }, draft, send) {
   const isPractice = task.kind === "practise";
   const problem = problemLine();
   const hint = element("p", { className: "lead", role: "status" });
   hint.textContent = "You are at the blue start, and the goal is within 2 km. Zoom in, and press the map to pin it.";
-  let pin;
+  let { pin } = draft;
+  let marker, hurry;
 
-  showMap({ ...map, name: task.key }, [task.start], "Arrows move, + and − zoom, Enter pins the centre").then((view) => {
-    view?.addStart(task.start);
-    onPointing(view?.map, (lngLat) => {
-      pin ??= view.addPin(lngLat, "Your pin", COLOURS.pin, { draggable: true });
-      pin.setLngLat(lngLat);
-      problem.textContent = "";
+  function setPin(lngLat) {
+    const { lat, lng } = lngLat.wrap();
+    pin = { lat, lon: lng };
+    draft.change({ pin });
+    problem.textContent = "";
+  }
+
+  const points = [task.start, pin].filter(Boolean);
+  showMap({ ...map, name: task.key }, points, "Arrows move, + and − zoom, Enter pins the centre").then((view) => {
+    if (!view) return;
+    const showPin = (at) => {
+      if (!marker) {
+        marker = view.addPin(at, "Your pin", COLOURS.pin, { draggable: true });
+        marker.on("drag", () => setPin(marker.getLngLat()));
+        marker.on("dragend", () => view.turnTags());
+      }
+      marker.setLngLat(at);
+      view.turnTags();
       hint.textContent = "Your pin is on the map. Drag it or press elsewhere to move it, and then send it.";
+    };
+    view.addStart(task.start);
+    if (pin) showPin(pin);
+    hurry = onPointing(view.map, (lngLat) => {
+      setPin(lngLat);
+      showPin(lngLat);
     });
   });
 
   const sendPin = () =>
     attempt(problem, () => {
+      hurry?.();
       if (!pin) throw new Error("Put a pin on the map first.");
-      const { lat, lng } = pin.getLngLat().wrap();
-      return send("pin", { lat, lon: lng }, "Your last pin is saved.");
+      return send("pin", pin, "Your last pin is saved.");
     });
   const skip = () => attempt(problem, () => send("skip", {}, "Skipped."));
 
@@ -38,42 +58,53 @@ export function followingPanel({ task, you, limits, map }, send) {
     hint,
     problem,
     buttons(button("primary", "Send pin", sendPin), !isPractice && button("quiet", "Skip this one", skip)),
-    !isPractice && flagForm(limits, send),
+    !isPractice && flagForm(limits, draft, send),
     folded("Legend", true, legend()),
   ];
 }
 
+/** A press counts only after a moment, since a double click zooms. The function returned ends that wait. */
 function onPointing(map, act) {
-  if (!map) return;
-  // A double click zooms, and must not move the pin on its way.
-  let click;
+  let pressed, timer;
+  const forget = () => {
+    clearTimeout(timer);
+    pressed = null;
+  };
+  const hurry = () => {
+    if (pressed) act(pressed);
+    forget();
+  };
   map.on("click", ({ lngLat, originalEvent }) => {
-    clearTimeout(click);
-    if (originalEvent.detail < 2) click = setTimeout(() => act(lngLat), 250);
+    forget();
+    if (originalEvent.detail < 2) [pressed, timer] = [lngLat, setTimeout(hurry, 250)];
   });
-  map.on("zoomstart", ({ originalEvent }) => originalEvent && clearTimeout(click));
-  map.on("remove", () => clearTimeout(click));
+  map.on("zoomstart", ({ originalEvent }) => /^(dblclick|touch)/.test(originalEvent?.type) && forget());
+  map.on("remove", forget);
   map.getCanvas().addEventListener("keydown", ({ key }) => key === "Enter" && act(map.getCenter()));
+  window.onpagehide = hurry;
+  return hurry;
 }
 
-function flagForm(limits, send) {
+function flagForm(limits, draft, send) {
   const problem = problemLine();
-  const choices = Object.entries(FLAGS).map(([value, label]) =>
-    element("label", { className: "choice" }, element("input", { type: "radio", name: "flag", value, required: true }), label),
-  );
+  const comment = wordsBox(draft, limits.characters, { id: "comment", rows: 2 });
+  const choices = Object.entries(FLAGS).map(([value, label]) => {
+    const kept = { checked: value === draft.flag, onchange: () => draft.change({ flag: value }) };
+    return element("label", { className: "choice" }, element("input", { type: "radio", name: "flag", value, required: true, ...kept }), label);
+  });
   const onsubmit = (event) => {
     event.preventDefault();
-    const fields = Object.fromEntries(new FormData(event.target));
-    attempt(problem, () => send("flag", fields, "Your flag is saved. A reviewer will look at it."));
+    const flag = new FormData(event.target).get("flag");
+    attempt(problem, () => send("flag", { flag, comment: comment.read() }, "Your flag is saved. A reviewer will look at it."));
   };
   const form = element(
     "form",
     { onsubmit },
     element("fieldset", { ariaLabel: "What is wrong" }, choices),
     element("label", { htmlFor: "comment" }, "Comment"),
-    element("textarea", { id: "comment", name: "comment", rows: 2, maxLength: limits.characters, dir: "auto" }),
+    comment.nodes,
     problem,
     buttons(element("button", { className: "secondary" }, "Send flag")),
   );
-  return folded("Flag this description", false, form);
+  return folded("Flag this description", Boolean(draft.flag || draft.words), form);
 }

@@ -1,8 +1,9 @@
 // One description as the reviewer sees it: with its goal, its pins, and why it is in review.
 
 import { element } from "../../web/static/dom.js";
+import { tidied, wordsBox } from "./drafts.js";
 import { FLAGS, guidelines } from "./guidelines.js";
-import { attempt, button, buttons, heading, list, metres, paragraph, problemLine, quoted } from "./parts.js";
+import { TOO_LATE, attempt, button, buttons, heading, list, metres, newsLine, paragraph, problemLine, quoted } from "./parts.js";
 import { COLOURS, around, hideMap, showMap } from "./study-map.js";
 
 export const STATES = {
@@ -11,6 +12,7 @@ export const STATES = {
   validated: "Validated",
   missed: "Missed by followers",
   discarded: "Discarded",
+  spare: "Spare",
   example: "Seeded example",
 };
 const REASONS = {
@@ -22,8 +24,8 @@ const REASONS = {
   flagged: "A follower flagged it.",
 };
 
-/** `actions.show(change, news)` goes to another description, and `actions.judge(fields)` posts a verdict. */
-export function descriptionPanel({ description, count, position, map }, choice, actions) {
+/** `actions.show(change, line)` goes to another description, and `actions.judge(fields)` posts a verdict. */
+export function descriptionPanel({ description, count, position, choice, limits, map }, drafts, actions) {
   const problem = problemLine();
   const show = (change) => attempt(problem, () => actions.show(change));
   const step = (label, to) =>
@@ -36,9 +38,12 @@ export function descriptionPanel({ description, count, position, map }, choice, 
   const chooser = element("select", { id: "state", ariaLabel: "Show", onchange }, states);
   chooser.value = choice.state ?? "";
   const pager = count > 0 && [step("Back", position - 1), `${position + 1} of ${count}`, step("Next", position + 1)];
+  const unsent = drafts.all().filter(([id, { words }]) => Number(id) !== description?.id && tidied(words));
+  const links = unsent.map(([id]) => button("quiet", `Description ${id}`, () => show({ description: Number(id) })));
   const browser = [
     element("div", { className: "pager" }, chooser, pager),
     choice.writer && paragraph("lead", `Only by ${choice.writer}. `, button("quiet", "Show everyone's", () => show({ writer: null }))),
+    links.length > 0 && paragraph("lead", "Feedback not sent: ", links),
   ];
   if (!description) {
     hideMap();
@@ -60,10 +65,11 @@ export function descriptionPanel({ description, count, position, map }, choice, 
     ...browser,
     heading(`Description ${description.id}`),
     paragraph("lead", `${STATES[description.state]}. ${author}${stage}.`),
+    description.state === "spare" && paragraph("lead", "Another description of its scenario is in use. This one stands in if that fails."),
     quoted(description.text),
     reasons.length > 0 && list("reasons", reasons.map((reason) => REASONS[reason])),
     follows.length > 0 && list("rules", follows.map(followLine)),
-    verdictForm(description, problem, actions),
+    verdictForm(description, limits, drafts, problem, actions),
     guidelines("The writer's rules", false),
   ];
 }
@@ -79,19 +85,34 @@ async function drawOn(map, description) {
   view?.addScenario(description);
 }
 
-function verdictForm({ id, revision, verdict }, problem, actions) {
-  const feedback = element("textarea", { id: "feedback", rows: 3, dir: "auto" });
+function verdictForm({ id, revision, verdicts }, limits, drafts, problem, actions) {
+  const feedback = wordsBox(drafts.of(id), limits.characters, { id: "feedback", rows: 3 });
   const judge = (isGood) => () =>
     attempt(problem, async () => {
-      await actions.judge({ description: id, revision, is_good: isGood, feedback: feedback.value });
-      await actions.show({}, `Description ${id} is ${isGood ? "marked good" : "discarded"}.`);
+      const words = feedback.read();
+      try {
+        await actions.judge({ description: id, revision, is_good: isGood, feedback: words });
+      } catch (error) {
+        if (error.status !== TOO_LATE) throw error;
+        return actions.show({ description: id }, problemLine(error.message));
+      }
+      // The reviewer may have typed on while a slow server answered.
+      if (tidied(drafts.get(id).words) === words) drafts.remove(id);
+      const news = `Description ${id} is ${isGood ? "marked good" : "discarded"}.`;
+      await actions.show({}, newsLine(news)).catch((error) => {
+        throw new Error(`${news} The next did not load. ${error.message}`);
+      });
     });
+  const given = verdicts.map((verdict, index) => {
+    const title = `${index === verdicts.length - 1 ? "Last" : "Earlier"} verdict: ${verdict.is_good ? "good" : "discarded"}. `;
+    return paragraph("lead", title, element("bdi", {}, verdict.feedback));
+  });
   return element(
     "div",
     {},
-    verdict && paragraph("lead", `Last verdict: ${verdict.is_good ? "good" : "discarded"}. `, element("bdi", {}, verdict.feedback)),
+    given,
     element("label", { htmlFor: "feedback" }, "Feedback for the writer"),
-    feedback,
+    feedback.nodes,
     problem,
     buttons(button("primary", "Good", judge(true)), button("secondary", "Discard", judge(false))),
   );

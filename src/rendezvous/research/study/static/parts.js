@@ -2,6 +2,9 @@
 
 import { element } from "../../web/static/dom.js";
 
+// The statuses with which the server refuses a link, and an answer to a page that is out of date.
+export const [NOT_ALLOWED, TOO_LATE] = [403, 409];
+
 export const byId = (id) => document.getElementById(id);
 
 /** The token follows the "#", which browsers put in no request and no referrer. */
@@ -11,6 +14,7 @@ export const heading = (text) => element("h2", { tabIndex: -1 }, text);
 export const paragraph = (className, ...children) => element("p", { className }, ...children);
 export const quoted = (text) => element("blockquote", { dir: "auto" }, text);
 export const problemLine = (text = "") => element("p", { className: "problem", role: "alert" }, text);
+export const newsLine = (text) => element("p", { className: "news", role: "status" }, text);
 export const button = (className, label, onclick) => element("button", { className, type: "button", onclick }, label);
 export const list = (className, items) => element("ul", { className }, items.map((item) => element("li", {}, item)));
 

@@ -2,21 +2,36 @@
 
 import { element } from "../../web/static/dom.js";
 import { request } from "../../web/static/request.js";
+import { Drafts, tidied } from "./drafts.js";
 import { descriptionPanel } from "./judging.js";
-import { attempt, button, buttons, byId, heading, problemLine, showPanel, tokenOfLink } from "./parts.js";
+import { NOT_ALLOWED, attempt, button, buttons, byId, heading, problemLine, showPanel, tokenOfLink } from "./parts.js";
 import { progressPanel } from "./progress.js";
 import { hideMap } from "./study-map.js";
 
+const QUEUE = { state: "review" };
+
 const post = (act, fields) => request(`study/review/${act}`, { json: { secret: tokenOfLink(), ...fields } });
 
-async function showDescription(choice, news) {
-  const reply = await post("description", choice);
+const draftsIn = (reply) => new Drafts(`feedback-${reply.created_at}`);
+
+async function showDescription(choice, line) {
+  showReply(await post("description", choice), line);
+}
+
+function showReply(reply, line) {
   showTabs("Descriptions", reply.study);
   const actions = {
-    show: (change, news) => showDescription({ ...choice, position: reply.position, ...change }, news),
+    show: (change, line) => showDescription({ ...reply.choice, position: reply.position, ...change }, line),
     judge: (fields) => post("verdict", fields),
   };
-  showPanel(news && element("p", { className: "news", role: "status" }, news), descriptionPanel(reply, choice, actions));
+  showPanel(line, descriptionPanel(reply, draftsIn(reply), actions));
+}
+
+/** Begin at the queue, or where feedback was left unsent. */
+async function resume() {
+  const reply = await post("description", QUEUE);
+  const [id] = draftsIn(reply).all().find(([, { words }]) => tidied(words)) ?? [];
+  showReply(id ? await post("description", { ...QUEUE, description: Number(id) }) : reply);
 }
 
 async function showProgress() {
@@ -26,7 +41,7 @@ async function showProgress() {
   showPanel(progressPanel(progress, (choice) => go(() => showDescription(choice))));
 }
 
-const PAGES = { Descriptions: () => showDescription({ state: "review" }), Progress: showProgress };
+const PAGES = { Descriptions: () => showDescription(QUEUE), Progress: showProgress };
 
 function showTabs(current, study) {
   byId("title").textContent = study;
@@ -39,7 +54,16 @@ function showTabs(current, study) {
   for (const tab of tabs.children) tab.ariaCurrent = tab.textContent === current ? "page" : null;
 }
 
-const go = (show) => attempt(problemLine(), () => show().catch((error) => askForSecret(error.message)));
+function go(show) {
+  const explain = ({ status, message }) => {
+    if (status === NOT_ALLOWED) return askForSecret(message);
+    const fault = element("div", { id: "fault" }, problemLine(message), buttons(button("primary", "Try again", () => go(show))));
+    byId("fault")?.remove();
+    byId("panel").prepend(fault);
+    fault.scrollIntoView({ block: "nearest" });
+  };
+  return attempt(problemLine(), () => show().catch(explain));
+}
 
 function askForSecret(fault) {
   hideMap();
@@ -49,7 +73,7 @@ function askForSecret(fault) {
     // The whole link will do as well.
     history.replaceState(null, "", `#${input.value.trim().split("#").at(-1)}`);
     byId("tabs").replaceChildren();
-    go(PAGES.Descriptions);
+    go(resume);
   };
   const form = [
     element("label", { htmlFor: "secret" }, "The study's secret, or the reviewer's link"),
@@ -61,4 +85,4 @@ function askForSecret(fault) {
 }
 
 window.onhashchange = () => location.reload();
-go(tokenOfLink() ? PAGES.Descriptions : async () => askForSecret());
+go(tokenOfLink() ? resume : async () => askForSecret());

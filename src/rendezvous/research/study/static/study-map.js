@@ -10,6 +10,10 @@ export const COLOURS = { goal: "#d6293e", pin: "#17233b" };
 const SYMBOL_LAYER = "symbols";
 const NAMELESS_M = 200;
 const EQUATOR_M = 40075000;
+// A pin stands above its point, and the zoom buttons are on the right.
+const PIN_PX = 40;
+const BUTTONS_PX = 50;
+const POPUP_GAP_PX = 15;
 
 const frame = document.querySelector(".map-frame");
 let current;
@@ -31,7 +35,8 @@ export async function showMap(info, points, keyHint) {
   const bounds = new maplibregl.LngLatBounds();
   // The nearest turn of the globe, for a map that spans the antimeridian.
   for (const { lat, lon } of points) bounds.extend([lon - 360 * Math.round((lon - near) / 360), lat]);
-  const padding = Math.min(container.clientWidth, container.clientHeight) / 10;
+  const margin = Math.min(container.clientWidth, container.clientHeight) / 10;
+  const padding = points[1] ? { top: margin + PIN_PX / 2, right: margin + BUTTONS_PX, bottom: margin + PIN_PX / 2, left: margin } : 0;
   let map;
   try {
     map = await createBasemap(container, info, { bounds, fitBoundsOptions: { padding, maxZoom: points[1] ? 16 : 15 } });
@@ -61,7 +66,8 @@ export const tagsOf = (place) =>
   Object.entries(place.tags ?? {}).map(([key, value]) => `${key}: ${value}`.replace(/[_]|:(?! )/g, " ").replace(/;/g, ", "));
 
 class StudyMap {
-  #popup = new maplibregl.Popup({ closeButton: false, closeOnClick: false, focusAfterOpen: false, offset: 15 });
+  #popup = new maplibregl.Popup({ closeButton: false, closeOnClick: false, focusAfterOpen: false });
+  #markers = [];
 
   constructor(map) {
     this.map = map;
@@ -76,6 +82,7 @@ class StudyMap {
     const sizeMarks = () => (map.getContainer().dataset.zoom = map.getZoom() < 15 ? "far" : "near");
     sizeMarks();
     map.on("zoom", sizeMarks);
+    map.on("moveend", () => this.turnTags());
     map.on("mousemove", showSymbol);
     map.on("click", showSymbol);
   }
@@ -83,17 +90,40 @@ class StudyMap {
   open(place) {
     const about = [place.name && capital(place.type), ...tagsOf(place)].filter(Boolean);
     const content = element("div", {}, element("strong", { dir: "auto" }, titleOf(place)), list("tags", about));
-    this.#popup.setLngLat(place).setDOMContent(content).addTo(this.map);
+    // The press that opens it may also put a pin there, so it goes below the place, or else above such a pin.
+    const below = [0, POPUP_GAP_PX];
+    const above = [0, -PIN_PX - POPUP_GAP_PX];
+    const { clientWidth, clientHeight } = this.map.getContainer();
+    const { x, y } = this.map.project(place);
+    const isLow = y > (clientHeight + PIN_PX) / 2 && y > clientHeight - 3 * PIN_PX;
+    const side = x < clientWidth / 3 ? "-left" : x > (2 * clientWidth) / 3 ? "-right" : "";
+    this.#popup.options.anchor = (isLow ? "bottom" : "top") + side;
+    this.#popup.setOffset(isLow ? above : below).setLngLat(place).setDOMContent(content).addTo(this.map);
+  }
+
+  /** Put each label on a side of its marker where the edge of the map does not cut it. */
+  turnTags() {
+    const frame = this.map.getContainer().getBoundingClientRect();
+    for (const node of this.#markers.map((marker) => marker.getElement())) {
+      const label = node.querySelector(".tag");
+      const sides = node.classList.contains("follower") ? ["left", "right"] : ["right", "left"];
+      for (const side of label ? sides : []) {
+        label.dataset.side = side;
+        const box = label.getBoundingClientRect();
+        if (box.left > frame.left && box.right < frame.right - BUTTONS_PX) break;
+      }
+    }
   }
 
   /** Bring a place into view, with its pop-up. */
   visit(place) {
+    this.map.once("moveend", () => this.open(place));
     this.map.easeTo({ center: place, zoom: Math.max(this.map.getZoom(), 16) });
-    this.open(place);
   }
 
   addStart(place) {
-    return this.#add(place, element("div", { className: "start-marker" }, tag("Start")), "Start");
+    this.#add(place, element("div", { className: "start-marker" }, tag("Start")), "Start");
+    this.turnTags();
   }
 
   addPin(place, label, colour, options) {
@@ -108,6 +138,7 @@ class StudyMap {
     }
     this.addStart(start);
     this.addPin(goal, "Goal", COLOURS.goal).addClassName("goal");
+    this.turnTags();
     addNamelessRing(this.map, goal);
   }
 
@@ -115,6 +146,7 @@ class StudyMap {
     const marker = new maplibregl.Marker({ element: node, ...options }).setLngLat(place).addTo(this.map);
     Object.assign(node, { role: "img", ariaLabel: label });
     if (place.type) node.onclick = node.onmouseenter = () => this.open(place);
+    this.#markers.push(marker);
     return marker;
   }
 }

@@ -2,50 +2,81 @@
 
 import { element } from "../../web/static/dom.js";
 import { request } from "../../web/static/request.js";
+import { Drafts, tidied } from "./drafts.js";
 import { followingPanel } from "./following.js";
 import { guidelines } from "./guidelines.js";
-import { attempt, button, buttons, byId, folded, heading, paragraph, problemLine, quoted, showPanel, tokenOfLink } from "./parts.js";
+import { TOO_LATE, attempt, button, buttons, byId, folded, heading, newsLine, paragraph, problemLine, quoted, showPanel, tokenOfLink } from "./parts.js";
 import { hideMap } from "./study-map.js";
 import { writingPanel } from "./writing.js";
 
 const post = (act, fields) => request(`study/${act}`, { json: { token: tokenOfLink(), ...fields } });
+// A draft is named by its task's key, and says whose it is, since a browser may be shared.
+const drafts = new Drafts("task");
+const MOST_DRAFTS = 200;
 let isWelcomed = false;
 
-/** Show the next task, under `news` of the last. */
-async function advance(news) {
-  const saved = news && element("p", { className: "news", role: "status" }, news);
+/** Show the next task, under a line about what became of the last. */
+async function advance(saved) {
   let visit;
   try {
-    visit = await post("next");
+    visit = await post("next", { drafts: drafts.all().slice(0, MOST_DRAFTS).map(([key]) => key) });
   } catch (error) {
     return showPause([saved, heading("The study did not open")], "Try again", error.message);
   }
   const { study, task, you } = visit;
   document.title = byId("title").textContent = study;
   byId("you").textContent = standingOf(visit);
+  const unsent = unsentWords(visit);
   if (you.stage === "practising" && !you.practised && !isWelcomed) {
     isWelcomed = true;
     return showPause(welcome(visit), "Begin");
   }
-  if (!task) return showPause([saved, ...idle(visit)], "Look again", "", feedback(visit));
+  if (!task) return showPause([saved, ...idle(visit)], "Look again", "", [unsent, feedback(visit)]);
 
   async function send(act, fields, news) {
-    await post(act, { task: task.key, ...fields });
-    await advance(news);
+    try {
+      await post(act, { task: task.key, ...fields });
+    } catch (error) {
+      if (error.status !== TOO_LATE) throw error;
+      return advance(problemLine(error.message));
+    }
+    await advance(newsLine(news));
   }
-  const panel = task.kind === "write" ? writingPanel(visit, send) : followingPanel(visit, send);
+  const kept = drafts.of(task.key);
+  const draft = { ...kept, change: (fields) => kept.change({ ...fields, by: you.pseudonym }) };
+  const panel = (task.kind === "write" ? writingPanel : followingPanel)(visit, draft, send);
   const [latest] = visit.verdicts;
   const isQualifying = task.kind === "write" && visit.is_newly_qualified;
   const isUnread = latest && task.kind === "write" && (you.stage === "training" || isQualifying || !latest.is_good);
   const qualified = isQualifying && paragraph("news", "You have qualified, and no longer wait for feedback.");
-  showPanel(saved, isUnread && verdictCard(latest), qualified, panel, feedback(visit));
+  showPanel(saved, isUnread && verdictCard(latest), qualified, unsent, panel, feedback(visit));
+}
+
+/** Forget the drafts of past tasks, except for words that the study never got: show those. */
+function unsentWords({ task, you, sent }) {
+  const cards = [];
+  for (const [key, { by, words }] of drafts.all()) {
+    if (by !== you.pseudonym || key === task?.key || !(key in sent)) continue;
+    if (["", sent[key]].includes(tidied(words))) {
+      drafts.remove(key);
+      continue;
+    }
+    const remove = () => {
+      drafts.remove(key);
+      (section.children.length > 2 ? card : section).remove();
+    };
+    const card = element("div", { className: "feedback" }, quoted(words), button("quiet", "Delete", remove));
+    cards.push(card);
+  }
+  const section = folded("Your words that were not sent", !task, cards);
+  return cards.length > 0 && section;
 }
 
 /** A page with no map, and one button that goes on. */
-function showPause(children, label, fault = "", after = null) {
+function showPause(children, label, fault = "", after = []) {
   hideMap();
   const problem = problemLine(fault);
-  showPanel(children, problem, buttons(button("primary", label, () => attempt(problem, advance))), after);
+  showPanel(children, problem, buttons(button("primary", label, () => attempt(problem, advance))), ...after);
 }
 
 function standingOf({ you, limits }) {

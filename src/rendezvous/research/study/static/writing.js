@@ -1,6 +1,7 @@
 // The task of describing a goal.
 
 import { element } from "../../web/static/dom.js";
+import { wordsBox } from "./drafts.js";
 import { guidelines } from "./guidelines.js";
 import { attempt, button, buttons, folded, heading, list, paragraph, problemLine } from "./parts.js";
 import { around, showMap, tagsOf, titleOf } from "./study-map.js";
@@ -9,17 +10,15 @@ import { legend, symbol } from "./symbols.js";
 const ZONES = { near: "Near the goal", route: "Along the way", beyond: "Beyond the goal", area: "In the area" };
 
 /** `send(act, fields, news)` posts an answer and goes on to the next task. */
-export function writingPanel({ task, you, limits, map }, send) {
+export function writingPanel({ task, you, limits, map }, draft, send) {
   const shown = showMap({ ...map, name: task.key }, [task.start, ...around(task.goal)], "Arrows move, + and − zoom");
   shown.then((view) => view?.addScenario(task));
 
   const problem = problemLine();
-  const text = element("textarea", { id: "text", rows: 5, maxLength: limits.characters, dir: "auto" });
-  text.placeholder = `Meet me at the ${task.goal.type}…`;
-  keepDraft(text, task.key);
+  const text = wordsBox(draft, limits.characters, { id: "text", rows: 5, placeholder: `Meet me at the ${task.goal.type}…` });
   const onsubmit = (event) => {
     event.preventDefault();
-    attempt(problem, () => send("write", { text: text.value }, "Your description is saved."));
+    attempt(problem, () => send("write", { text: text.read() }, "Your description is saved."));
   };
   const skip = () => attempt(problem, () => send("skip", {}, "Skipped."));
 
@@ -45,7 +44,7 @@ export function writingPanel({ task, you, limits, map }, send) {
       "form",
       { onsubmit },
       element("label", { htmlFor: "text" }, "Your description"),
-      text,
+      text.nodes,
       problem,
       buttons(element("button", { className: "primary" }, "Send"), button("quiet", "Skip this one", skip)),
     ),
@@ -53,14 +52,4 @@ export function writingPanel({ task, you, limits, map }, send) {
     folded(`Landmarks (${task.landmarks.length})`, false, zones),
     folded("Legend", false, legend()),
   ];
-}
-
-/** A reload brings back what was typed. */
-function keepDraft(text, key) {
-  try {
-    text.value = sessionStorage.getItem(key) ?? "";
-    text.oninput = () => sessionStorage.setItem(key, text.value);
-  } catch {
-    // A browser that blocks storage throws, and the task can be done without it.
-  }
 }

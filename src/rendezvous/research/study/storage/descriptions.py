@@ -11,6 +11,9 @@ from rendezvous.research.study.storage.table import SqlTable
 # The follows that count: those made in earnest, by someone whose work stands.
 _COUNTED = """follows f JOIN tasks t ON t.id = f.task JOIN descriptions d ON d.id = t.description
     WHERE t.kind = 'follow' AND t.state = 'done'"""
+# The referrals that await a verdict, less those that a discarded person's pin or flag made.
+_PENDING = """referrals r WHERE verdict IS NULL AND NOT EXISTS (
+    SELECT 1 FROM follows f JOIN tasks t ON t.id = f.task WHERE f.id = r.follow AND t.state = 'void')"""
 _ANSWER = "lat, lon, error_m, flag, comment"
 
 
@@ -51,11 +54,21 @@ class Descriptions(SqlTable):
     def by(self, writer: int) -> list[Submission]:
         return self._where("writer = :writer ORDER BY id", writer=writer)
 
-    def numbers(self, state: State | None, writer: int | None) -> list[int]:
-        """Those in a state and by a writer: the latest first, but in turn for those in review."""
+    def of(self, scenario: int) -> list[Submission]:
+        return self._where("scenario = :scenario ORDER BY id", scenario=scenario)
+
+    def written_at(self, writer: int) -> dict[int, float]:
+        return dict(self._run("SELECT id, written_at FROM descriptions WHERE writer = :id", id=writer))
+
+    def numbers(self, state: State | None, writer: int | None = None) -> list[int]:
+        """Those in a state and by a writer: the latest first, but in turn for those in review.
+
+        A description that was flagged after it was discarded is among both of those.
+        """
         order = "ASC" if state is State.REVIEW else "DESC"
         return self._column(
-            "SELECT id FROM descriptions WHERE state = coalesce(:state, state) "
+            "SELECT id FROM descriptions WHERE (state = coalesce(:state, state) "
+            f"OR :state = 'review' AND id IN (SELECT description FROM {_PENDING})) "
             f"AND writer = coalesce(:writer, writer) ORDER BY id {order}",
             state=state,
             writer=writer,
@@ -119,7 +132,7 @@ class Reviews(SqlTable):
         self._insert("referrals", description=description, reason=reason, follow=follow, made_at=self._now)
 
     def pending(self, description: int) -> list[Reason]:
-        sql = "SELECT DISTINCT reason FROM referrals WHERE description = :id AND verdict IS NULL"
+        sql = f"SELECT DISTINCT reason FROM {_PENDING} AND description = :id"
         return [*map(Reason, self._column(sql, id=description))]
 
     def last_follow_referred(self, writer: int, reason: Reason) -> int:
@@ -127,7 +140,7 @@ class Reviews(SqlTable):
             WHERE d.writer = :writer AND reason = :reason"""
         return int(self._column(sql, writer=writer, reason=reason)[0])
 
-    def decide(self, description: int, verdict: Verdict) -> None:
+    def decide(self, description: int, verdict: Verdict) -> int:
         number = self._insert(
             "verdicts",
             description=description,
@@ -137,24 +150,33 @@ class Reviews(SqlTable):
         )
         sql = "UPDATE referrals SET verdict = :verdict WHERE description = :id AND verdict IS NULL"
         self._run(sql, verdict=number, id=description)
+        return number
 
-    def verdict(self, description: int) -> Verdict | None:
-        sql = "SELECT is_good, feedback FROM verdicts WHERE description = :id ORDER BY id DESC"
-        found = self._run(sql, id=description).fetchone()
-        return Verdict(bool(found[0]), found[1]) if found else None
+    def withdraw(self, description: int, reason: Reason, verdict: int) -> None:
+        """End a referral, which a verdict on another description has left with no cause."""
+        sql = """UPDATE referrals SET verdict = :verdict
+            WHERE description = :id AND reason = :reason AND verdict IS NULL"""
+        self._run(sql, verdict=verdict, id=description, reason=reason)
+
+    def verdicts(self, description: int) -> list[Verdict]:
+        sql = "SELECT is_good, feedback FROM verdicts WHERE description = :id ORDER BY id"
+        return [Verdict(bool(is_good), feedback) for is_good, feedback in self._run(sql, id=description)]
+
+    def failed_at(self, writer: int) -> list[float]:
+        """When each of a writer's descriptions that are now discarded became so."""
+        sql = """SELECT min(made_at) FROM verdicts v JOIN descriptions d ON d.id = v.description
+            WHERE d.writer = :writer
+            AND NOT EXISTS (SELECT 1 FROM verdicts WHERE description = d.id AND is_good AND id >= v.id)
+            GROUP BY d.id"""
+        return self._column(sql, writer=writer)
 
     def revision(self, description: int) -> int:
         """A number that grows with each referral and each verdict."""
         tables = ("referrals", "verdicts")
         return sum(self._count(f"{table} WHERE description = :id", id=description) for table in tables)
 
-    def latest_for(self, writer: int, most: int) -> list[tuple[str, Verdict]]:
-        """The texts of a writer that were judged last, with the verdicts that stand."""
-        rows = self._run(
-            """SELECT d.text, is_good, feedback, max(v.id) AS latest
-            FROM verdicts v JOIN descriptions d ON d.id = v.description
-            WHERE d.writer = :writer GROUP BY d.id ORDER BY latest DESC LIMIT :most""",
-            writer=writer,
-            most=most,
-        )
-        return [(text, Verdict(bool(is_good), feedback)) for text, is_good, feedback, _ in rows]
+    def latest_for(self, writer: int, most: int) -> list[int]:
+        """The descriptions of a writer that were judged last."""
+        sql = """SELECT d.id FROM verdicts v JOIN descriptions d ON d.id = v.description
+            WHERE d.writer = :writer GROUP BY d.id ORDER BY max(v.id) DESC LIMIT :most"""
+        return self._column(sql, writer=writer, most=most)

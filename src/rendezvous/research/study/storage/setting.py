@@ -20,6 +20,10 @@ class StudySettings(SqlTable):
         return str(self._column("SELECT name FROM study")[0])
 
     @property
+    def created_at(self) -> float:
+        return float(self._column("SELECT created_at FROM study")[0])
+
+    @property
     def area(self) -> Bounds:
         return Bounds(*json.loads(self._column("SELECT area FROM study")[0]))
 
@@ -55,6 +59,9 @@ class Participants(SqlTable):
 
     def holding(self, token_sha256: str) -> Participant | None:
         return next(iter(self._where("token_sha256 = :digest", digest=token_sha256)), None)
+
+    def token_sha256(self, participant: int) -> str:
+        return str(self._column("SELECT token_sha256 FROM participants WHERE id = :id", id=participant)[0])
 
     def set_token(self, participant: int, token_sha256: str | None) -> None:
         self._update("participants", participant, token_sha256=token_sha256)

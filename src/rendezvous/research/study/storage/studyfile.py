@@ -14,7 +14,8 @@ from rendezvous.files import atomic_write
 from rendezvous.research.study.errors import StudyError
 from rendezvous.research.study.storage.ledger import Ledger
 
-FORMAT_VERSION = 1
+# Format 2 has the tables of format 1, and one more state of a description, "spare".
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"RVST")
 PATIENCE_S = 30
 
@@ -98,23 +99,31 @@ class StudyFile:
     @contextmanager
     def reading(self) -> Iterator[Ledger]:
         """The study as it is at one moment."""
-        yield from self._transaction("BEGIN")
+        with self._transaction("BEGIN") as ledger:
+            yield ledger
 
     @contextmanager
     def writing(self) -> Iterator[Ledger]:
         """The study, with all other writers kept out. Changes are on disk once the block has ended."""
-        yield from self._transaction("BEGIN IMMEDIATE")
+        with self._transaction("BEGIN IMMEDIATE") as ledger:
+            if self._version < FORMAT_VERSION:
+                self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            yield ledger
 
+    @contextmanager
     def _transaction(self, begin: str) -> Iterator[Ledger]:
         with self._lock, self._explained(), self._db:
             self._db.execute(begin)
             yield Ledger(self._db, self._clock())
 
+    @property
+    def _version(self) -> int:
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+
     def _check_format(self) -> None:
         if self._db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise StudyError(f"{self.path} is not a Rendezvous study")
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
+        if (version := self._version) > FORMAT_VERSION:
             raise StudyError(
                 f"{self.path} is from a newer release (study format {version}; this release reads up to "
                 f"{FORMAT_VERSION}): upgrade rendezvous-geo"

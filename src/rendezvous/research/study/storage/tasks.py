@@ -17,14 +17,15 @@ _BANK = """descriptions d JOIN participants p ON p.id = d.writer
     WHERE (d.state = 'example' OR d.state = 'validated' AND d.pins_due = 0 AND p.qualified_at IS NOT NULL)"""
 _HELD = "tasks WHERE state = 'open' AND due_at > :now"
 
-# Each gives a scenario and a description.
+# Each gives a scenario and a description. Scenarios go out in order, so one that has come back is first.
 _OFFERS = {
     TaskKind.PRACTISE: f"""SELECT d.scenario, d.id FROM {_BANK} AND {_UNMET.format("d.scenario")}
         ORDER BY (SELECT count(*) FROM tasks WHERE description = d.id AND kind = 'practise'),
         d.origin = 'generated', d.id""",
     TaskKind.WRITE: f"""SELECT s.id, NULL FROM {_UNDESCRIBED} AND {_UNMET.format("s.id")}
         AND s.id NOT IN (SELECT scenario FROM {_HELD} AND kind = 'write')
-        ORDER BY (SELECT count(*) FROM tasks WHERE scenario = s.id), s.id""",
+        ORDER BY (SELECT max(count(*) + 1, :eager) FROM tasks WHERE scenario = s.id AND kind = 'write'),
+        s.id""",
     TaskKind.FOLLOW: f"""SELECT d.scenario, d.id FROM descriptions d
         WHERE d.state IN ('following', 'validated') AND d.pins_due > 0 AND {_UNMET.format("d.scenario")}
         AND d.pins_due > (SELECT count(*) FROM {_HELD} AND kind = 'follow' AND description = d.id)
@@ -33,9 +34,12 @@ _OFFERS = {
 
 
 class Tasks(SqlTable):
-    def offer(self, participant: int, kind: TaskKind) -> tuple[int, int | None] | None:
-        """The scenario and the description of a task that is free, or that its holder has left too long."""
-        found = self._run(f"{_OFFERS[kind]} LIMIT 1", participant=participant).fetchone()
+    def offer(self, participant: int, kind: TaskKind, *, eager: int) -> tuple[int, int | None] | None:
+        """The scenario and the description of a task that is free, or that its holder has left too long.
+
+        A scenario that `eager` writers have had comes after those that fewer have.
+        """
+        found = self._run(f"{_OFFERS[kind]} LIMIT 1", participant=participant, eager=eager).fetchone()
         return (found[0], found[1]) if found else None
 
     def add(
