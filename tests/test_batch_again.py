@@ -172,3 +172,11 @@ def test_a_data_frame_keeps_its_corrections(town):
     again = locator.locate_many(frame)
     assert list(again["status"]) == ["located", "checked", "located", "not_found"]
     assert (again.geometry[1].y, [name for name in again if "input_" in name]) == (SPOT[0], ["input_status"])
+
+
+def test_a_correction_off_the_map_is_kept_and_pointed_out():
+    batch("calls.csv", "a.csv")
+    edit("a.csv", {0: {"lat": SPOT[0], "lon": SPOT[1]}, 1: {"lat": SPOT[1], "lon": SPOT[0]}})
+    rows, err = batch("a.csv", "b.csv")
+    assert position(rows[1]) == SPOT[::-1]
+    assert "off the map in 1 of the checked rows, such as line 3" in err

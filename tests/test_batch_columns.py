@@ -63,6 +63,10 @@ def batch(source, *options):
         ({"Address": "1 Exton Rd", "City": "Exton"}, "1 Exton Rd, Exton"),
         ({"Number": 7, "Name": "Ann Smith", "Address": "Elm St"}, "Elm St"),
         ({"Number": 7, "Caller": "Ann", "Street": "Elm St"}, "Elm St"),
+        ({"Description": "Pothole", "Address": "Elm St", "Cross Street": "Oak St"}, "Elm St & Oak St"),
+        ({"Description": "the cafe", "Street": "Elm St", "Cross Street": ""}, "the cafe"),
+        ({"Description": "", "Street": "Elm St", "Cross Street": ""}, "Elm St"),
+        ({"Directions": "the cafe", "Street": "Elm St", "Cross Street": "Oak St"}, "the cafe"),
         ({"Description": "the cafe", "Street": "Elm St", "City": "Town"}, "the cafe, Town"),
     ],
 )
@@ -153,6 +157,21 @@ def test_geoparquet_brings_its_coordinate_system(tmp_path, crs, encoding):
     frame.to_crs(crs).to_parquet(tmp_path / "in.parquet", geometry_encoding=encoding)
     (row,), _ = batch(tmp_path / "in.parquet")
     assert (row["lat"], row["lon"]) == pytest.approx((START[0] + 0.0009, START[1]), abs=3e-4)
+
+
+@pytest.mark.parametrize("ending", [".parquet", ".csv"])
+def test_projected_geoparquet_can_be_run_again(tmp_path, ending):
+    frame = geopandas.GeoDataFrame({"text": ["100 m north of you"]}, geometry=[POINT], crs=4326)
+    frame.to_crs(3067).to_parquet(tmp_path / "in.parquet")
+    run("batch", tmp_path / "in.parquet", "-o", tmp_path / f"a{ending}", "--map", DEMO_MAP)
+    (row,), _ = batch(tmp_path / f"a{ending}")
+    assert (row["moved_m"], row["change"]) == (0, None)
+
+
+def test_an_address_that_is_passed_over_is_named(tmp_path):
+    (tmp_path / "in.csv").write_text("Description,Address\nKiasma,Bulevardi 5\n")
+    assert "'Address' is not used" in batch(tmp_path / "in.csv")[1]
+    assert "not used" not in batch(tmp_path / "in.csv", "--street-column", "Address")[1]
 
 
 def test_a_table_whose_only_text_is_a_cell_of_data_is_refused(tmp_path):

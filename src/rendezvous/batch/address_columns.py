@@ -7,8 +7,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rendezvous.tables import as_text, is_missing
+from rendezvous.text.fields import AREAS
 
 OTHER = "other"
+ACCOUNT = "account"
+"""Free text beside the columns of a corner. It is the notes if the row has its corner, or else the text."""
+ENDS = ("cross_street", "from_street", "to_street")
 
 _NUMBER_ALONE = re.compile(r"\d+\s?[a-z]?(?:[-/]\d+)?", re.IGNORECASE)
 
@@ -21,6 +25,8 @@ class TextColumn(NamedTuple):
 
 def text_and_fields(row: Mapping[str, Any], columns: Sequence[TextColumn]) -> tuple[Any, dict[str, str]]:
     """A lone column of free text is given as it is, whatever its type."""
+    if account := next((name for name, role in columns if role == ACCOUNT), None):
+        return _beside_corner(row, account, [column for column in columns if column.role != ACCOUNT])
     fields = {role: text for name, role in columns if role != OTHER and (text := _text(row[name]))}
     cells = [row[name] for name, role in columns if role == OTHER]
     if address := fields.pop("address", None):
@@ -29,6 +35,17 @@ def text_and_fields(row: Mapping[str, Any], columns: Sequence[TextColumn]) -> tu
     if len(cells) == 1 and not any(role in ("address", "street", "place_name") for _, role in columns):
         return cells[0], fields
     return ", ".join(dict.fromkeys(filter(None, map(_text, cells)))), fields
+
+
+def _beside_corner(
+    row: Mapping[str, Any], account: str, columns: Sequence[TextColumn]
+) -> tuple[Any, dict[str, str]]:
+    text, fields = text_and_fields(row, columns)
+    told = _text(row[account])
+    if told and ("street" not in fields or fields.keys().isdisjoint(ENDS)):
+        return row[account], {role: fields[role] for role in (*AREAS, "notes") if role in fields}
+    notes = ". ".join(filter(None, (told, fields.get("notes"))))
+    return text, fields | ({"notes": notes} if notes else {})
 
 
 def _text(cell: Any) -> str:

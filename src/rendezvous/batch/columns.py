@@ -11,7 +11,7 @@ from importlib.resources import files
 from itertools import islice
 from typing import Any, NamedTuple
 
-from rendezvous.batch.address_columns import OTHER, TextColumn, text_and_fields
+from rendezvous.batch.address_columns import ACCOUNT, ENDS, OTHER, TextColumn, text_and_fields
 from rendezvous.batch.output import answer_columns
 from rendezvous.batch.starts import is_time, is_wgs84, to_wgs84
 from rendezvous.errors import InputError
@@ -42,7 +42,8 @@ class Layout(NamedTuple):
         return (row[self.text[0].name], {}) if len(self.text) == 1 else text_and_fields(row, self.text)
 
     def in_words(self) -> str:
-        texts = " + ".join(repr(column.name) for column in self.text if column.role != "notes")
+        texts = " + ".join(repr(column.name) for column in self.text if column.role not in ("notes", ACCOUNT))
+        texts += "".join(f" or, with no corner, from {name!r}" for name, role in self.text if role == ACCOUNT)
         texts += "".join(f", notes from {name!r}" for name, role in self.text if role == "notes")
         starts = " and ".join(map(repr, self.starts))
         return f"descriptions from {texts}, " + (f"starts from {starts}" if starts else "no starts")
@@ -94,6 +95,15 @@ class Columns:
         cells = [row.get(name) for row in islice(rows, SAMPLE_ROWS)]
         verdicts = [is_time(cell) for cell in cells if not is_missing(cell)]
         return self.without(name) if 2 * sum(verdicts) > len(verdicts) else self
+
+    def unused_addresses(self, columns: Collection[str]) -> list[str]:
+        """Columns that could place a row, but give way to descriptions that the user did not choose."""
+        used = layout_of(tuple(columns), self).text
+        if self.text_columns or any(role in _PLACING for _, role in used):
+            return []
+        usual = [*_USUAL["parts"]["address"], *_USUAL["parts"]["street"]]
+        others = answer_columns(columns) | {name for name, _ in used}
+        return [name for name in columns if name not in others and _goes_by(name, usual)]
 
     def without(self, *names: str) -> Columns:
         return replace(self, passed_over=(*self.passed_over, *names))
@@ -179,7 +189,17 @@ def _usual_text(
     text = find(_USUAL["text"])
     is_described = bool(text) and not _goes_by(text or "", _USUAL["short_text"])
     if is_described and _PLACING.isdisjoint(named):
-        parts = {OTHER: text or ""} | _found(_NARROWING, find) | dict(named)
+        parts = {OTHER: text or ""}
+        with suppress(InputError):
+            corner = _found(("address", "street", *ENDS), find) | dict(named)
+            # A lone address may be the caller's home, but a corner is where the thing happened.
+            if (
+                _goes_by(text or "", _USUAL["vague_text"])
+                and corner.keys() & _PLACING
+                and corner.keys() & ENDS
+            ):
+                parts = corner | {ACCOUNT: text or ""}
+        parts |= _found(_NARROWING, find) | dict(named)
         return tuple(TextColumn(name, role) for role, name in parts.items())
     parts = _found(_USUAL["parts"], find)
     for role, vague in _USUAL["parts_beside_street"].items():

@@ -27,6 +27,7 @@ from rendezvous.batch.recipe import LocatorSpec
 from rendezvous.batch.workers import WorkerPool, answer_backlog
 from rendezvous.errors import InputError
 from rendezvous.files import keep_access
+from rendezvous.geo import Point
 from rendezvous.progress import Progress
 from rendezvous.tables import TableRow, check_writable, read_table, write_table
 from rendezvous.tables.files import has_shapes
@@ -41,6 +42,9 @@ class Tally:
     first_error: str | None = None
     changes: Counter[str] | None = None
     """For a table that was located before: how many rows "moved", changed "status", or were "edited"."""
+    off_map: int = 0
+    """How many checked rows lie off the map, as after a slip in typing."""
+    first_off_map: str | None = None
 
     def add(self, row: TableRow, answer: dict[str, Any]) -> None:
         self.statuses[answer["status"]] += 1
@@ -77,6 +81,10 @@ class Job:
                 layout = columns.check(self.table.columns)
                 self._columns = columns.in_system(self.table.systems.get(layout.point or ""))
                 self._notes.append(layout.in_words())
+                if unused := columns.unused_addresses(self.table.columns):
+                    self._notes.append(
+                        f"{unused[0]!r} is not used: if it is the place, name it with --street-column"
+                    )
         except InputError as error:
             raise InputError(f"{source}: {error}") from error
         self._target_state: list[object] = []
@@ -135,6 +143,7 @@ class Job:
         *,
         progress: Progress,
         note: Callable[[str], None],
+        covers: Callable[[Point], bool] = lambda _: True,
     ) -> Tally:
         """Locate the rows that an earlier run with the same conditions has not, and write the output."""
         total = self.table.row_count
@@ -159,7 +168,7 @@ class Job:
                 for answers in answer_backlog(backlog, locate, recipe, pool):
                     journal.add(answers)
                     progress("Locating", journal.count, total)
-            return self._write(journal, progress)
+            return self._write(journal, progress, covers)
 
     def _unanswered(self, journal: Journal, progress: Progress) -> Iterator[tuple[int, RowQuery]]:
         self._checked_count = 0
@@ -174,7 +183,7 @@ class Job:
                 )
             progress("Sorting", number + 1, self.table.row_count)
 
-    def _write(self, journal: Journal, progress: Progress) -> Tally:
+    def _write(self, journal: Journal, progress: Progress, covers: Callable[[Point], bool]) -> Tally:
         is_nested = self.target.suffix.lower() in _NESTED_ENDINGS
         located, tally = self._located, Tally(changes=Counter() if self._located else None)
         added = (dict.fromkeys(NESTED_FIELDS, str) if is_nested else PLAIN_COLUMNS) | (
@@ -191,6 +200,8 @@ class Job:
                 if answer is None:
                     answer = nested(journal.answer_to(number))
                     answer = answer if is_nested else plain(answer)
+                elif answer["lat"] is not None and not covers(Point(answer["lat"], answer["lon"])):
+                    tally.off_map, tally.first_off_map = tally.off_map + 1, tally.first_off_map or row.where
                 if tally.changes is not None:
                     answer |= located.changes(row.values, answer)
                     tally.changes.update((answer["change"] or "").split(" and "))

@@ -95,12 +95,19 @@ def batch(
             locator = open_locator(map_path, model)
             recipe = replace(LocatorSpec.from_locator(locator, model, radius_m, top), languages=languages)
             with progress_bar() as progress:
-                tally = job.run(locator.locate, recipe, pool, progress=progress, note=note)
+                tally = job.run(
+                    locator.locate, recipe, pool, progress=progress, note=note, covers=locator.map.covers
+                )
     except KeyboardInterrupt:
         note("stopped: run the same command to resume")
         raise typer.Exit(INTERRUPTED) from None
     if tally.first_error:
         note(f"first bad row: {tally.first_error}")
+    if tally.off_map:
+        note(
+            f"warning: the position is off the map in {tally.off_map:,} of the checked rows, such as "
+            f"{tally.first_off_map}: look for a lost minus sign, or lat and lon swapped"
+        )
     total = tally.statuses.total()
     statuses = list(get_args(Status))
     if (changes := tally.changes) is not None:

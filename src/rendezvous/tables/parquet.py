@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import shapely
 
 from rendezvous.errors import InputError
 from rendezvous.extras import needs_extra
@@ -44,11 +46,13 @@ def read(request: Request) -> Source:
         schema = file.schema_arrow
         systems = _coordinate_systems(schema)
     names = distinct(schema.names)
+    codes = [_epsg_code(systems.get(name, "")) for name in schema.names]
 
     def rows() -> Iterator[TableRow]:
         with _opened(request.path) as file:
             batches = file.iter_batches(_READ_ROWS, use_threads=False)
-            cells = (row for batch in batches for row in zip(*map(_values, batch.columns), strict=True))
+            columns = (map(_with_srid, map(_values, batch.columns), codes) for batch in batches)
+            cells = (row for values in columns for row in zip(*values, strict=True))
             records = (dict(zip(names, row, strict=True)) for row in cells)
             for number, record in enumerate(records, 1):
                 yield TableRow(f"row {number}", record)
@@ -69,6 +73,22 @@ def _coordinate_systems(schema: Any) -> dict[str, str]:
         return {name: as_text(about["crs"]) for name, about in columns.items() if about.get("crs")}
     except (AttributeError, TypeError) as error:
         raise ValueError("its geo metadata is damaged") from error
+
+
+def _epsg_code(system: str) -> int | None:
+    """That of a system other than WGS 84, from its name or its PROJJSON."""
+    with suppress(ValueError, LookupError, TypeError):
+        system = "{authority}:{code}".format_map(json.loads(system)["id"])
+    code = system.removeprefix("EPSG:")
+    return int(code) if code.isdecimal() and code != "4326" else None
+
+
+def _with_srid(values: list[Any], code: int | None) -> list[Any]:
+    """A shape that names its system still means the same when it is copied into another table."""
+    if code is None or not all(isinstance(value, bytes | None) for value in values):
+        return values
+    shapes = shapely.set_srid(shapely.from_wkb(values, on_invalid="ignore"), code)
+    return [new or old for new, old in zip(shapely.to_wkb(shapes, include_srid=True), values, strict=True)]
 
 
 def _values(column: Any) -> list[Any]:
