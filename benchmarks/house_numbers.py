@@ -35,7 +35,7 @@ def outcomes(area, rng):
         number = read_house_number(address.number)
         fits = index.streets.match(street_grammar(language).read(name_tokens(address.street, language)))
         if number and fits:
-            houses = index.numbering.house(max(fits, key=fits.get), number, np.isfinite, may_vote=True)
+            houses = index.numbering.house(max(fits, key=fits.get), number, None, may_vote=True)
             if not houses:
                 yield "not placed", np.inf, 0, 0
                 continue

@@ -28,6 +28,17 @@ inline Vec in_frame(Vec a, Vec axis) {
     return {dot(a, axis), a.imag() * axis.real() - a.real() * axis.imag()};
 }
 
+// The same in double precision, for points that are answers themselves.
+using Position = std::complex<double>;
+
+inline double dot(Position a, Position b) { return a.real() * b.real() + a.imag() * b.imag(); }
+inline double length(Position a) { return std::sqrt(dot(a, a)); }
+inline Position unit(Position a) { return a / std::max(length(a), 1e-6); }
+
+inline Position in_frame(Position a, Position axis) {
+    return {dot(a, axis), a.imag() * axis.real() - a.real() * axis.imag()};
+}
+
 // tanh to within 1e-4, from its continued fraction. Unlike std::tanh it is inlined and vectorised.
 inline float squash(float x) {
     x = clamped(x, -4.97f, 4.97f);

@@ -7,7 +7,9 @@
 
 #include "choice.hpp"
 #include "encoding.hpp"
+#include "link_pieces.hpp"
 #include "name_runs.hpp"
+#include "parallel_streets.hpp"
 #include "ranking.hpp"
 
 namespace py = pybind11;
@@ -43,8 +45,39 @@ static std::vector<T> structs_of(std::vector<Fields> tuples) {
 }
 
 using Keys = std::vector<std::string>;
-using NameFields = std::tuple<Keys, bool, bool, decltype(Name::bearers)>;
 using WordFields = std::tuple<std::string, Keys, char, bool, bool, bool>;
+
+// Python is asked for the key of each word once, and for a whole name's only if it is a street's, or has a
+// word that may join the next.
+static std::vector<Name> names_of(const py::list& entries, const Array<bool>& is_street,
+                                  const std::vector<double>& quality, const Lexicon::Keys& joinable,
+                                  const py::function& key_of, const py::function& read) {
+    std::vector<Name> names;
+    std::unordered_map<std::string_view, size_t> numbers[2];
+    std::unordered_map<std::string_view, std::optional<std::string>> keys;
+    for (const std::string& word : joinable) keys[word] = std::nullopt;
+    for (py::handle entry : entries) {
+        const auto [row, folded, sort] = entry.cast<std::tuple<int, std::string_view, size_t>>();
+        const bool street = is_street.at(row);
+        const auto [number, is_new] = numbers[street].try_emplace(folded, names.size());
+        if (is_new) {
+            Name& name = names.emplace_back(Name{{}, street, false, {}});
+            bool is_plain = !street;
+            for (size_t first = 0, stop; is_plain && first < folded.size(); first = stop + 1) {
+                stop = std::min(folded.find(' ', first), folded.size());
+                const auto [key, is_unread] = keys.try_emplace(folded.substr(first, stop - first));
+                if (is_unread) key->second = key_of(key->first).cast<std::string>();
+                if ((is_plain = key->second.has_value())) name.keys.push_back(*key->second);
+            }
+            if (!is_plain) {
+                std::tie(name.keys, name.ends_in_surname) = read(folded).cast<std::pair<Keys, bool>>();
+                name.ends_in_surname &= street;
+            }
+        }
+        names[number->second].bearers.emplace_back(row, quality.at(sort));
+    }
+    return names;
+}
 
 // A run's fits go to Python as bytes, which are quick to look up a kept meaning by.
 static py::list runs_in(const NameIndex& index, std::vector<WordFields> words) {
@@ -75,6 +108,101 @@ static Array<int> nearest_to(const Nearest& nearest, const Array<Vec>& positions
         for (Neighbour near : found) indices.push_back(near.index);
     }
     return array_of(indices, count);
+}
+
+static std::vector<std::pair<int, float>> nearest_around(const Nearest& nearest, Vec at, size_t most,
+                                                         float reach_m) {
+    if (!most) return {};
+    std::vector<Neighbour> found(most, {square(reach_m), -1});
+    nearest.search(at, found);
+    std::vector<std::pair<int, float>> near;
+    for (auto [distance2, index] : found)
+        if (index >= 0) near.emplace_back(index, std::sqrt(distance2));
+    return near;
+}
+
+static void bind_shapes(py::module_& module) {
+    const auto field = [](const char* name) {
+        return [name](const py::object& self) {
+            const auto& pieces = self.cast<const SiteShapes&>().pieces;
+            return py::object(py::array_t<Piece>(pieces.size(), pieces.data(), self)[name]);
+        };
+    };
+    py::class_<SiteShapes>(module, "SiteShapes")
+        .def_property_readonly("middle", field("middle"))
+        .def_property_readonly("half", field("half"))
+        .def("feet",
+             [](const SiteShapes& self, const Array<Position>& positions) {
+                 std::vector<Position> feet;
+                 std::vector<int> pieces;
+                 for (Position at : span_of(positions)) {
+                     const auto foot = self.foot(at);
+                     feet.push_back(foot.at), pieces.push_back(foot.piece);
+                 }
+                 return py::make_tuple(array_of(feet), array_of(pieces));
+             })
+        .def("nearest",
+             [](const SiteShapes& self, Position at) {
+                 const auto foot = self.foot(at);
+                 return std::pair(foot.at, self.pieces[foot.piece].site);
+             })
+        .def("foot",
+             [](const SiteShapes& self, Position at) {
+                 const auto foot = self.foot(at);
+                 return std::pair(foot.at, self.direction(foot.piece));
+             })
+        .def("distance_m",
+             [](const SiteShapes& self, const Array<Position>& positions) {
+                 std::vector<double> distances;
+                 for (Position at : span_of(positions)) distances.push_back(self.distance_m(at));
+                 return array_of(distances);
+             })
+        .def("approach",
+             [](const SiteShapes& self, const SiteShapes& other, double reach_m, double parallel) {
+                 const auto found = self.approach(other, reach_m, parallel);
+                 return found ? py::object(py::make_tuple(found->middle, found->gap_m)) : py::none();
+             });
+
+    py::class_<LinkPieces>(module, "LinkPieces")
+        .def(py::init(
+            [](const Array<Position>& middles, const Array<Position>& halves, const Array<int>& links) {
+                return LinkPieces(span_of(middles), one_each(halves, middles), one_each(links, middles));
+            }))
+        .def("around",
+             [](const LinkPieces& self, const Array<Position>& positions, size_t most, double within_m) {
+                 return array_of(self.around(span_of(positions), most, within_m));
+             });
+}
+
+static void bind_house_numbers(py::module_& module) {
+    module.attr("STRETCH_M") = StreetNumbers::STRETCH_M;
+    module.attr("MAPPED_SPREAD_M") = StreetNumbers::MAPPED_SPREAD_M;
+    module.attr("FARTHEST_BEYOND") = StreetNumbers::FARTHEST_BEYOND;
+
+    py::class_<StreetNumbers>(module, "StreetNumbers")
+        .def(py::init([](const Array<int64_t>& values, const Array<Vec>& at) {
+            return StreetNumbers(span_of(values), one_each(at, values));
+        }))
+        .def("in_order", [](const StreetNumbers& self) { return array_of(self.in_order); })
+        .def("estimates",
+             [](const StreetNumbers& self, int64_t value, const std::optional<Array<bool>>& is_allowed) {
+                 py::list found;
+                 for (const Estimate& one :
+                      self.estimates(value, is_allowed ? span_of(*is_allowed) : std::span<const bool>()))
+                     found.append(py::make_tuple(one.at, one.spread_m, one.likelihood, one.is_between));
+                 return found;
+             });
+
+    py::class_<Voters>(module, "Voters")
+        .def(py::init([](const Array<Voter>& voters) { return Voters(span_of(voters)); }))
+        .def("vote",
+             [](const Voters& self, const SiteShapes& course, int64_t value, const StreetNumbers* own,
+                int without) {
+                 const auto vote = self.vote(course, value, own, without);
+                 return vote ? py::object(py::make_tuple(vote->at, vote->spread_m, vote->agreement))
+                             : py::none();
+             })
+        .def("witnesses", &Voters::witnesses);
 }
 
 static py::tuple ranked(const SpatialIndex& ground, const Rule& rule, size_t most) {
@@ -117,6 +245,9 @@ PYBIND11_MODULE(_kernels, module) {
                          block_fill, street, cross_street, address_street, kind, group, is_home);
     PYBIND11_NUMPY_DTYPE(Piece, middle, half, site, is_outline);
     PYBIND11_NUMPY_DTYPE(Sighting, nearest, direction, site, quality, is_present, is_inside);
+    PYBIND11_NUMPY_DTYPE(Voter, value, at, direction, street);
+    PYBIND11_NUMPY_DTYPE(Passing, offset, away_m, owner, piece);
+    module.attr("VOTER") = py::dtype::of<Voter>();
     module.attr("SITE") = py::dtype::of<Site>();
     module.attr("PIECE") = py::dtype::of<Piece>();
     module.attr("OWN_FEATURES") = py::make_tuple(OWN.scalars, OWN.vectors);
@@ -145,8 +276,10 @@ PYBIND11_MODULE(_kernels, module) {
              py::arg("trimming"), py::arg("light"), py::arg("generic"));
 
     py::class_<NameIndex>(module, "NameIndex")
-        .def(py::init([](const Lexicon& lexicon, std::vector<NameFields> names) {
-            return NameIndex(lexicon, structs_of<Name>(std::move(names)));
+        .def(py::init([](const Lexicon& lexicon, const py::list& entries, const Array<bool>& is_street,
+                         const std::vector<double>& quality, const Words& joinable,
+                         const py::function& key_of, const py::function& read) {
+            return NameIndex(lexicon, names_of(entries, is_street, quality, joinable, key_of, read));
         }))
         .def("words", &NameIndex::words)
         .def("count", [](const NameIndex& self,
@@ -159,9 +292,14 @@ PYBIND11_MODULE(_kernels, module) {
     py::class_<Nearest>(module, "Nearest")
         .def(py::init([](const Array<Vec>& positions) { return Nearest(span_of(positions)); }))
         .def("to", nearest_to, py::arg("positions"), py::arg("count") = 1)
+        .def("around", nearest_around)
+        .def("has_any", &Nearest::has_any)
         .def("inside", [](const Nearest& self, Vec centre, float radius_m) {
             return array_of(self.inside(centre, radius_m));
         });
+
+    bind_shapes(module);
+    bind_house_numbers(module);
 
     // A rule may outlive the last reference from Python to one of its footprints.
     py::class_<Footprint, std::shared_ptr<Footprint>>(module, "Footprint")
@@ -181,6 +319,8 @@ PYBIND11_MODULE(_kernels, module) {
              [](const SpatialIndex& self, const Array<int32_t>& rows, const Array<float>& quality) {
                  return Footprint(self, span_of(rows), span_of(quality));
              })
+        .def("shapes",
+             [](const SpatialIndex& self, const std::vector<int>& rows) { return SiteShapes(self, rows); })
         .def("grid_of",
              [](const SpatialIndex& self, const Array<int>& rows) { return self.grid_of(span_of(rows)); })
         .def("rank", ranked)

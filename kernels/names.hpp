@@ -21,7 +21,7 @@ struct Lexicon {
 struct Name {
     std::vector<std::string> keys;
     bool is_street, ends_in_surname;
-    std::map<int, double> bearers;
+    std::vector<std::pair<int, double>> bearers;
 };
 
 struct Key {
@@ -49,7 +49,7 @@ public:
         std::vector<std::pair<int, int>> uses;
         for (int number = 0; Name& name : names) {
             sorts_.push_back({name.is_street, name.ends_in_surname});
-            bearers_.emplace_back(name.bearers.begin(), name.bearers.end());
+            bearers_.push_back(std::move(name.bearers));
             std::string letters;
             for (const std::string& word : name.keys) {
                 letters += word;

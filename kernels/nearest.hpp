@@ -60,6 +60,12 @@ public:
         return found;
     }
 
+    bool has_any(Vec centre, float radius_m) const {
+        float reach2 = square(radius_m);
+        visit(0, 0, size(), centre, reach2, [&](Neighbour) { reach2 = -1; });
+        return reach2 < 0;
+    }
+
 private:
     static constexpr int LEAF = 12;
     // A tree of up to SCANNED points is searched for LANES positions at once.

@@ -46,7 +46,7 @@ class Bounds(NamedTuple):
 
     @property
     def centre(self) -> Point:
-        return Point((self.south + self.north) / 2, float(wrap_lon(self.west + self.width_deg / 2)))
+        return Point((self.south + self.north) / 2, (self.west + self.width_deg / 2 + 180) % 360 - 180)
 
     def padded(self, margin_m: float) -> Bounds:
         """The box grown by `margin_m` on every side."""

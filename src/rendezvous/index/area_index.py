@@ -13,14 +13,13 @@ from rendezvous.index.labels import Labels
 from rendezvous.index.named_areas import NamedAreas
 from rendezvous.index.numbering import Numbering
 from rendezvous.index.referents import Referents
-from rendezvous.index.shapes import SiteShapes
 from rendezvous.index.sights import Sights
 from rendezvous.index.streets import StreetIndex
 from rendezvous.index.walk_graph import WalkGraph
 from rendezvous.maps.area import MapArea
 from rendezvous.text.language import Language
 
-KEPT, KEPT_SHAPES = 1024, 256
+KEPT, KEPT_REFERENTS, KEPT_SHAPES = 1024, 256, 1024
 # A position is in the blank if nothing is mapped this near, and nothing at all within so wide an angle.
 BLANK_M, OPEN_ANGLE = 150, np.pi
 GRID_REACH_M = 150
@@ -39,6 +38,7 @@ class AreaIndex:
         def footprint_of(rows: bytes, quality: bytes) -> Footprint:
             return spatial.footprint(np.frombuffer(rows, np.int32), np.frombuffer(quality, np.float32))
 
+        @lru_cache(KEPT_REFERENTS)
         def footprint(referents: Referents) -> Footprint:
             # By value: frames and areas make their referents afresh, and would fill the cache with copies.
             rows, quality = np.asarray(referents.rows, np.int32), np.asarray(referents.quality, np.float32)
@@ -49,11 +49,7 @@ class AreaIndex:
             """How the street grid is turned around a position, and the size of its usual block."""
             return spatial.grid_of(area.sites_near(position, GRID_REACH_M))
 
-        @lru_cache(KEPT_SHAPES)
-        def shapes(rows: tuple[int, ...]) -> SiteShapes:
-            return SiteShapes(area, rows)
-
-        self.footprint, self.grid_at, self.shapes = footprint, grid_at, shapes
+        self.footprint, self.grid_at, self.shapes = footprint, grid_at, lru_cache(KEPT_SHAPES)(spatial.shapes)
 
     @cached_property
     def streets(self) -> StreetIndex:
@@ -85,7 +81,7 @@ class AreaIndex:
         """Whether a position lies beyond the edge of what is mapped, rather than in an empty part of it."""
         if not len(self.area.standing):
             return True
-        if len(self.area.sites_near(position, BLANK_M)):
+        if self.area.has_site_near(position, BLANK_M):
             return False
         angles = np.sort(np.angle(self.area.at[self.area.standing] - position))
         return bool(np.diff(angles, append=angles[0] + 2 * np.pi).max() > OPEN_ANGLE)

@@ -77,14 +77,14 @@ class Gazetteer:
         return tuple(dict.fromkeys(key for _, _, key in sorted(found)))[:12]
 
     @cached_property
-    def _intersections(self) -> dict[int, list[tuple[int, int]]]:
-        """For each street: its intersections' rows, each with the other street there."""
+    def _intersections(self) -> dict[int, dict[int, list[int]]]:
+        """For each street, and each that crosses it: the rows of their intersections."""
         rows = np.flatnonzero(self.area.sites["kind"] == INTERSECTION)
         streets = (self.area.sites[field][rows].tolist() for field in ("street", "cross_street"))
-        found = defaultdict(list)
+        found: dict[int, dict[int, list[int]]] = defaultdict(dict)
         for row, street, cross_street in zip(rows.tolist(), *streets, strict=True):
-            found[street].append((row, cross_street))
-            found[cross_street].append((row, street))
+            found[street].setdefault(cross_street, []).append(row)
+            found[cross_street].setdefault(street, []).append(row)
         return dict(found)
 
     def _crossings(self, one: Referents, other: Referents) -> Referents:
@@ -94,7 +94,13 @@ class Gazetteer:
         """The intersections of some streets with others. Each is given by its row, with its quality."""
         qualities: dict[int, float] = {}
         for street, quality in one.items():
-            for row, cross_street in self._intersections.get(street, ()):
-                if cross_street in other:
-                    qualities[row] = max(qualities.get(row, 0), quality * other[cross_street])
+            crossing = self._intersections.get(street, {})
+            met = [
+                (row, cross_street)
+                for cross_street in other
+                if cross_street in crossing
+                for row in crossing[cross_street]
+            ]
+            for row, cross_street in sorted(met):
+                qualities[row] = max(qualities.get(row, 0), quality * other[cross_street])
         return qualities

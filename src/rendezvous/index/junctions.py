@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import sub
 from typing import NamedTuple
 
 import numpy as np
@@ -86,11 +87,13 @@ def find_links(area: MapArea) -> list[Link]:
 
 
 def _length_m(points: list[complex]) -> float:
-    return sum(abs(b - a) for a, b in pairwise(points))
+    return sum(map(abs, map(sub, points[1:], points)))
 
 
 def _direction(points: list[complex]) -> complex:
-    offset = next((at for at in points if abs(at - points[0]) >= DIRECTION_M), points[-1]) - points[0]
+    for at in points[1:]:
+        if abs(offset := at - points[0]) >= DIRECTION_M:
+            break
     return offset / abs(offset) if offset else 1
 
 
@@ -98,12 +101,13 @@ def _road(way: WayLine, rows: dict[str, int]) -> Road | None:
     tags = way.tags
     if way.is_sidewalk or not way.is_walkable or not way.is_outdoors or tags.get("service"):
         return None
-    if tags.get("area") == "yes" and not way.name:
+    name = way.name
+    if tags.get("area") == "yes" and not name:
         return None
     is_minor = osm_tags.ROADS.get(osm_tags.road_class(tags), 0) < osm_tags.ROADS["living_street"]
     return Road(
-        rows.get(way.name or "", -1),
-        not is_minor or (bool(way.name) and (way.is_road or way.is_lane)),
+        rows.get(name or "", -1),
+        not is_minor or (bool(name) and (way.is_road or way.is_lane)),
         tags.get("oneway", "no") != "no",
         tags.get("junction") in ("roundabout", "circular"),
         tags["highway"].endswith("_link"),
@@ -113,7 +117,10 @@ def _road(way: WayLine, rows: dict[str, int]) -> Road | None:
 def _stretches(area: MapArea) -> Iterator[_Stretch]:
     """The ways, cut wherever they meet."""
     rows = {label: row for row, label in area.street_labels.items()}
-    ways = [(way, road) for way in area.read_ways() if (road := _road(way, rows))]
+    every = area.read_ways()
+    # Ways with the same tags share one object of them.
+    roads = {key: _road(way, rows) for key, way in {id(way.tags): way for way in every}.items()}
+    ways = [(way, road) for way in every if (road := roads[id(way.tags)])]
     if not ways:
         return
     lon, lat = np.concatenate([way.points for way, _ in ways]).T
@@ -123,8 +130,11 @@ def _stretches(area: MapArea) -> Iterator[_Stretch]:
         line = positions[stop : (stop := stop + len(way.points))]
         if way.is_tunnel and _length_m(line) > LONGEST_UNDERPASS_M:
             continue
-        cuts = [0, *(at for at in range(1, len(line) - 1) if uses[line[at]] > 1), len(line) - 1]
-        yield from (_Stretch(line[first : last + 1], road) for first, last in pairwise(cuts))
+        first = 0
+        for last in range(1, len(line)):
+            if uses[line[last]] > 1 or last == len(line) - 1:
+                yield _Stretch(line[first : last + 1], road)
+                first = last
 
 
 def _junctions(stretches: list[_Stretch]) -> dict[complex, Junction]:
@@ -134,7 +144,8 @@ def _junctions(stretches: list[_Stretch]) -> dict[complex, Junction]:
         roads[points[0]].append(road)
         roads[points[-1]].append(road)
     groups = {node: [node] for node in roads}
-    for points, road in sorted(stretches, key=lambda one: abs(one.points[-1] - one.points[0])):
+    short = [one for one in stretches if one.road.is_ring or abs(one.points[-1] - one.points[0]) <= MEDIAN_M]
+    for points, road in sorted(short, key=lambda one: abs(one.points[-1] - one.points[0])):
         one, other = groups[points[0]], groups[points[-1]]
         if one is other or not _is_inside_junction(points, road, roads[points[0]], roads[points[-1]]):
             continue

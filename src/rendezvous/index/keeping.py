@@ -11,6 +11,8 @@ from typing import ParamSpec, TypeVar, cast
 
 P = ParamSpec("P")
 R = TypeVar("R")
+# Only a miss takes the lock. Threads that miss together find their result among this many of the latest.
+RACING = 64
 
 
 def kept(method: Callable[P, R], most: int | None) -> Callable[P, R]:
@@ -20,10 +22,10 @@ def kept(method: Callable[P, R], most: int | None) -> Callable[P, R]:
     """
     bound = cast(MethodType, method)
     function, owner, lock = bound.__func__, weakref.ref(bound.__self__), threading.Lock()
-    cached = lru_cache(most)(lambda *arguments: function(owner(), *arguments))
+    latest = lru_cache(RACING)(lambda *arguments: function(owner(), *arguments))
 
     def locked(*arguments: Hashable) -> object:
         with lock:
-            return cached(*arguments)
+            return latest(*arguments)
 
-    return cast(Callable[P, R], locked)
+    return cast(Callable[P, R], lru_cache(most)(locked))

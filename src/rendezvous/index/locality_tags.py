@@ -76,14 +76,12 @@ class LocalityTags:
         """The value on which the tags around a position agree, as it is written."""
         if self._all is None:
             return None
-        nearest = self._all.tree.to(np.array([position], np.complex64), min(VOTERS, len(self._codes)))[0]
-        away_m = [abs(at - position) for at in self._all.at.take(nearest).tolist()]
-        codes = self._codes.take(nearest).tolist()
-        votes = [code for code, metres in zip(codes, away_m, strict=True) if metres <= reach_m]
-        if not votes:
+        nearest = self._all.tree.around(position, VOTERS, reach_m)
+        if not nearest:
             return None
+        votes = [self._codes.item(index) for index, _ in nearest]
         own = votes.count(votes[0])
-        if away_m[0] <= SAME_SPOT_M and (own > 1 or len(votes) == 1):
+        if nearest[0][1] <= SAME_SPOT_M and (own > 1 or len(votes) == 1):
             return self.labels[self._values[votes[0]]]
         code, count = (votes[0], own) if 2 * own > len(votes) else Counter(votes).most_common(1)[0]
         is_clear = count >= VOTERS - 1 or count == len(votes) > 1

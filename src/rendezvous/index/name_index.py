@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 
 from rendezvous._kernels import Lexicon, NameIndex
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tags import TEAM_NAME
 from rendezvous.maps.tile_index import STREET
 from rendezvous.text.language import Language
-from rendezvous.text.tokens import Keys, name_keys
+from rendezvous.text.tokens import Keys, joinable, key_of, name_keys
 from rendezvous.text.word_classes import word_classes
 
 # By the sort of name: a place's own, another of its names, its brand or operator, a team's name for it.
@@ -31,14 +32,10 @@ def index_team_names(area: MapArea, language: Language) -> dict[Keys, list[int]]
 
 
 def index_names(area: MapArea, language: Language) -> NameIndex:
-    is_street = (area.sites["kind"] == STREET).tolist()
-    bearers: dict[tuple[str, bool], dict[int, float]] = defaultdict(dict)
-    for row, folded, sort in area.names:
-        bearers[folded, is_street[row]][row] = NAME_QUALITY[sort]
-    names = [
-        (keys := name_keys(folded, language), street, street and keys[-1] not in language.common_words, rows)
-        for (folded, street), rows in bearers.items()
-    ]
+    def read(folded: str) -> tuple[Keys, bool]:
+        keys = name_keys(folded, language)
+        return keys, keys[-1] not in language.common_words
+
     classes = word_classes(language)
     lexicon = Lexicon(
         function=language.concepts.function_word,
@@ -47,4 +44,12 @@ def index_names(area: MapArea, language: Language) -> NameIndex:
         light=classes.trimmings | classes.category_words,
         generic=classes.generic,
     )
-    return NameIndex(lexicon, names)
+    return NameIndex(
+        lexicon,
+        area.names,
+        area.sites["kind"] == STREET,
+        NAME_QUALITY,
+        joinable(language),
+        partial(key_of, language=language),
+        read,
+    )

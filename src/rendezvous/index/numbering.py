@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
+from rendezvous._kernels import STRETCH_M, VOTER, SiteShapes, Voters
 from rendezvous.geo import Array
-from rendezvous.index.houses import BLOCK_SPREAD, HUNDRED, STRETCH_M, HousePosition, Houses
+from rendezvous.index.houses import BLOCK_SPREAD, HUNDRED, Allowed, HousePosition, Houses
 from rendezvous.index.keeping import kept
-from rendezvous.index.parallel_streets import Voters, vote, witnesses
-from rendezvous.index.shapes import SiteShapes
 from rendezvous.index.streets import Street, StreetIndex
 from rendezvous.maps.area import MapArea
 from rendezvous.text.house_numbers import HouseNumber
@@ -30,7 +29,8 @@ USUAL_WEIGHT = 1.5
 OFF_STREET_M = 45
 # The houses of a hamlet or a yard are numbered in no order along any road.
 ROADLESS_TRUST = 0.5
-Allowed = Callable[[Array], Array]
+# How likely it is that a house which other streets place is meant, beside one that is mapped.
+VOTED = 0.15
 
 
 class Numbering:
@@ -69,7 +69,7 @@ class Numbering:
     def _completed(
         self, street: Street, mapped: list[HousePosition], value: int, is_allowed: Allowed, may_vote: bool
     ) -> list[HousePosition]:
-        allowed = [one for one in mapped if is_allowed(np.array([one.at]))[0]]
+        allowed = [one for one in mapped if not is_allowed or is_allowed(np.array([one.at]))[0]]
         estimates = [
             self._on(street, one, OFF_STREET_M)
             for one in self.houses(street).estimates(value, is_allowed)
@@ -90,19 +90,25 @@ class Numbering:
         return house._replace(at=foot, spread_m=house.spread_m + max(off_m - OFF_STREET_M, 0))
 
     def _voted(self, street: Street, value: int) -> HousePosition | None:
-        is_possible = partial(self.houses(street).leaves_room, value)
-        if not street.rows or not (
-            voted := vote(self._voters, self._shapes(tuple(street.rows)), value, is_possible)
-        ):
+        if not street.rows:
             return None
-        agreeing, dissenting = witnesses(self._voters, self._shapes(tuple(street.rows)), voted.at, value)
+        course = self._shapes(tuple(street.rows))
+        if not (voted := self._voters.vote(course, value, self.houses(street).numbers, -1)):
+            return None
+        at, spread_m, agreement = voted
+        agreeing, dissenting = self._voters.witnesses(course, at, value)
         # One street agrees with its own vote, whether or not the streets here keep in step.
         agreeing, usual = max(agreeing - 1, 0) + agreeing / 2, min(self._regularity / GRID_SUCCESS, 1)
         trust = (agreeing + USUAL_WEIGHT * usual) / (agreeing + dissenting + USUAL_WEIGHT)
-        return voted._replace(trust=voted.trust**0.25 * trust)
+        return HousePosition(at, spread_m, VOTED, "parallel", trust=agreement**0.25 * trust)
 
     @cached_property
     def _voters(self) -> Voters:
+        return Voters(self._beside_streets)
+
+    @cached_property
+    def _beside_streets(self) -> Array:
+        """The houses that stand by their own street, in order of number."""
         sites, columns = self._area.sites, [np.zeros((3, 0), np.int64)]
         for street in self._streets.addressed:
             if street.rows:
@@ -111,22 +117,23 @@ class Numbering:
                 is_beside = (roads[:, None] == street.rows).any(axis=1)
                 columns.append(np.stack([houses.values, houses.rows, roads])[:, is_beside])
         table = np.concatenate(columns, axis=1)
-        values, rows, roads = table[:, np.argsort(table[0], kind="stable")]
-        return Voters(values, self._area.at[rows], sites["street_direction"][rows], roads)
+        found = np.empty(table.shape[1], VOTER)
+        found["value"], rows, found["street"] = table[:, np.argsort(table[0], kind="stable")]
+        found["at"], found["direction"] = self._area.at[rows], sites["street_direction"][rows]
+        return found
 
     @cached_property
     def _regularity(self) -> float:
         """How often the vote finds a house of this area when its own street is left out."""
-        voters = self._voters
+        values = self._beside_streets["value"]
         # Low numbers are abreast by chance wherever streets are short.
-        (tried,) = (voters.values >= min(HUNDRED, np.median(voters.values))).nonzero()
-        hits = []
-        for index in tried[np.linspace(0, len(tried) - 1, min(TRIALS, len(tried))).astype(int)].tolist():
-            road = voters.street.item(index)
-            if voted := vote(
-                voters, self._shapes((road,)), voters.values.item(index), np.isfinite, without=road
-            ):
-                hits.append(abs(voted.at - voters.at[index]) < TRIAL_M)
+        tried = self._beside_streets[values >= min(HUNDRED, np.median(values))]
+        trials = tried[np.linspace(0, len(tried) - 1, min(TRIALS, len(tried))).astype(int)].tolist()
+        hits = [
+            abs(voted[0] - at) < TRIAL_M
+            for value, at, _, road in trials
+            if (voted := self._voters.vote(self._shapes((road,)), value, None, road))
+        ]
         return float((sum(hits) + 0.5) / (len(hits) + 2))
 
 

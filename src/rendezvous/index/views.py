@@ -30,7 +30,9 @@ class ViewTable:
         order = np.argsort(links, kind="stable")
         self._numbers, self._rows, self._measures = numbers, rows[order], measures[order].astype(np.float32)
         self._firsts = np.searchsorted(links[order], np.arange(len(numbers) + 1))
-        self._seen = np.unique(rows.astype(np.int64) * len(numbers) + links) // max(len(numbers), 1)
+        # Sorting is many times quicker here than `np.unique`, which hashes.
+        pairs = np.sort(rows.astype(np.int64) * len(numbers) + links)
+        self._seen = pairs[np.diff(pairs, prepend=-1) != 0] // max(len(numbers), 1)
 
     def link_count(self, rows: Array) -> int:
         """How many links have a view of each of some sites, in all."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rendezvous._kernels import Nearest
+from rendezvous._kernels import LinkPieces
 from rendezvous.geo import Array
 from rendezvous.index.junctions import Junction, Link, find_links
 from rendezvous.index.keeping import kept
@@ -90,10 +90,10 @@ class WalkGraph:
         of = np.repeat(np.arange(len(table)), parts)
         nth = np.arange(len(of)) - (parts.cumsum() - parts)[of]
         self._half = (step / parts / 2)[of]
-        self._middle = table[of, 1] + self._half * (2 * nth + 1)
+        middle = table[of, 1] + self._half * (2 * nth + 1)
         self._along_m = table[of, 3].real + np.abs(self._half) * (2 * nth + 1)
         self._link = table[of, 0].real.astype(int)
-        self._nearest = Nearest(self._middle.astype(np.complex64))
+        self._pieces = LinkPieces(middle, self._half, self._link)
         self._signals = area.at[area.kinds.get("highway=traffic_signals", np.zeros(0, int))]
         self._numbers = {link: number for number, link in enumerate(self.links)}
         self._onward: dict[Link, Link | None] = {}
@@ -102,32 +102,18 @@ class WalkGraph:
 
     def footholds(self, position: complex) -> Iterator[Foothold]:
         """The nearest point of each link around a position, both ways."""
-        _, pieces, offsets, away_m = self._around(np.array([position]), 2 * PIECES_SEARCHED, math.inf)
-        for piece, offset, distance_m in zip(pieces.tolist(), offsets.tolist(), away_m.tolist(), strict=True):
+        for offset, distance_m, _, piece in self._pieces.around(
+            np.array([position]), 2 * PIECES_SEARCHED, math.inf
+        ).tolist():
             link, half = self.links[self._link.item(piece)], self._half.item(piece)
             along_m = min(max(self._along_m.item(piece) + offset.real, 0), link.length_m)
             yield Foothold(link, along_m, distance_m, half)
             yield Foothold(link.back, link.length_m - along_m, distance_m, -half)
 
-    def _around(self, positions: Array, most: int, within_m: float) -> tuple[Array, Array, Array, Array]:
-        """For each position and each link near it: the position's index, the link's nearest piece, the
-        position as seen along that piece from its middle, and how far away it is.
-        """
-        if not (len(self._middle) and len(positions)):
-            return np.zeros(0, int), np.zeros(0, int), np.zeros(0, complex), np.zeros(0)
-        near = self._nearest.to(positions.astype(np.complex64), min(most, len(self._middle)))
-        half_m = np.abs(self._half[near])
-        offset = (positions[:, None] - self._middle[near]) * self._half[near].conj() / half_m
-        away_m = np.abs(offset - offset.real.clip(-half_m, half_m))
-        order = np.argsort(away_m, axis=1, kind="stable") + near.shape[1] * np.arange(len(near))[:, None]
-        order = order[away_m.ravel()[order] < within_m]
-        owner, piece = order // near.shape[1], near.ravel()[order]
-        _, first = np.unique(owner * len(self.links) + self._link[piece], return_index=True)
-        return owner[first], piece[first], offset.ravel()[order[first]], away_m.ravel()[order[first]]
-
     def view_table(self, positions: Array, rows: Array) -> ViewTable:
         """Of the sites with these rows. A large one has many positions."""
-        owner, piece, offset, away_m = self._around(positions, PIECES_SEARCHED, OUT_OF_VIEW_M)
+        found = self._pieces.around(positions, PIECES_SEARCHED, OUT_OF_VIEW_M)
+        offset, away_m, owner, piece = (found[field] for field in ("offset", "away_m", "owner", "piece"))
         clarity = ((OUT_OF_VIEW_M - away_m) / (OUT_OF_VIEW_M - PLAIN_VIEW_M)).clip(max=1)
         along_m = self._along_m[piece] + offset.real
         return ViewTable(

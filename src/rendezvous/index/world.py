@@ -115,9 +115,10 @@ class _Lines:
         after = bisect_left(self._marks, line)
         first, stop = max(after - 1, 0) * MARK_STEP, bisect_right(self._marks, line, after) * MARK_STEP
         begin = self._ends.item(first - 1) + 1 if first else 0
-        lines = (
-            self._text[begin : self._ends.item(min(stop, len(self._ends)) - 1)].split(b"\n") if stop else []
-        )
+        block = self._text[begin : self._ends.item(min(stop, len(self._ends)) - 1) + 1] if stop else b""
+        if line + b"\n" not in block:
+            return range(0)
+        lines = block[:-1].split(b"\n")
         return range(first + bisect_left(lines, line), first + bisect_right(lines, line))
 
     @cached_property

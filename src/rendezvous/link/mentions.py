@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from rendezvous.index.referents import Referents
@@ -44,6 +44,10 @@ class Mention:
     """Whether it is all common words in lower case, and so may be no name at all."""
     is_rival: bool = False
     """Whether a likelier mention claims some of the same tokens."""
+    span: Span = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.span = Span(self.first, self.stop)
 
     def overlaps(self, other: Mention | Span) -> bool:
         return self.first < other.stop and other.first < self.stop
@@ -53,10 +57,6 @@ class Mention:
 
     def holds(self, span: Span) -> bool:
         return self.first <= span.first and span.stop <= self.stop
-
-    @property
-    def span(self) -> Span:
-        return Span(self.first, self.stop)
 
     @property
     def length(self) -> int:

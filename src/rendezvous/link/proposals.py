@@ -125,7 +125,7 @@ def _addresses(
         here = [area for area in areas if area.is_on_map and area.span.first != frame.span.first]
         if frame.span.stop - 1 in in_units and frame.span.first - 1 in in_units:
             continue
-        proposal = propose_address(frame, slots, is_allowed)
+        proposal = propose_address(frame, slots, is_allowed if here else None)
         if proposal and frame.is_number_first:
             numbered.update(frame.span.indices)
         # The number of "Broadway 10013" is a postcode, unless the street has such a house.

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Set
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from rendezvous.geo import heading, unit
+from rendezvous.geo import heading
 from rendezvous.index.area_index import AreaIndex
 from rendezvous.link.frames.proposal import FramePoint, Proposal
 from rendezvous.link.mentions import NEARLY_WHOLE, Kind, Mention
@@ -140,7 +138,7 @@ def _on_side(point: FramePoint, bearing_deg: float, index: AreaIndex) -> FramePo
         return point
     turn, _ = index.grid_at(point.at)
     metres = CORNER_M if bearing_deg % 90 else SIDE_M
-    return replace(point, at=point.at + metres * heading(bearing_deg) * complex(unit(np.array(turn))))
+    return replace(point, at=point.at + metres * heading(bearing_deg) * turn)
 
 
 def _nearest(mention: Mention, point: FramePoint, index: AreaIndex) -> tuple[int, float]:

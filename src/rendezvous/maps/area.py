@@ -164,6 +164,9 @@ class MapArea:
         """The rows of the standing sites within a circle."""
         return np.asarray(self.standing.take(self._nearest.inside(position, radius_m)))
 
+    def has_site_near(self, position: complex, radius_m: float) -> bool:
+        return self._nearest.has_any(position, radius_m)
+
     def bare_sites(self, positions: Array, kind: int) -> Array:
         """Site records for points that are no mapped thing, each with the setting of the nearest site."""
         if not len(self.standing) or not len(positions):
@@ -189,7 +192,9 @@ def _joined_localities(texts: list[bytes], firsts: Array, row_of: Array) -> dict
     for text, begin in zip(texts, firsts.tolist(), strict=False):
         for key, value, rows in read_localities(text):
             found[key, value] += [begin + row for row in rows]
-    return {locality: np.unique(row_of[rows]) for locality, rows in found.items()}
+    return {
+        locality: np.array(sorted(set(row_of[rows].tolist())), np.int32) for locality, rows in found.items()
+    }
 
 
 def _line_starts(lines: bytes) -> Array:

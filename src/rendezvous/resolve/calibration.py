@@ -39,12 +39,17 @@ class Calibration:
     radius_weights: dict[str, float]
 
     def confidence(self, signals: Mapping[str, float]) -> float:
-        return 1 / (1 + math.exp(-_weighed(signals, TRUSTING_CONFIDENCE | self.confidence_weights)))
+        return 1 / (1 + math.exp(-_weighed(signals, self.confidence_weights, TRUSTING_CONFIDENCE)))
 
     def radius_m(self, signals: Mapping[str, float]) -> float:
         least_m, most_m = RADIUS_RANGE_M
-        return min(max(math.exp(_weighed(signals, TRUSTING_RADIUS | self.radius_weights)), least_m), most_m)
+        return min(max(math.exp(_weighed(signals, self.radius_weights, TRUSTING_RADIUS)), least_m), most_m)
 
 
-def _weighed(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    return sum(signal * weights.get(name, 0) for name, signal in signals.items())
+def _weighed(
+    signals: Mapping[str, float], fitted: Mapping[str, float], trusting: Mapping[str, float]
+) -> float:
+    total = 0.0
+    for name, signal in signals.items():
+        total += signal * (fitted[name] if name in fitted else trusting.get(name, 0))
+    return total

@@ -276,6 +276,12 @@ def _is_beyond_limit(posterior: Posterior, candidate: int, matches: list[Match])
 
 
 def _rivals(posterior: Posterior, found: Assessment, confidence: float, most: int) -> Iterator[Option]:
+    # The others share what the best leaves, and most often that is too little to list.
+    if (
+        not posterior.rivals
+        and sum(posterior.probability.tolist()) - found.choice.mass < LEAST_CONFIDENCE / 2
+    ):
+        return
     choices = [(posterior, choice) for choice in posterior.choices(most + 1)[1:]]
     choices += [(rival, choice) for rival in posterior.rivals for choice in rival.choices(most)]
     left = max(

@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import mul
 
 import numpy as np
 
@@ -110,6 +111,8 @@ def _with_route(posterior: Posterior, route: RouteEnds) -> Posterior:
 def _without_route(query: Query, scorer: Scorer) -> Posterior:
     if statement := query.reading.statement:
         stated = _from_points(query, statement.points)
+        if not query.reading.parse.settings:
+            return stated
         return replace(stated, probability=by_settings(query, stated.candidates, stated.probability))
     if not query.points_somewhere:
         # All that is left may be an area.
@@ -135,40 +138,39 @@ def _from_points(query: Query, proposed: Sequence[FramePoint]) -> Posterior:
     points = sorted((one for one in proposed if query.is_within_limit(one.at)), key=lambda one: -one.weight)[
         :MOST_POINTS
     ]
-    at, rows = (
-        np.array([one.at for one in points], np.complex64),
-        np.array([one.row for one in points], np.int32),
-    )
+    at, rows = np.array([one.at for one in points], np.complex64), [one.row for one in points]
     sites = index.sites.take(rows)
-    if (is_bare := rows < 0).any():
-        sites[is_bare] = index.bare_sites(at[is_bare], [STATED] * is_bare.sum())
+    if bare := [column for column, row in enumerate(rows) if row < 0]:
+        sites[bare] = index.bare_sites(at[bare], [STATED] * len(bare))
     sites["at"] = at
-    for site, point in zip(sites, points, strict=True):
-        if point.street >= 0 and point.street != site["street"]:
-            site["street"], site["cross_street"], site["to_street"] = point.street, site["street"], 0
-    weights = np.array([point.weight for point in points], float)
-    weights *= _start_likelihood(query, at)
-    ruled_out = 0.0
+    for column, point in enumerate(points):
+        if point.street >= 0 and point.street != (nearest := sites["street"].item(column)):
+            site = sites[column]
+            site["street"], site["cross_street"], site["to_street"] = point.street, nearest, 0
+    # There are too few points for arrays to pay.
+    weights, ruled_out = [point.weight * _start_likelihood(query, point.at) for point in points], 0.0
     if points and query.reading.constraints:
         # The frames have weighed every rival, so only what is left of the likeliest speaks against them.
-        allowed = likelihood(query.reading.constraints, at)
-        weights *= allowed + 1e-9
-        left = float(weights @ allowed / weights.sum())
-        ruled_out = 1 - left
-    probability = weights / weights.sum() * [(1 - STATEMENT_ERROR) * point.trust for point in points]
-    probability *= (1 - ruled_out) / (1 - ruled_out + MISREAD * ruled_out)
-    return Posterior(
-        query, Candidates(rows, sites, np.zeros(len(rows)), []), probability, ruled_out, points=points
+        allowed = likelihood(query.reading.constraints, at).tolist()
+        weights = [weight * (share + 1e-9) for weight, share in zip(weights, allowed, strict=True)]
+        ruled_out = 1 - sum(map(mul, weights, allowed)) / (sum(weights) or 1)
+    scale = (
+        (1 - STATEMENT_ERROR) * (1 - ruled_out) / (1 - ruled_out + MISREAD * ruled_out) / (sum(weights) or 1)
     )
+    probability = np.array(
+        [scale * weight * point.trust for weight, point in zip(weights, points, strict=True)]
+    )
+    candidates = Candidates(np.array(rows, np.int32), sites, np.zeros(len(rows)), [])
+    return Posterior(query, candidates, probability, ruled_out, points=points)
 
 
-def _start_likelihood(query: Query, at: Array) -> Array | float:
+def _start_likelihood(query: Query, at: complex) -> float:
     statement = query.reading.statement
     if query.start is None or (statement and statement.has_start):
         return 1
     if fix := query.speaker_fix:
-        return fix.density(np.abs(at - fix.at))
-    return 1 / (1 + (np.abs(at - query.start) / USUAL_REACH_M) ** 3)
+        return float(fix.density(np.array(abs(at - fix.at))))
+    return 1 / (1 + (abs(at - query.start) / USUAL_REACH_M) ** 3)
 
 
 def _by_speaker(query: Query, at: Array, probability: Array) -> Array:

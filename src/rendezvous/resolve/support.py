@@ -71,8 +71,8 @@ def _stated(posterior: Posterior, mention: Mention, candidate: int) -> Match:
         return Match(mention, -1, (mention.position or 0) - at, mention.fit, False, True)
     if mention.kind == Kind.STREET:
         shapes = index.shapes(tuple(mention.referents.rows.tolist()))
-        foot, segment = shapes.nearest(at)
-        return Match(mention, shapes.site.item(segment), foot - at, mention.fit, False, True)
+        foot, road = shapes.nearest(at)
+        return Match(mention, road, foot - at, mention.fit, False, True)
     row = posterior.candidates.rows.item(candidate)
     row = row if row in mention.referents.rows else index.footprint(mention.referents).best(1, at)[0]
     return Match(mention, row, index.area.at.item(row) - at, mention.fit, False, True)

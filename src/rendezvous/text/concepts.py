@@ -19,6 +19,9 @@ class Span(NamedTuple):
         return range(self.first, self.stop)
 
 
+_NO_SPANS: Iterator[Span] = iter(())
+
+
 class Concept(frozenset[str]):
     """As a set, the words that say a concept by themselves. Its methods find its phrases too."""
 
@@ -32,6 +35,7 @@ class Concept(frozenset[str]):
         for phrase in self.phrases:
             self._by_first[phrase[0]].append(phrase)
             self._by_last[phrase[-1]].append(phrase)
+        self._firsts = frozenset(self._by_first)
 
     def after(self, words: Sequence[str], first: int) -> int:
         """The stop of the longest phrase that begins at `first`, or `first` if there is none."""
@@ -54,10 +58,13 @@ class Concept(frozenset[str]):
         return first
 
     def find(self, words: Sequence[str]) -> Iterator[Span]:
-        if not self._by_first.keys().isdisjoint(words):
-            for first, word in enumerate(words):
-                if word in self._by_first and (stop := self.after(words, first)) > first:
-                    yield Span(first, stop)
+        # A text lacks most concepts, and is then spared a generator.
+        return _NO_SPANS if self._firsts.isdisjoint(words) else self._found(words)
+
+    def _found(self, words: Sequence[str]) -> Iterator[Span]:
+        for first, word in enumerate(words):
+            if word in self._firsts and (stop := self.after(words, first)) > first:
+                yield Span(first, stop)
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from rendezvous.text.language import Language, read_data
 from rendezvous.text.tokens import Keys, Token, name_keys
@@ -15,6 +16,9 @@ _NAMES = _CONVENTIONS["names"]
 LONGEST_ROAD_CODE = 2
 SHORTEST_JOINED_CORE = 3
 NUMBERED = "#"
+KEPT_NAMES = 1 << 14
+# The fields of a token that do not depend on where it stands.
+_MEANING = attrgetter("folded", "word", "key", "number", "is_ordinal", "bearing_deg")
 
 
 class StreetName(NamedTuple):
@@ -46,13 +50,18 @@ class StreetGrammar:
             for code, phrases in _CONVENTIONS["road_numbers"].items()
             for phrase in phrases
         }
+        self._read = lru_cache(KEPT_NAMES)(self._read_afresh)
 
     def type_of(self, token: Token) -> str:
         """The type of street that a token is; else empty."""
         return self._types.get(token.key) or self._types.get(token.word, "")
 
     def read(self, tokens: Sequence[Token]) -> StreetName:
-        return self._numbered(tokens) or self._named(list(tokens))
+        return self._read(tuple(map(_MEANING, tokens)))
+
+    def _read_afresh(self, meanings: tuple[tuple[Any, ...], ...]) -> StreetName:
+        tokens = [Token(0, 0, *meaning) for meaning in meanings]
+        return self._numbered(tokens) or self._named(tokens)
 
     def _numbered(self, tokens: Sequence[Token]) -> StreetName | None:
         at = next((index for index, token in enumerate(tokens) if token.is_count), 0)

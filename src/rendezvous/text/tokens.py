@@ -98,13 +98,14 @@ def name_tokens(folded: str, language: Language) -> list[Token]:
 
 def name_keys(folded: str, language: Language) -> Keys:
     words = folded.split()
-    if _joinable(language).isdisjoint(words[:-1]):
+    if joinable(language).isdisjoint(words[:-1]):
         return tuple([_read_word(word, language)[2] for word in words])
     return tuple(token.key for token in name_tokens(folded, language))
 
 
 @lru_cache
-def _joinable(language: Language) -> frozenset[str]:
+def joinable(language: Language) -> frozenset[str]:
+    """The words that may make one token with the next."""
     leading = [
         point for point in language.compass if any(point + o in language.compass for o in language.compass)
     ]

@@ -8,8 +8,7 @@ import numpy as np
 
 from rendezvous.answer import Precision
 from rendezvous.index.area_index import AreaIndex
-from rendezvous.index.houses import HousePosition
-from rendezvous.index.numbering import Allowed
+from rendezvous.index.houses import Allowed, HousePosition
 from rendezvous.index.referents import Referents
 from rendezvous.index.streets import Street
 from rendezvous.link.frames.proposal import FIT_POWER, FramePoint, Proposal
@@ -106,7 +105,7 @@ def _roads_by(street: Street, houses: list[HousePosition], index: AreaIndex) -> 
     if len(street.rows) < 2 or not houses:
         return (street.rows or [-1])[:1] * len(houses)
     shapes = index.shapes(tuple(street.rows))
-    return list(shapes.site[shapes.feet(np.array([house.at for house in houses]))[1]].tolist())
+    return [shapes.nearest(house.at)[1] for house in houses]
 
 
 def _whole_street(number: HouseNumber, street: Street, fit: float, index: AreaIndex) -> Iterator[FramePoint]:

@@ -6,9 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-import numpy as np
-
-from rendezvous.geo import unit
 from rendezvous.index.area_index import AreaIndex
 from rendezvous.index.referents import Referents
 from rendezvous.link.frames.proposal import FIT_POWER, FramePoint, Proposal
@@ -57,16 +54,10 @@ def _approach(
 ) -> Iterator[FramePoint]:
     if not (others := tuple(row for row in others if row not in rows)):
         return
-    one, other = index.shapes(rows), index.shapes(others)
-    ends = np.concatenate([one.middle - one.half, one.middle + one.half])
-    feet, segment = other.feet(ends)
-    apart_m = np.abs(feet - ends)
-    is_parallel = np.abs((np.tile(unit(one.half), 2) * unit(other.half[segment]).conj()).real) > PARALLEL
-    nearest = np.where(is_parallel, np.inf, apart_m).argmin()
-    if not is_parallel[nearest] and (gap_m := float(apart_m[nearest])) <= APPROACHING_M:
+    if found := index.shapes(rows).approach(index.shapes(others), APPROACHING_M, PARALLEL):
+        at, gap_m = found
         is_touching = gap_m <= TOUCHING_M
         weight *= TOUCHING_WEIGHT if is_touching else TOUCHING_WEIGHT**3
-        at = complex(feet[nearest] + ends[nearest]) / 2
         yield FramePoint(
             at,
             CORNER_SPREAD_M + gap_m / 2,
@@ -143,13 +134,12 @@ def propose_segment(frame: Segment, slots: StreetSlots) -> Proposal | None:
     points = []
     for a, b in product(*(crossings(street, end, slots.index) for end in (one, other))):
         if SHORTEST_SEGMENT_M < (length_m := abs(a.at - b.at)) < LONGEST_SEGMENT_M:
-            course = slots.index.shapes(street.best_roads)
-            (at,), (segment,) = course.feet(np.array([(a.at + b.at) / 2]))
+            at, road = slots.index.shapes(street.best_roads).nearest((a.at + b.at) / 2)
             spread_m = max(CORNER_SPREAD_M, SEGMENT_SPREAD * length_m)
             # Of two stretches between streets of these names, the shorter is meant.
             weight = a.weight * b.weight / length_m**2
-            trust, road = max(a.trust * b.trust, APPROACHING_TRUST), course.site.item(segment)
-            points.append(FramePoint(complex(at), spread_m, "block", weight, trust, street=road))
+            trust = max(a.trust * b.trust, APPROACHING_TRUST)
+            points.append(FramePoint(at, spread_m, "block", weight, trust, street=road))
     if not points:
         return None
     span = Span(min(street.span.first, one.span.first - 1), max(street.span.stop, other.span.stop))

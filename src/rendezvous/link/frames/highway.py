@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from rendezvous._kernels import SiteShapes
 from rendezvous.geo import heading
 from rendezvous.index.area_index import AreaIndex
 from rendezvous.index.referents import Referents
-from rendezvous.index.shapes import SiteShapes
 from rendezvous.link.frames.corner import crossings
 from rendezvous.link.frames.proposal import FramePoint, Proposal
 from rendezvous.link.frames.slots import SaidStreet, StreetSlots

@@ -73,8 +73,7 @@ def _along_street(frame: Offset, slot: Span, slots: StreetSlots) -> Proposal | N
         _, way = course.foot(corner.at)
         agreement = (way * heading(frame.bearing_deg).conjugate()).real
         wanted = corner.at + metres * way * np.sign(agreement)
-        (foot,), (segment,) = course.feet(np.array([wanted]))
-        at, road = complex(foot), course.site.item(segment)
+        at, road = course.nearest(wanted)
         if abs(agreement) > ALONG:
             points.append(
                 replace(

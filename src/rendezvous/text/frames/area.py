@@ -17,6 +17,7 @@ _ADDRESSES = read_data("street_names.toml")["addresses"]
 _POSTCODE, _SHORT_POSTCODE = (
     re.compile("|".join(_ADDRESSES[key])) for key in ("postcodes", "short_postcodes")
 )
+_ANY_POSTCODE = re.compile(f"{_POSTCODE.pattern}|{_SHORT_POSTCODE.pattern}")
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,14 @@ def find_areas(text: Phrasing) -> Iterator[Area]:
 
 def _postcodes(text: Phrasing, clause: Span) -> Iterator[Span]:
     tokens = text.tokens
-    if not any(tokens[index].is_count for index in clause.indices):
+    if not any(token.is_count for token in tokens[slice(*clause)]):
+        return
+    words = [token.folded for token in tokens]
+    if not _ANY_POSTCODE.search(" ".join(words[slice(*clause)])):
         return
     for first in clause.indices:
         for stop in range(first + 1, min(first + LONGEST_POSTCODE, clause.stop) + 1):
-            folded = " ".join(token.folded for token in tokens[first:stop])
+            folded = " ".join(words[first:stop])
             is_set_apart = first == clause.first and (first > 0 or stop == len(tokens))
             is_shaped = _POSTCODE.fullmatch(folded) or (is_set_apart and _SHORT_POSTCODE.fullmatch(folded))
             if is_shaped and first not in text.measured:

@@ -17,6 +17,8 @@ from rendezvous.text.tokens import Token
 _BREAK = re.compile(r"\n|\s[/|]+\s|>>|\s[-–—]{1,2}\s")
 _TIME = re.compile(r"(?:^|(?<=[\n\[(]))\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?")
 _LABEL_ENDS = re.compile(r"\s?\d?\s?(?::|\]|\)|>)")
+# A conversation has a label's end or a question mark, if it has no words that ask.
+_MARK_OF_TURNS = re.compile(r"[:\])>?]")
 # With no punctuation, a "yes" or a "no" answers a question only if it comes within so many tokens.
 LONGEST_QUESTION = 9
 
@@ -42,8 +44,11 @@ class _Utterance(NamedTuple):
 
 def read_turns(text: Phrasing) -> Turns | None:
     """None if it is no conversation."""
-    say, words, turns = text.say, text.words, Turns()
-    utterances = list(_utterances(text))
+    say, words = text.say, text.words
+    has_question = any(say.closed_question.find(words)) or any(say.open_question.find(words))
+    if not (has_question or _MARK_OF_TURNS.search(text.text)):
+        return None
+    turns, utterances = Turns(), list(_utterances(text))
     is_marked = any(one.speaker for one in utterances)
     is_dialogue = is_marked or (len(utterances) > 1 and any(_is_open(text, one.span) for one in utterances))
     question: Span | None = None
