@@ -15,7 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
 from rendezvous.answer import Alternative, Answer, Place
-from rendezvous.batch.queries import answer_of
+from rendezvous.batch.queries import Languages, answer_of
 from rendezvous.batch.review import DoubtfulRow, Review
 from rendezvous.errors import InputError
 from rendezvous.geo import distance_m
@@ -119,7 +119,10 @@ def _shown(row: DoubtfulRow, locator: Locator) -> dict[str, Any]:
 def _answer(row: DoubtfulRow, locator: Locator, replies: Sequence[str] = ()) -> Answer:
     """The table's answer. The table has no room for all its evidence and rivals, so they are found again."""
     query = row.query._replace(replies=[*row.query.replies, *replies])
-    fresh, stored = answer_of(query, locator.locate, radius_m=None, top=ALTERNATIVES), row.stored
+    fresh, stored = (
+        answer_of(query, locator.locate, radius_m=None, top=ALTERNATIVES, languages=Languages()),
+        row.stored,
+    )
     if replies or stored["lat"] is None or stored["lon"] is None:
         return fresh
     spot = stored["lat"], stored["lon"]
