@@ -55,6 +55,7 @@ def writing(folder):
     [
         ("The pharmacy on the corner of Broadway and Oak Street.", "“Broadway”, “Oak Street”"),
         ("meet me at the pharmacy at oak & broadway.", "“oak”, “broadway”"),
+        ("The pharmacy on the corner of Oak Street and the Marlowe.", "“Oak Street”, “Marlowe”"),
         ("The pharmacy on the corner of 3rd and main.", "“3rd”, “main”"),
         ("The pharmacy on Torvald Circle at 3rd Street.", "“Torvald Circle”, “3rd Street”"),
         ("The pharmacy on 3rd Street, south of Torvikatu.", "“3rd Street”, “Torvikatu”"),

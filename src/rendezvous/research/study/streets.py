@@ -67,6 +67,7 @@ def _place_words(text: Phrasing) -> set[str]:
 
 
 def _follows_corner(text: Phrasing, first: int) -> bool:
+    first = text.say.definite_article.before(text.words, first)
     return text.word(text.say.of.before(text.words, first) - 1) in text.say.corner
 
 
@@ -80,30 +81,42 @@ def _uses_of(name: str, text: Phrasing) -> Iterator[Span]:
 
 
 def _corners(reading: Reading, start: Point, locator: Locator) -> Iterator[Corner]:
-    """Those whose streets meet. Each is read alone, since frames are linked only in a brief text."""
+    """Those whose streets meet."""
     text = reading.text
     for frame in find_corners(text, reading.parse.sides):
         if not (frame.is_stated and frame.one.indices and frame.other.indices):
             continue
-        first = frame.one.first
-        alone = locator.read(text.typed(first, frame.other.stop), start)
-        streets = [Span(first + each.first, first + each.stop) for each in alone.of_kind(Kind.STREET)]
-        for mention in alone.of_kind(Kind.INTERSECTION):
-            one = Span(first + mention.first, frame.one.stop)
-            other = Span(frame.other.first, min(first + mention.stop, frame.other.stop))
-            # Any two streets that are named close together make an intersection, whatever lies between.
-            is_joined = all(
-                side.indices and (side in streets or all(street[end] != side[end] for street in streets))
-                for end, side in enumerate((one, other))
-            )
-            if is_joined and (_follows_corner(text, one.first) or not _is_ordinary(one, other, text)):
-                yield Corner(one, other, is_stated=True)
-                break
+        corner = _linked(frame, text, reading, 0)
+        if corner is None and not text.is_brief:
+            # Frames are linked only in a brief text, so this one is read alone.
+            alone = locator.read(text.typed(frame.one.first, frame.other.stop), start)
+            corner = _linked(frame, text, alone, frame.one.first)
+        if corner and (_follows_corner(text, corner.one.first) or not _is_ordinary(corner, text)):
+            yield corner
 
 
-def _is_ordinary(one: Span, other: Span, text: Phrasing) -> bool:
+def _linked(frame: Corner, text: Phrasing, reading: Reading, offset: int) -> Corner | None:
+    """The frame with its slots cut down to their streets. `reading` begins at the text's token `offset`."""
+    streets, intersections = (
+        [Span(offset + each.first, offset + each.stop) for each in reading.of_kind(kind)]
+        for kind in (Kind.STREET, Kind.INTERSECTION)
+    )
+    second = text.say.definite_article.after(text.words, text.say.of.after(text.words, frame.other.first))
+    for first, stop in intersections:
+        one, other = Span(first, frame.one.stop), Span(second, stop)
+        # Any two streets that are named close together make an intersection, whatever lies between them.
+        is_joined = all(
+            side.indices and (side in streets or all(street[end] != side[end] for street in streets))
+            for end, side in enumerate((one, other))
+        )
+        if is_joined and frame.one.first <= first and stop <= frame.other.stop:
+            return Corner(one, other, is_stated=True)
+    return None
+
+
+def _is_ordinary(corner: Corner, text: Phrasing) -> bool:
     """As in "9/11", "a library and park" or "north of Oak Street and west of the bank"."""
-    sides = [text.tokens[side.first : side.stop] for side in (one, other)]
+    sides = [text.tokens[side.first : side.stop] for side in (corner.one, corner.other)]
     words = _place_words(text)
     return all(token.is_count for side in sides for token in side) or any(
         all(not token.is_capital and (token.bearing_deg is not None or token.word in words) for token in side)
