@@ -86,9 +86,7 @@ def kinds(dist: Path, code: str, frequent: set[str]) -> tuple[dict[str, list[str
                     ]
         for value, name in words.get("fields", {}).get("cuisine", {}).get("options", {}).items():
             if isinstance(name, str):
-                cuisines[value.replace("_", " ")] += [
-                    one for one in spoken(name) if fold(one) not in frequent
-                ]
+                cuisines[value.replace("_", " ")] += spoken(name)
     return places, cuisines
 
 

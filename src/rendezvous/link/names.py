@@ -4,17 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
+from typing import NamedTuple
 
 from rendezvous.index.gazetteer import Gazetteer
 from rendezvous.link.mentions import NEARLY_WHOLE, Kind, Mention
+from rendezvous.text.concepts import Span
 from rendezvous.text.phrasing import Phrasing
-from rendezvous.text.tokens import Keys, key_of
+from rendezvous.text.tokens import UNGLOSSED, Keys, Token, key_of
 
 # A word this short is one letter from many others, so it is no typo if any name has it.
 SHORT_WORD = 5
 
-# As the kernel gives it: first, stop, is_street, is_misspelt, is_plain, fit, and the names that fit.
-_Run = tuple[int, int, bool, bool, bool, float, bytes]
+
+class _Run(NamedTuple):
+    """As the kernel gives it."""
+
+    first: int
+    stop: int
+    is_street: bool
+    is_misspelt: bool
+    is_plain: bool
+    fit: float
+    names: bytes
 
 
 def find_names(text: Phrasing, gazetteer: Gazetteer) -> Iterator[Mention]:
@@ -30,7 +41,9 @@ def find_names(text: Phrasing, gazetteer: Gazetteer) -> Iterator[Mention]:
             yield Mention(kind, first, stop, gazetteer.named(fits), None, fit, is_misspelt, is_plain)
 
 
-def _runs(text: Phrasing, taken: Set[int], gazetteer: Gazetteer) -> Sequence[_Run]:
+def _runs(
+    text: Phrasing, taken: Set[int], gazetteer: Gazetteer
+) -> Sequence[tuple[int, int, bool, bool, bool, float, bytes]]:
     classes, words = gazetteer.classes, []
     for index, token in enumerate(text.tokens):
         is_generic = token.key in classes.generic
@@ -46,22 +59,37 @@ def _runs_of_gloss(text: Phrasing, gazetteer: Gazetteer) -> Iterable[_Run]:
     measured = {text.tokens[index].start for index in text.measured}
     taken = {index for index, token in enumerate(text.originals) if token.start in measured}
     typed = [
-        (*span, *run[2:])
-        for run in _runs(replace(text, tokens=list(text.originals)), taken, gazetteer)
-        if (span := text.span_of(*run[:2]))
+        run._replace(first=span.first, stop=span.stop)
+        for run in map(_Run._make, _runs(replace(text, tokens=list(text.originals)), taken, gazetteer))
+        if (span := text.span_of(*run[:2])) and _may_be_name(text, span, run)
     ]
-    glossed = _runs(text, text.measured, gazetteer)
-    for is_typed, run in [*((True, run) for run in typed), *((False, run) for run in glossed)]:
-        first, stop, is_street, _, is_plain, fit, _ = run
-        tokens = text.tokens[first:stop]
-        if all(token.is_glossed and token.number is None for token in tokens):
-            # Ordinary words are a name only if they are all of it, and never one word's translation.
-            is_translated = not is_typed and (is_plain or len(tokens) == 1)
-            if is_translated or (is_plain and fit < NEARLY_WHOLE):
-                continue
-        if (key := (first, stop, is_street)) not in best or fit > best[key][5]:
+    glossed = [
+        run
+        for run in map(_Run._make, _runs(text, text.measured, gazetteer))
+        # "Agua" is not Water Street, though "Quinta Avenida" is Fifth Avenue.
+        if not (
+            _is_ordinary(text.tokens[run.first : run.stop]) and (run.is_plain or run.stop == run.first + 1)
+        )
+    ]
+    for run in typed + glossed:
+        if (key := (run.first, run.stop, run.is_street)) not in best or run.fit > best[key].fit:
             best[key] = run
     return best.values()
+
+
+def _is_ordinary(tokens: Sequence[Token]) -> bool:
+    return all(token.is_glossed and token.number is None for token in tokens)
+
+
+def _may_be_name(text: Phrasing, span: Span, run: _Run) -> bool:
+    """Of a run as it was typed. Ordinary words must be all of a name, and a small word is never one."""
+    typed, first = text.originals[run.first : run.stop], text.tokens[span.first]
+    if first.is_glossed and first.word in text.say.function_word and (run.is_street or run.fit < 1):
+        return False
+    if not (run.is_plain and _is_ordinary(typed)):
+        return True
+    is_careless = first.key == UNGLOSSED and not any(token.is_capital for token in text.originals)
+    return run.fit >= NEARLY_WHOLE and (len(typed) > 1 or is_careless)
 
 
 def _meant(text: Phrasing, index: int, is_ordinary: bool, gazetteer: Gazetteer) -> Keys:

@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 
 from rendezvous.link.mentions import Mention
 from rendezvous.text.concepts import Span
-from rendezvous.text.detection import is_english, is_other_script, plain_tokens, ranks
+from rendezvous.text.gloss.detection import is_english, is_other_script, plain_tokens, ranks
 from rendezvous.text.language_codes import ENGLISH
 from rendezvous.text.phrasing import Phrasing
 

@@ -8,15 +8,16 @@ from functools import cached_property
 
 from rendezvous.geo import Point
 from rendezvous.text.concepts import Concepts, Span
-from rendezvous.text.detection import Detection, detect
-from rendezvous.text.gloss import Glosser
-from rendezvous.text.glossary import load_glossary
+from rendezvous.text.gloss.detection import Detection, detect
+from rendezvous.text.gloss.glosser import Glosser
+from rendezvous.text.gloss.lookup import Lookup
+from rendezvous.text.gloss.prepositions import with_english_prepositions
+from rendezvous.text.gloss.word_order import in_english_order
 from rendezvous.text.language import Language
 from rendezvous.text.language_codes import ENGLISH
 from rendezvous.text.quantities import Quantity, find_quantities
 from rendezvous.text.tokens import Token, as_tokens, respelt, word_tokens
 from rendezvous.text.word_classes import word_classes
-from rendezvous.text.word_order import in_english_order
 
 # No longer text is a bare statement of a place. It is prose, which the network reads.
 BRIEF_TOKENS, BRIEF_CALL_TOKENS = 26, 60
@@ -36,7 +37,7 @@ class Phrasing:
     code: str = ENGLISH
     """The language that the text was read in."""
     originals: Sequence[Token] = ()
-    """If the tokens are glosses of another language: those of the text as typed, in which names are sought."""
+    """If the tokens are glosses of another language: those as typed, in which names are sought."""
     is_unknown: bool = False
     """Whether it seems to be in a language that has no folder."""
 
@@ -47,9 +48,10 @@ class Phrasing:
         typed, originals = word_tokens(text, language, near=near), []
         found = Detection(code) if code else detect(text, typed, language)
         if source := found.borrowed or (found.code != ENGLISH and found.code):
-            glosses = list(Glosser(text, source, language, is_borrowed=bool(found.borrowed)).glosses(typed))
+            lookup = Lookup(text, typed, source, language, is_borrowed=bool(found.borrowed))
+            glosses = list(Glosser(lookup).glosses())
             originals = as_tokens(typed, text, language)
-            typed = in_english_order(glosses, load_glossary(source), language)
+            typed = with_english_prepositions(in_english_order(glosses, lookup.glossary, language), language)
         tokens = as_tokens(typed, text, language)
         for index, token in enumerate(tokens[1:], 1):
             if tokens[index - 1].number is not None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rendezvous.text.gloss import Gloss
-from rendezvous.text.glossary import Glossary
+from rendezvous.text.gloss.glossary import Glossary
+from rendezvous.text.gloss.glosser import Gloss
 from rendezvous.text.language import Language
-from rendezvous.text.tokens import UNGLOSSED, Token, respelt
+from rendezvous.text.tokens import Token, respelt
 
 LONGEST_STREET, MOST_PARTICLES = 5, 3
 _GAPS_BY_STRENGTH = ".,/- "
@@ -17,13 +17,17 @@ _GAPS_BY_STRENGTH = ".,/- "
 def in_english_order(glosses: Sequence[Gloss], glossary: Glossary, language: Language) -> list[Token]:
     ordered, first = list[Gloss](), 0
     while first < len(glosses):
-        stop, moved = _street(glosses, first, glossary, language) or _noun(glosses, first, glossary, language)
+        stop, moved = (
+            _street(glosses, first, glossary, language)
+            or _named_kind(glosses, first, language)
+            or _noun(glosses, first, glossary, language)
+        )
         if stop > first + 1:
             gaps = [glosses[first].tokens[0].gap, *" " * sum(len(one.tokens) for one in moved)]
             tokens = [token for one in moved for token in one.tokens]
             moved = [Gloss([replace(one, gap=gap) for one, gap in zip(tokens, gaps, strict=False)], [])]
         ordered, first = ordered + moved, stop
-    return _with_prepositions(list(_tokens(ordered)), language)
+    return list(_tokens(ordered))
 
 
 def _tokens(glosses: Sequence[Gloss]) -> Iterator[Token]:
@@ -114,6 +118,19 @@ def _numbered(
     return stop, [*directions, Gloss(number, []), glosses[first]]
 
 
+def _named_kind(glosses: Sequence[Gloss], first: int, language: Language) -> tuple[int, list[Gloss]] | None:
+    """ "Banco Harlow" is Harlow bank."""
+    kind, stop = glosses[first], first + 1
+    if not (kind.tokens and kind.tokens[0].senses):
+        return None
+    while (token := _follows(glosses, stop)) and token.is_capital and not glosses[stop].part:
+        if glosses[stop].tokens[-1].word in language.concepts.street_type:
+            return None
+        stop += 1
+    is_whole = not (_follows(glosses, stop) and glosses[stop].typed[0].is_capital)
+    return (stop, [*glosses[first + 1 : stop], kind]) if stop > first + 1 and is_whole else None
+
+
 def _noun(
     glosses: Sequence[Gloss], first: int, glossary: Glossary, language: Language
 ) -> tuple[int, list[Gloss]]:
@@ -135,60 +152,3 @@ def _noun(
         *reversed(glosses[first + 1 : stop]),
         Gloss(noun.tokens[lead:], []),
     ]
-
-
-def _with_prepositions(tokens: list[Token], language: Language) -> list[Token]:
-    """English has "on Elm Street" for "in the Elm Street", and "200 m north" for "at 200 m north"."""
-    say, kept = language.concepts, list[Token]()
-    for index, token in enumerate(tokens):
-        rest = tokens[index + 1 : index + LONGEST_STREET + 3] if token.is_glossed else []
-        is_article = token.word in say.definite_article
-        is_lead = token.word in say.distance_lead and not (kept and kept[-1].is_count)
-        if (is_article and _is_street(rest, language)) or (is_lead and _is_distance(rest, language)):
-            tokens[index + 1] = replace(rest[0], gap=token.gap)
-        elif token.word in say.area_cue and _is_street(rest, language):
-            kept.append(replace(respelt(token, max(say.on), language), is_glossed=True))
-        elif token.word in say.place_preposition and rest and _is_goal(kept, rest, language):
-            kept.append(replace(respelt(token, min(say.goal_preposition), language), is_glossed=True))
-        else:
-            kept.append(token)
-    return kept
-
-
-def _is_goal(before: Sequence[Token], after: Sequence[Token], language: Language) -> bool:
-    """Whether the preposition between them is that of "go to", "two to three" or "to the north"."""
-    say = language.concepts
-    if before and (before[-1].word in say.heading_cue or (before[-1].is_count and after[0].is_count)):
-        return True
-    first, *rest = after[1:] if after[1:] and after[0].word in say.function_word else after
-    is_place = bool(rest) and not rest[0].follows_pause and rest[0].key in say.oriented
-    return (
-        first.is_glossed and first.key in language.compass and not (is_place or _is_street(after, language))
-    )
-
-
-def _is_street(tokens: Sequence[Token], language: Language) -> bool:
-    """Whether they begin with a street's name, or with an article and that."""
-    say = language.concepts
-    tokens = tokens[1:] if tokens and tokens[0].word in say.definite_article else tokens
-    for index, token in enumerate(tokens):
-        if token.follows_pause:
-            break
-        if token.word in say.street_type:
-            # "La segunda calle" is a count, where "la calle 2" and "la Segunda Calle" are names.
-            is_count = tokens[0].is_glossed and not token.is_capital and tokens[0].start < token.start
-            return index > 0 and not (index == 1 and is_count)
-        if token.is_glossed and not (token.is_capital or token.is_ordinal or token.key in language.compass):
-            break
-    return False
-
-
-def _is_distance(tokens: Sequence[Token], language: Language) -> bool:
-    say = language.concepts
-    for token in tokens:
-        if token.key in language.metres or token.word in say.block or token.word in say.counted_street:
-            return token is not tokens[0]
-        is_amount = token.is_count or token.word in language.amounts or token.word == UNGLOSSED
-        if token.follows_pause or not (is_amount or token.word in say.offset_padding - say.function_word):
-            break
-    return False

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from rendezvous.text.glossary import load_glossary
+from rendezvous.text.gloss.glossary import load_glossary
 from rendezvous.text.language import Language, read_text
 from rendezvous.text.language_codes import ENGLISH, language_codes
 from rendezvous.text.tokens import Token

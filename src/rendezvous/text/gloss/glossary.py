@@ -8,11 +8,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
 
 from rendezvous.maps.words import fold
-from rendezvous.text.language import read_data, read_text
+from rendezvous.text.language import load_language, read_data, read_text
+from rendezvous.text.spelling import Spellings
 
 Part = Literal["words", "nouns", "adjectives", "ordinals"]
 PARTS: tuple[Part, ...] = ("words", "nouns", "adjectives", "ordinals")
@@ -49,6 +50,7 @@ class Glossary:
         self.has_ordinal_stop: bool = own.get("ordinal_stop", False)
         self.ordinal_endings = frozenset(map(fold, own.get("ordinal_endings", ())))
         self.particles = frozenset(map(fold, own.get("particles", ())))
+        self.singular_cues = frozenset(own.get("singular_cues", ()))
         self._endings: dict[bool, list[list[str]]] = {
             True: own.get("plurals", []),
             False: own.get("agreements", []),
@@ -63,6 +65,17 @@ class Glossary:
         self.phrases = Node()
         self._add(own, is_imported=False)
         self._add(read_data(code, "imported.toml"), is_imported=True)
+
+    @cached_property
+    def keywords(self) -> Spellings:
+        """The words that a typo is corrected to."""
+        compass = load_language().compass
+        return Spellings(
+            word
+            for word, node in self.phrases.following.items()
+            for one in node.entries
+            if not one.is_imported and (one.part == "nouns" or not compass.keys().isdisjoint(one.english))
+        )
 
     def uncontracted(self, word: str) -> Sequence[str]:
         return self._contractions.get(word, (word,))

@@ -1,0 +1,1 @@
+"""Other languages, read as the English that the parser and the network know."""
