@@ -40,6 +40,9 @@ def test_a_model_can_locate_answer_a_question_and_describe(town):
             said = await call("describe", at="{}, {}".format(*town.at("e")))
             back = await call("locate", text=said["text"])
             assert distance_m((back["lat"], back["lon"]), town.at("e")) < 5
+            assert (await call("describe", at=list(town.at("e")), language="fr"))["text"].startswith(
+                "Rendez-vous"
+            )
 
             refused = await client.call_tool("locate", {"text": "a cafe", "start": start[::-1]})
             assert refused.is_error and "swapped" in refused.content[0].text

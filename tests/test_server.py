@@ -143,6 +143,13 @@ class TestDescribe:
                 == expected
             )
 
+    def test_it_writes_in_the_language_asked_for(self, server, town):
+        description = server.describe(town.at("l"), language="it")
+        assert (description["text"][:10], description["language"]) == ("Ci vediamo", "it")
+        assert "no language 'fi'" in refused(
+            server.post("/v1/describe", json={"at": [48, 11], "language": "fi"})
+        )
+
     def test_the_point_picks_the_map_and_has_two_names(self, server, far_town):
         description = server.describe("{}, {}".format(*far_town.at("l")))
         assert description["text"].startswith("Meet me at the Orlop Theatre")
@@ -282,6 +289,15 @@ class TestPhoton:
         assert found.address.startswith("Quillon Library, 7, Elm Street")
         assert (properties["osm_type"], properties["status"]) == ("N", "located")
         assert distance_m(tuple(photon.geocode(properties["description"]).point)[:2], town.at("l")) < 5
+
+    @pytest.mark.parametrize(
+        ("lang", "opening"),
+        [("es", "Nos vemos"), ("de-AT", "Wir treffen"), ("fi", "Meet me"), ("default", "Meet me")],
+    )
+    def test_a_reverse_is_described_in_its_language_or_else_in_english(self, photon, town, lang, opening):
+        assert (
+            photon.reverse(town.at("l"), language=lang).raw["properties"]["description"].startswith(opening)
+        )
 
     def test_geopy_reverses_a_bare_point_and_finds_nothing_off_the_map(self, photon, town):
         found = photon.reverse(town.point(3.7, 38))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from commands import refusal, run
 from describing import locator, town
+from towns import draw_town
 
 from rendezvous import Locator
 from rendezvous.describe.wordbook import load_wordbook, written_languages
@@ -78,16 +79,62 @@ def test_kinds_and_messages_go_by_known_keys(code):
 
 
 @pytest.mark.parametrize(
-    ("code", "letter", "text"),
-    [],
+    ("code", "rule", "name", "expected"),
+    [
+        ("es", "next_to", "Hotel Sol", "al lado del Hotel Sol"),
+        ("es", "next_to", "Iglesia del Carmen", "al lado de la Iglesia del Carmen"),
+        ("es", "next_to", "Texaco", "al lado de Texaco"),
+        ("fr", "next_to", "Le Méridien", "à côté du Méridien"),
+        ("fr", "next_to", "Les Ligures", "à côté des Ligures"),
+        ("fr", "next_to", "Église Saint-Martin", "à côté de l'Église Saint-Martin"),
+        ("fr", "next_to", "Apple", "à côté d'Apple"),
+        ("fr", "on_street", "Rue Grimaldi", "dans la rue Grimaldi"),
+        ("fr", "on_street", "Avenue du Port", "sur l'avenue du Port"),
+        ("de", "next_to", "Pfarrkirche St. Veit", "neben der Pfarrkirche St. Veit"),
+        ("de", "on_street", "Obere Landstraße", "in der Oberen Landstraße"),
+        ("de", "on_street", "Hoher Markt", "am Hohen Markt"),
+        ("de", "on_street", "Am Hafen", "in der Straße Am Hafen"),
+        ("de", "off_street", "Pfarrplatz", "unweit des Pfarrplatzes"),
+        ("it", "next_to", "Stadio Olimpico", "accanto allo Stadio Olimpico"),
+        ("it", "next_to", "Hotel Pisa", "accanto all'Hotel Pisa"),
+        ("it", "next_to", "Terme di Traiano", "accanto alle Terme di Traiano"),
+    ],
 )
-def test_articles_contract_and_agree(locator, town, code, letter, text):
-    assert locator.describe(town.at(letter), language=code).text == text
+def test_articles_contract_and_agree_with_a_name(code, rule, name, expected):
+    book, sort = load_wordbook(code), "street" if "street" in rule else "place"
+    thing = [article(book.agreement.gender_of(name, sort)), Piece(name)]
+    text = book.rules.expand(f"{rule}.phrase", {"mark": thing, "street": thing}, None)
+    assert "".join(piece.text for piece in book.agreement.agreed(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "letter", "opening"),
+    [
+        ("es", "k", "Nos vemos en la cafetería Brewmont, en "),
+        ("fr", "b", "Rendez-vous au banc du côté nord d'Oak Street"),
+        ("fr", "h", "Rendez-vous au 12 Oak Street"),
+        ("de", "b", "Wir treffen uns bei der Sitzbank auf der Nordseite der Oak Street"),
+        ("de", "h", "Wir treffen uns in der Oak Street 12"),
+        ("it", "k", "Ci vediamo al caffè Brewmont, in "),
+    ],
+)
+def test_kinds_and_addresses_are_said_the_local_way(locator, town, code, letter, opening):
+    assert locator.describe(town.at(letter), language=code).text.startswith(opening)
+
+
+@every_language
+def test_the_message_is_in_the_language(tmp_path, code):
+    nameless = Locator.from_file(draw_town(tmp_path / "nameless.osm", "+----------+", rows=[{}]).path)
+    description = nameless.describe((48, 11), language=code)
+    assert (description.status, description.language) == ("not_found", code)
+    assert description.message not in (None, nameless.describe((48, 11)).message)
 
 
 def test_the_command_takes_a_language_and_refuses_an_unknown_one(locator, town):
     arguments = "describe", "--map", town.path, "--at", "{},{}".format(*town.at("b")), "--language"
     assert run(*arguments, "es-CO").out == locator.describe(town.at("b"), language="es").text + "\n"
+    rows = run("describe", "--map", town.path, "--rows", 5, "--language", "de").out
+    assert " der " in rows and " the " not in rows
     assert "use one of en, " in refusal(*arguments, "tlh")
     with pytest.raises(InputError, match="no language 'tlh'"):
         locator.describe(town.at("b"), language="tlh")
