@@ -9,7 +9,7 @@ from rendezvous.text.language import load_language, read_data
 from rendezvous.text.language_codes import language_codes
 from rendezvous.text.reply import parse_reply
 
-FILES = ["messages.toml", "questions.toml"]
+FILES = ["messages.toml", "questions.toml", "web.toml"]
 each_language = pytest.mark.parametrize("code", language_codes())
 
 

@@ -20,6 +20,7 @@ from rendezvous.maps.mapfile import MapFile
 from rendezvous.relations.clues import Clue, fitting
 from rendezvous.relations.naming import Naming, Reference
 from rendezvous.resolve.decide import RIVAL_CONFIDENCE
+from rendezvous.text.kind_labels import label_in
 
 LEADS_BACK_M = 100
 MOST_WORDS = 50
@@ -46,7 +47,7 @@ class Describer:
             text, evidence = draft.worded(naming, book)
             if text in tried or len(text.split()) > MOST_WORDS:
                 continue
-            place, street, cross_street = _labels(naming, draft.goal)
+            place, street, cross_street = _labels(naming, draft.goal, book.code)
             said = Description(
                 "ambiguous",
                 *point,
@@ -153,13 +154,14 @@ def _rivals(choices: Choices, draft: Draft, among: Array | None = None) -> Array
     return among
 
 
-def _labels(naming: Naming, goal: Reference) -> tuple[Place | None, str | None, str | None]:
+def _labels(naming: Naming, goal: Reference, code: str) -> tuple[Place | None, str | None, str | None]:
     site, place = goal.site, naming.geometry.places.get(goal.site.row)
     street = naming.streets.get(site.street) if abs(site.to_street) < 150 + site.size_m else None
     crossings = naming.cross_streets(site, 1) if street else []
     cross = next((mark.street for mark in crossings if abs(mark.site.at - site.at) < 300), None)
+    label = "" if place is None else label_in(code, place.label, place.category)
     return (
-        None if place is None else Place(place.label, place.category, place.osm_id),
+        None if place is None else Place(label, place.category, place.osm_id),
         street,
         None if cross is None else naming.streets[cross],
     )

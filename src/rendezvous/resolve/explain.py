@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from rendezvous.answer import Alternative, Answer, Evidence
+from rendezvous.answer import Alternative, Answer, Evidence, Place
 from rendezvous.geo import Point, bearing_deg, compass_word
 from rendezvous.link.constraints import ALLOWED
 from rendezvous.link.mentions import KIND_NAMES, Kind
@@ -16,6 +17,7 @@ from rendezvous.resolve.posterior import Posterior
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.support import HERE_M, ON_STREET_M, Match, heading_agrees
 from rendezvous.text.concepts import Span
+from rendezvous.text.kind_labels import label_in
 from rendezvous.text.phrasebook import Phrasebook
 from rendezvous.text.phrasing import Phrasing
 
@@ -35,7 +37,7 @@ def explain(decision: Decision, book: Phrasebook) -> Answer:
     code = reason.code if reason else None
     if not decision.options or not posterior:
         return Answer(decision.status, evidence=_in_order(evidence), message=message, reason=code)
-    chosen, *alternatives = map(_spot, decision.options)
+    chosen, *alternatives = (_spot(option, book) for option in decision.options)
     candidate = decision.options[0].candidate
     evidence += [_matched(match, posterior, candidate, book) for match in decision.matches]
     evidence += _measures(posterior, candidate, book)
@@ -61,7 +63,13 @@ def _in_order(evidence: list[Evidence]) -> tuple[Evidence, ...]:
     return tuple(sorted(evidence, key=lambda item: item.span))
 
 
-def _spot(option: Option) -> Alternative:
+def _labelled(place: Place | None, book: Phrasebook) -> Place | None:
+    if place and (label := label_in(book.code, place.label, place.category)) != place.label:
+        return replace(place, label=label)
+    return place
+
+
+def _spot(option: Option, book: Phrasebook) -> Alternative:
     posterior, candidate, confidence = option
     index, row = posterior.query.index, posterior.candidates.rows.item(candidate)
     # A place that the text does not mention only stands in for the spot where it is.
@@ -77,7 +85,7 @@ def _spot(option: Option) -> Alternative:
     return Alternative(
         *posterior.point(candidate),
         round(confidence, 3),
-        index.labels.place(row) if is_meant else None,
+        _labelled(index.labels.place(row), book) if is_meant else None,
         street,
         cross_street,
         own.house_number if own and own.house_number and is_own_street else None,
@@ -140,7 +148,7 @@ def _constraints(decision: Decision, posterior: Posterior, book: Phrasebook) -> 
 def _matched(match: Match, posterior: Posterior, candidate: int, book: Phrasebook) -> Evidence:
     query, mention, site, say = posterior.query, match.mention, match.site, book.evidence
     index, text, distance = query.index, query.reading.text, abs(match.offset)
-    place = index.labels.place(site)
+    place = _labelled(index.labels.place(site), book)
     label = place.label if place else index.labels.street_or_corner(site, book.wording["crossing"])
     if mention.kind == Kind.ADDRESS and place:
         label = index.labels.address(site)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, FastAPI, HTTPException, Request, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 from rendezvous.locator import Locator
@@ -24,8 +24,10 @@ from rendezvous.server.drawing import draw_tile
 from rendezvous.server.examples import find_examples
 from rendezvous.server.map_advice import better_map, map_for_start
 from rendezvous.server.map_set import MapSet
+from rendezvous.server.page_words import browser_language, page_in, web_words, words_module
 from rendezvous.server.workers import Workers
 from rendezvous.suggest.entries import DirectoryEntry
+from rendezvous.text.kind_labels import label_in
 
 PAGES = Path(__file__).with_name("static")
 CACHED_TILES = 256
@@ -55,8 +57,8 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
         return Coverage(served.map)
 
     @cache
-    def examples(served: Locator) -> list[dict[str, Any]]:
-        return find_examples(served, coverage(served).busiest_point)
+    def examples(served: Locator, language: str) -> list[dict[str, Any]]:
+        return find_examples(served, coverage(served).busiest_point, language)
 
     @lru_cache(maxsize=CACHED_TILES)
     def drawing(served: Locator, tile: int, detail: str) -> bytes:
@@ -67,8 +69,9 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
     map_set.on_change += [coverage.cache_clear, examples.cache_clear, drawing.cache_clear]
 
     @router.api_route("/", methods=["GET", "HEAD"])
-    async def page() -> FileResponse:
-        return FileResponse(PAGES / "index.html")
+    async def page(request: Request) -> HTMLResponse:
+        text = page_in(PAGES / "index.html", browser_language(request.headers))
+        return HTMLResponse(text, headers={"Vary": "Accept-Language"})
 
     @router.post("/web/start")
     def read_start(
@@ -87,13 +90,15 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
 
     @router.post("/web/suggest")
     def suggest(
+        request: Request,
         text: Annotated[str, Body()],
         near: Annotated[LatLon | None, Body()] = None,
         map_name: Annotated[str | None, Body(alias="map")] = None,
     ) -> list[dict[str, Any]]:
         point = results.bias(near.lat, near.lon) if near else None
         lookup = results.Lookup(text, SUGGESTIONS, point, map_name=map_name, may_be_unfinished=True)
-        return [_suggestion(one.entry) for one, _ in results.suggestions(map_set, lookup)]
+        language = browser_language(request.headers)
+        return [_suggestion(one.entry, language) for one, _ in results.suggestions(map_set, lookup)]
 
     @router.get("/web/maps")
     async def list_maps() -> list[dict[str, Any]]:
@@ -102,8 +107,8 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
         )
 
     @router.get("/web/maps/{name}/examples")
-    async def list_examples(name: str) -> list[dict[str, Any]]:
-        return await workers.run(lambda: examples(locator(name)))
+    async def list_examples(name: str, request: Request) -> list[dict[str, Any]]:
+        return await workers.run(lambda: examples(locator(name), browser_language(request.headers)))
 
     @router.get("/web/maps/{name}/view")
     async def list_tiles(name: str, west: float, south: float, east: float, north: float) -> list[str]:
@@ -119,9 +124,10 @@ def add_to(app: FastAPI, map_set: MapSet) -> None:
     mount_files(app)
 
 
-def _suggestion(entry: DirectoryEntry) -> dict[str, Any]:
+def _suggestion(entry: DirectoryEntry, language: str) -> dict[str, Any]:
     key, value = results.osm_tag(entry)
-    kind = "street" if entry.layer == "street" else "" if key in ("addr", "building") else label({key: value})
+    kind = "" if key in ("addr", "building") else label_in(language, label({key: value}), entry.category)
+    kind = web_words(language)["page"]["street"] if entry.layer == "street" else kind
     where = (entry.address.get(part) for part in ("street", "city"))
     detail = results.joined(kind, *(part for part in where if part and part not in entry.name))
     return {"name": entry.name, "detail": detail, "lat": entry.lat, "lon": entry.lon}
@@ -141,5 +147,10 @@ def mount_files(app: FastAPI) -> None:
     """Serve the scripts and styles, for any page that shows a base map."""
     for ending, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
+
+    @app.get("/web/languages.js", include_in_schema=False)
+    async def languages() -> Response:
+        return Response(words_module(), media_type=MEDIA_TYPES[".js"])
+
     app.mount("/web/static", StaticFiles(directory=PAGES))
     app.mount("/web/maplibre", StaticFiles(directory=MAPLIBRE, follow_symlink=True))

@@ -75,7 +75,13 @@ class Reply:
 def parse_reply(reply: str, language: Language, codes: Sequence[str] = ()) -> Reply:
     """`codes` are the languages of the conversation. The reply may be in any of them, or in English."""
     code = _language_of(Phrasing.from_text(reply, language, code=ENGLISH).tokens, codes)
-    reply = _corrected(Phrasing.from_text(reply, language, code=code))
+    whole = Phrasing.from_text(reply, language, code=code)
+    # Elsewhere "one" and "uno" are padding.
+    if len(whole.tokens) == 1 and (
+        language.cardinals.get(whole.words[0]) == 1 or whole.words[0] in whole.say.indefinite_article
+    ):
+        return Reply(reply, None, 1, [Remark(reply, code, is_seen=True)])
+    reply = _corrected(whole)
     # Yes, no and not are found among the words as they were typed, since the gloss is made for descriptions.
     text, say = Phrasing.from_text(reply, language, code=ENGLISH), _reply_words(code)
     all_words = say.words_of(text.tokens)
@@ -103,7 +109,8 @@ def parse_reply(reply: str, language: Language, codes: Sequence[str] = ()) -> Re
             if len(named) == 1 and not denial:
                 offset = text.tokens[named[0]].start - text.tokens[rest].start
                 number = number or _number(glossed, offset, is_last=words[named[0]] in say.last)
-            is_guess = any(say.guess.find(words[first:])) or _is_guess(glossed)
+            is_question = reply[text.tokens[stop - 1].end :].lstrip().startswith("?")
+            is_guess = is_question or any(say.guess.find(words[first:])) or _is_guess(glossed)
             remarks.append(Remark(glossed.text, code, not denial, is_guess))
     return Reply(reply, verdict, number, remarks)
 
@@ -135,12 +142,18 @@ def _corrected(text: Phrasing) -> str:
     kept = repaired(text.tokens, text.language, is_spoken=False)
     if kept == text.tokens:
         return text.text
-    # The words of one gloss share a span.
-    pauses: dict[tuple[int, int], bool] = {}
-    for token in kept:
-        pauses.setdefault((token.start, token.end), token.follows_pause)
-    pieces = ((", " if pause else " ") + text.text[start:end] for (start, end), pause in pauses.items())
-    return "".join(pieces).lstrip(", ")
+    # A gloss is in the order of English, so each unbroken run of it is cut from the text whole.
+    places = {(token.start, token.word): at for at, token in enumerate(text.tokens)}
+    # A repair may carry a type of street over to the new name, where it was never typed.
+    kept = [token for token in kept if (token.start, token.word) in places]
+    order = [places[token.start, token.word] for token in kept]
+    cuts = [0, *(at for at in range(1, len(kept)) if order[at] != order[at - 1] + 1), len(kept)]
+    runs = (
+        (", " if kept[first].follows_pause else " ") + text.typed(order[first], order[stop - 1] + 1)
+        for first, stop in pairwise(cuts)
+        if first < stop
+    )
+    return "".join(runs).lstrip(", ")
 
 
 def _is_unsure(words: list[str], say: ReplyWords) -> bool:
@@ -157,9 +170,15 @@ def _naming(words: list[str], first: int, say: ReplyWords) -> list[int]:
 
 
 def _number(glossed: Phrasing, offset: int, *, is_last: bool) -> int | None:
-    """The place in the list that the word at this character stands for. "3rd" and "on Third" are streets."""
+    """The place in the list that the word at this character stands for.
+
+    "3rd", "on Third" and "en la Quinta" are streets.
+    """
+    say, words = glossed.say, glossed.words
     for at, token in enumerate(glossed.tokens):
-        is_street = glossed.word(at - 1) in glossed.say.on or (token.is_ordinal and token.word[0].isdigit())
+        leads = words[:at] if at + 1 == len(words) else words[:at][-1:]
+        is_on = any(word in say.on or word in say.area_cue for word in leads)
+        is_street = is_on or (token.is_ordinal and token.word[0].isdigit())
         if token.start <= offset < token.end and token.number and not is_street:
             return int(token.number) or None
     return -1 if is_last else None

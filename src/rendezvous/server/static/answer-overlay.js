@@ -4,6 +4,7 @@ import { FIRST_LABEL_LAYER, SOURCE, is, roadWidth, streetNames } from "./basemap
 import { legible, mapColours, tint } from "./colours.js";
 import { element } from "./dom.js";
 import { PIN_COLOURS, isDescription, phrasesOf, titleOf, withChoice } from "./phrases.js";
+import { WORDS, fill } from "./words.js";
 
 const METRES_PER_DEGREE = 111195;
 // A street of the same name that is further off than this is another street.
@@ -25,7 +26,7 @@ export class AnswerOverlay {
   constructor(map, onStartMoved, onChosen) {
     this.#map = map;
     this.#onChosen = onChosen;
-    const dot = element("div", { className: "start-marker" }, element("span", { className: "tag" }, "Start"));
+    const dot = element("div", { className: "start-marker" }, element("span", { className: "tag" }, WORDS.page.start));
     this.#start = new maplibregl.Marker({ element: dot, draggable: true });
     this.#start.on("dragend", () => onStartMoved(this.#start.getLngLat()));
     map.addImage("blank", new ImageData(90, 18));
@@ -43,7 +44,7 @@ export class AnswerOverlay {
     this.#map.getSource("accuracy").setData(area(this.#startRing));
     if (!point) return void this.#start.remove();
     this.#start.setLngLat(point).addTo(this.#map);
-    const dot = Object.assign(this.#start.getElement(), { role: "img", ariaLabel: "Start" });
+    const dot = Object.assign(this.#start.getElement(), { role: "img", ariaLabel: WORDS.page.start });
     dot.classList.toggle("facing", Number.isFinite(point.heading_deg));
     dot.style.setProperty("--heading", `${point.heading_deg ?? 0}deg`);
   }
@@ -72,8 +73,8 @@ export class AnswerOverlay {
     this.#addLayer("radius-edge", "line", { "line-color": legible(colour), "line-width": 1.5 }, { source: "radius" });
 
     const head = element("span", { className: "head" }, element("span", {}, answer.letter));
-    const guess = answer.status === "ambiguous" ? `Perhaps ${titleOf(answer)}` : titleOf(answer);
-    const title = isDescription(answer) && !answer.place ? "Here" : isDescription(answer) ? titleOf(answer) : guess;
+    const guess = answer.status === "ambiguous" ? fill(WORDS.map.perhaps, { title: titleOf(answer) }) : titleOf(answer);
+    const title = isDescription(answer) && !answer.place ? WORDS.map.here : isDescription(answer) ? titleOf(answer) : guess;
     this.#addMarker(answer, "pin", head, title, { colour, anchor: "bottom" });
     const things = [...new Map(phrasesOf(answer).map((phrase) => [phrase.badge, phrase])).values()];
     const matches = things.filter((thing) => thing.badge);

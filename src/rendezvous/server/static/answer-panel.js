@@ -4,23 +4,16 @@ import { questionCard, turnList } from "./conversation.js";
 import { element } from "./dom.js";
 import { coordinates, isDescription, phrasesOf, titleOf, whereOf } from "./phrases.js";
 import { sentence } from "./request.js";
+import { WORDS, fill, number } from "./words.js";
 
-const STATUS = { located: "Located", ambiguous: "Ambiguous: best guess", not_found: "Not found", chosen: "Chosen by you" };
-const DESCRIBED = { located: "Leads back here", ambiguous: "Ambiguous: may lead elsewhere", not_found: "No description" };
-const PRECISION = {
-  address: "an address",
-  corner: "a corner",
-  block: "somewhere on this block",
-  street: "somewhere on this street",
-  area: "somewhere in this area",
-};
+const { status: STATUS, described: DESCRIBED, precision: PRECISION, panel: PANEL } = WORDS;
 // The badges of phrases that have no position.
-const SIGNS = { unmatched: "?", direction: "→", distance: "↔", area: "in", denied: "✕" };
+const SIGNS = { unmatched: "?", direction: "→", distance: "↔", area: PANEL.area_sign, denied: "✕" };
 
 /** One sentence for a screen reader. */
 export function summaryOf(answer) {
   if (isDescription(answer)) return `${DESCRIBED[answer.status]}. ${answer.text} ${answer.message ?? ""}`;
-  const where = answer.lat === null ? "" : ` ${titleOf(answer)}, ${percent(answer.confidence)} sure.`;
+  const where = answer.lat === null ? "" : ` ${fill(PANEL.summary, { title: titleOf(answer), confidence: percent(answer.confidence) })}`;
   return `${STATUS[answer.status]}.${where} ${answer.question?.text ?? answer.message ?? ""}`;
 }
 
@@ -32,7 +25,7 @@ export function answerPanel(text, answer, actions) {
   const phrases = phrasesOf(answer);
   const heading = (title) => element("h3", {}, title);
   const alternatives = answer.alternatives.length > 0 && [
-    heading("It could also be"),
+    heading(PANEL.alternatives),
     element("ol", { className: "alternatives" }, answer.alternatives.map((one) => alternative(one, answer, actions))),
   ];
   const reading = element("p", { className: "reading", dir: "auto" }, marked(text, phrases));
@@ -40,11 +33,11 @@ export function answerPanel(text, answer, actions) {
   if (isDescription(answer)) {
     // A landmark's name and its kind are two phrases with one badge.
     const landmarks = phrases.filter((phrase, at) => !phrase.isAnswer && phrase.badge !== phrases[at - 1]?.badge);
-    const named = landmarks.length > 0 && [heading("What it names"), list(landmarks)];
+    const named = landmarks.length > 0 && [heading(PANEL.named), list(landmarks)];
     return [description(answer, reading, actions), answer.status === "ambiguous" && alternatives, named].flat().filter(Boolean);
   }
-  const evidence = phrases.length > 0 && [heading("How it was read"), reading, list(phrases)];
-  const turns = answer.turns.length > 0 && [heading("Replies"), turnList(answer.turns)];
+  const evidence = phrases.length > 0 && [heading(PANEL.reading), reading, list(phrases)];
+  const turns = answer.turns.length > 0 && [heading(PANEL.replies), turnList(answer.turns)];
   const details = answer.status === "located" ? [evidence, alternatives] : [alternatives, evidence];
   return [verdict(answer, actions), turns, ...details].flat().filter(Boolean);
 }
@@ -61,8 +54,8 @@ function description(answer, reading, actions) {
         "div",
         { className: "copy" },
         element("code", { id: "coordinates" }, coordinates(answer)),
-        copyButton("Copy text", "Copy text", () => answer.text, actions),
-        copyButton("Copy link", "Copy link", actions.link, actions),
+        copyButton(PANEL.copy_text, PANEL.copy_text, () => answer.text, actions),
+        copyButton(PANEL.copy_link, PANEL.copy_link, actions.link, actions),
       ),
   );
 }
@@ -72,7 +65,7 @@ function verdict(answer, actions) {
   const message = answer.message && element("p", { className: "message" }, sentence(answer.message));
   const precision = PRECISION[answer.precision] && element("span", { className: "precision" }, PRECISION[answer.precision]);
   const canUndo = answer.status === "chosen" || answer.turns.length > 0;
-  const back = canUndo && element("button", { className: "quiet back", onclick: actions.back }, "Back");
+  const back = canUndo && element("button", { className: "quiet back", onclick: actions.back }, PANEL.back);
   const card = element(
     "div",
     { className: `verdict ${answer.status}` },
@@ -91,15 +84,15 @@ function verdict(answer, actions) {
     element(
       "div",
       { className: "figures" },
-      figure(percent(answer.confidence), "sure, to within 100 m"),
-      answer.status !== "chosen" && figure(distance(answer.radius_m), "radius, 9 times in 10"),
+      figure(percent(answer.confidence), PANEL.sure),
+      answer.status !== "chosen" && figure(distance(answer.radius_m), PANEL.radius),
     ),
     element(
       "div",
       { className: "copy" },
       element("code", { id: "coordinates" }, coordinates(answer)),
-      copyButton("Copy", "Copy coordinates", () => coordinates(answer), actions),
-      copyButton("Copy link", "Copy link", actions.link, actions),
+      copyButton(PANEL.copy, PANEL.copy_coordinates, () => coordinates(answer), actions),
+      copyButton(PANEL.copy_link, PANEL.copy_link, actions.link, actions),
     ),
   ];
   card.append(...details.filter(Boolean));
@@ -131,7 +124,7 @@ function evidenceRow(phrase, actions) {
       "span",
       { className: "relation" },
       phrase.relation,
-      !isUnmatched && !phrase.supports && element("em", {}, " does not fit"),
+      !isUnmatched && !phrase.supports && element("em", {}, ` ${PANEL.misfit}`),
     ),
   ];
   const row = badge
@@ -154,8 +147,8 @@ function alternative(result, answer, actions) {
     ),
     element("span", { className: "relation" }, percent(result.confidence)),
   );
-  const label = `Copy the coordinates of ${result.letter}`;
-  return element("li", {}, row, copyButton("Copy", label, () => coordinates(result), actions));
+  const label = fill(PANEL.copy_alternative, result);
+  return element("li", {}, row, copyButton(PANEL.copy, label, () => coordinates(result), actions));
 }
 
 function copyButton(caption, label, value, actions) {
@@ -165,11 +158,11 @@ function copyButton(caption, label, value, actions) {
       await navigator.clipboard.writeText(value());
     } catch {
       // Browsers give the clipboard only to HTTPS and localhost.
-      prompt("Copy this:", value());
+      prompt(PANEL.copy_by_hand, value());
       return;
     }
-    button.textContent = "Copied";
-    actions.announce("Copied");
+    button.textContent = PANEL.copied;
+    actions.announce(PANEL.copied);
     setTimeout(() => (button.textContent = caption), 1500);
   };
   return button;
@@ -177,9 +170,9 @@ function copyButton(caption, label, value, actions) {
 
 /** No answer is certain or impossible, so neither end is rounded to. */
 function percent(confidence) {
-  return confidence < 0.005 ? "<1%" : `${Math.min(Math.round(100 * confidence), 99)}%`;
+  return fill(PANEL.percent, { number: confidence < 0.005 ? "<1" : Math.min(Math.round(100 * confidence), 99) });
 }
 
 function distance(metres) {
-  return metres < 995 ? `${Math.ceil(metres / 5) * 5} m` : `${(metres / 1000).toFixed(1)} km`;
+  return metres < 995 ? `${Math.ceil(metres / 5) * 5} m` : `${number(metres / 1000, 1)} km`;
 }

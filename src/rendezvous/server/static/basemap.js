@@ -9,6 +9,7 @@ import { FONT, useBrowserFonts, withPicture } from "./basemap-lettering.js";
 import { SOURCE, baseStyle } from "./basemap-style.js";
 import { element } from "./dom.js";
 import { request } from "./request.js";
+import { WORDS, fill } from "./words.js";
 
 // More than the widest view needs.
 const KEPT_TILES = 180;
@@ -36,6 +37,7 @@ export async function createBasemap(container, info, options = {}) {
     touchPitch: false,
     attributionControl: false,
     localIdeographFontFamily: FONT,
+    locale: { "NavigationControl.ZoomIn": WORDS.map.zoom_in, "NavigationControl.ZoomOut": WORDS.map.zoom_out },
     ...options,
   });
   if (!options.center && !options.bounds) keepInside(map, info.bounds);
@@ -100,7 +102,7 @@ function followView(map, name, notice) {
       const paths = await request(`${mapPath(name)}/view?${view}`, { signal, background: true });
       if (paths.join() !== shown) {
         const meanwhile = setInterval(() => {
-          notice.textContent = "Loading streets…";
+          notice.textContent = WORDS.map.loading;
           show(paths.filter((path) => kept.has(path)));
         }, PATIENCE_MS);
         await Promise.all(paths.map((path) => load(path, signal))).finally(() => clearInterval(meanwhile));
@@ -108,10 +110,10 @@ function followView(map, name, notice) {
         show(paths);
       }
       const isWide = north - south > 0.1;
-      notice.textContent = paths.length ? "" : isWide ? "Zoom in to see streets" : "This area is off the map";
+      notice.textContent = paths.length ? "" : isWide ? WORDS.map.too_wide : WORDS.map.off_map;
     } catch (error) {
       if (signal.aborted) return;
-      notice.textContent = `The streets did not load. ${error.message}`;
+      notice.textContent = fill(WORDS.map.not_loaded, { cause: error.message });
     }
     map.triggerRepaint();
     await map.once("idle");

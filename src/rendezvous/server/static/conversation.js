@@ -2,13 +2,21 @@
 
 import { element } from "./dom.js";
 import { request } from "./request.js";
+import { LANGUAGE, WORDS } from "./words.js";
 
 // The question that each request brought, since a link keeps the replies but not what they answered.
 const questions = new Map();
 
 /** The answer to a call, with `turns`: each earlier `question`, and its `reply` in words. */
 export async function locate(call, start, signal) {
-  const fields = { text: call.text, start: call.start, map: call.map, start_accuracy_m: start?.accuracy_m ?? undefined, heading_deg: start?.heading_deg };
+  const fields = {
+    text: call.text,
+    start: call.start,
+    map: call.map,
+    start_accuracy_m: start?.accuracy_m ?? undefined,
+    heading_deg: start?.heading_deg,
+    answer_language: (call.replies.length && call.language) || LANGUAGE,
+  };
   const after = (count) => ({ ...fields, replies: count ? call.replies.slice(0, count) : undefined });
   async function answerTo(json) {
     const answer = await request("v1/locate", { json, signal });
@@ -28,17 +36,17 @@ export async function locate(call, start, signal) {
 export function questionCard({ text, options }, reply) {
   const option = ({ id, text, lat }) =>
     element("button", { className: lat === null ? "option none" : "option", dir: "auto", onclick: () => reply(id) }, text);
-  const words = element("input", { ariaLabel: "Reply", placeholder: "Or type what they say", autocomplete: "off", enterKeyHint: "send" });
+  const words = element("input", { ariaLabel: WORDS.panel.reply, placeholder: WORDS.panel.reply_hint, autocomplete: "off", enterKeyHint: "send" });
   const onsubmit = (event) => {
     event.preventDefault();
     if (words.value.trim()) reply(words.value.trim());
   };
   return element(
     "section",
-    { className: "question", ariaLabel: "Question to ask" },
+    { className: "question", ariaLabel: WORDS.panel.question },
     element("p", { className: "prompt", dir: "auto", tabIndex: -1 }, text),
     element("div", { className: "options" }, options.map(option)),
-    element("form", { onsubmit }, words, element("button", { className: "quiet" }, "Send")),
+    element("form", { onsubmit }, words, element("button", { className: "quiet" }, WORDS.panel.send)),
   );
 }
 

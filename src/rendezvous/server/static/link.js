@@ -1,12 +1,15 @@
 // A call as a link, and the browser's history of its steps. It lives after the "#", which browsers send to no server.
 //
 // A call has `text`, `at` (a point to describe, which comes before the text), `start`, `accuracy`, `heading`, `map`,
-// `replies`, and `chosen` (the coordinates of an alternative). All are text, as it was typed.
+// `replies`, the `language` that they were given in, and `chosen` (the coordinates of an alternative). All are text, as it
+// was typed.
 
-const KEYS = { text: "q", at: "at", start: "start", accuracy: "accuracy", heading: "heading", map: "map", chosen: "chosen" };
+const KEYS = { text: "q", at: "at", start: "start", accuracy: "accuracy", heading: "heading", map: "map", language: "lang", chosen: "chosen" };
 
 export function linkOf(call) {
-  const fields = Object.entries(KEYS).map(([name, key]) => [key, call[name]]);
+  // Only replies need their language to be read again. Any other link is answered in its reader's.
+  const kept = { ...call, language: call.replies.length ? call.language : "" };
+  const fields = Object.entries(KEYS).map(([name, key]) => [key, kept[name]]);
   const url = new URL(location.href);
   url.hash = new URLSearchParams([...fields, ...call.replies.map((reply) => ["reply", reply])].filter(([, value]) => value.trim()));
   return url.href.replace(/#$/, "");

@@ -3,6 +3,7 @@
 import { AnswerOverlay } from "./answer-overlay.js";
 import { createBasemap } from "./basemap.js";
 import { element } from "./dom.js";
+import { WORDS } from "./words.js";
 
 const pointOf = (lngLat) => ({ lat: lngLat.lat, lon: lngLat.wrap().lng });
 
@@ -22,8 +23,7 @@ export function openView(info, actions, camera) {
       listenForClicks(map, actions.click);
     },
     () => {
-      const excuse = "This browser cannot draw the map, which needs WebGL. Answers still come in words.";
-      container.replaceChildren(element("p", { className: "map-notice" }, excuse));
+      container.replaceChildren(element("p", { className: "map-notice" }, WORDS.map.no_webgl));
     },
   );
   return view;
@@ -38,6 +38,6 @@ function listenForClicks(map, act) {
     if (isSingle) click = setTimeout(() => act(pointOf(lngLat)), 250);
   });
   map.on("zoomstart", ({ originalEvent }) => originalEvent && clearTimeout(click));
-  map.getCanvas().ariaLabel = "Map. Arrow keys move it, plus and minus zoom, and Enter clicks at its centre.";
+  map.getCanvas().ariaLabel = WORDS.map.canvas;
   map.getCanvas().addEventListener("keydown", ({ key }) => key === "Enter" && act(pointOf(map.getCenter())));
 }

@@ -10,6 +10,7 @@ import { coordinates, isDescription, withChoice } from "./phrases.js";
 import { SLOW_MS, request } from "./request.js";
 import { readStart } from "./start.js";
 import { offerSuggestions } from "./suggestions.js";
+import { LANGUAGE, WORDS, fill } from "./words.js";
 
 const byId = (id) => document.getElementById(id);
 const [text, start, accuracy, heading, chooser] = ["text", "start", "accuracy", "heading", "maps"].map(byId);
@@ -29,7 +30,7 @@ const setMode = (mode) => (document.querySelector(`#mode [value=${mode}]`).check
 const announce = (message) => (byId("news").textContent = message);
 
 function addNotice(message, mapsToOffer = [], call = {}) {
-  const offer = (map) => element("button", { className: "quiet", onclick: () => step({ ...call, map }) }, `Ask on ${map}`);
+  const offer = (map) => element("button", { className: "quiet", onclick: () => step({ ...call, map }) }, fill(WORDS.notices.ask_on, { map }));
   byId("notices").append(element("p", { className: "notice" }, message, " ", mapsToOffer.map(offer)));
 }
 
@@ -37,7 +38,7 @@ function addNotice(message, mapsToOffer = [], call = {}) {
 function update() {
   const fields = { text, start, accuracy, heading, map: chooser };
   const typed = Object.entries(fields).map(([name, field]) => [name, field.value]);
-  return step({ ...Object.fromEntries(typed), at, replies: [], chosen: "" });
+  return step({ ...Object.fromEntries(typed), at, replies: [], language: "", chosen: "" });
 }
 
 function step(call) {
@@ -95,29 +96,30 @@ async function show(call) {
 async function resolve(next, signal) {
   const names = maps.map(({ name }) => name);
   if (!names.includes(next.call.map)) {
-    addNotice(`This link is for the map "${next.call.map}", which this server does not have.`, names, next.call);
+    addNotice(fill(WORDS.notices.no_such_map, next.call), names, next.call);
     return showMap(chooser.value);
   }
   showMap(next.call.map);
   const point = (next.point = await readStart(next.call, signal));
   signal.throwIfAborted();
-  accuracy.placeholder = point?.accuracy_m ?? "unknown";
+  accuracy.placeholder = point?.accuracy_m ?? WORDS.page.within_hint;
   if (point?.map && point.map !== next.call.map) {
-    addNotice(`The start is not on ${next.call.map}, so the map is now ${point.map}.`);
+    addNotice(fill(WORDS.notices.other_map, { old: next.call.map, map: point.map }));
     at = "";
     amendStep((next.call = { ...next.call, map: point.map, at }));
   }
-  if (point?.map && !point.is_mapped) addNotice("The start is outside the mapped area, so what is near it is not on the map.");
+  if (point?.map && !point.is_mapped) addNotice(WORDS.notices.unmapped);
   const { call } = next;
   await showMap(call.map);
   if (call.at) {
-    next.answer = await request("v1/describe", { json: { at: call.at, start: call.start, map: call.map }, signal });
+    const json = { at: call.at, start: call.start, map: call.map, language: LANGUAGE };
+    next.answer = await request("v1/describe", { json, signal });
   } else if (call.text.trim()) {
     next.answer = await locate(call, point, signal);
     const isLost = call.chosen && withChoice(next.answer, call.chosen).status !== "chosen";
-    if (isLost) addNotice(`The place that this link chose, ${call.chosen}, is no longer among the alternatives.`);
+    if (isLost) addNotice(fill(WORDS.notices.choice_lost, { point: call.chosen }));
   } else if (point && !point.map) {
-    throw new Error("The start is off the map.");
+    throw new Error(WORDS.problems.off_map);
   }
 }
 
@@ -131,7 +133,7 @@ function render(next = shown) {
     link: () => linkOf(call),
     show: (center) => view.map?.easeTo({ center }),
     choose: whenIdle(choose),
-    reply: whenIdle((reply) => step({ ...call, replies: [...call.replies, reply], chosen: "" })),
+    reply: whenIdle((reply) => step({ ...call, replies: [...call.replies, reply], language: call.language || LANGUAGE, chosen: "" })),
     back: whenIdle(back),
   };
   const hadFocus = byId("answer").contains(document.activeElement);
@@ -162,7 +164,7 @@ async function pointToOtherMap({ call, answer }, signal) {
   const json = { text: call.text, map: call.map };
   const other = await request("web/better-map", { json, signal, background: true }).catch(() => null);
   if (!other || signal.aborted) return;
-  addNotice(`More of this description is on the map ${other}.`, [other], { ...call, start: "", replies: [], chosen: "" });
+  addNotice(fill(WORDS.notices.better_map, { map: other }), [other], { ...call, start: "", replies: [], chosen: "" });
 }
 
 function setStart(point) {
@@ -223,9 +225,8 @@ function useLocation() {
   navigator.geolocation.getCurrentPosition(
     ({ coords }) => setStart({ lat: coords.latitude, lon: coords.longitude, accuracy_m: coords.accuracy }),
     () => {
-      const cause = isSecureContext ? "The browser did not give your location" : "Your location needs HTTPS";
       setMode("start");
-      showProblem(`${cause}: click the map to set the start.`);
+      showProblem(isSecureContext ? WORDS.problems.no_location : WORDS.problems.needs_https);
     },
     { enableHighAccuracy: true, timeout: 15000 },
   );

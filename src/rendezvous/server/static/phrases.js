@@ -1,5 +1,7 @@
 // What the panel and the map share about an answer: each phrase's colour and badge, and names for things.
 
+import { LANGUAGE, WORDS, fill } from "./words.js";
+
 // Each is dark enough for white text, and none is the red of the pin or the blue of the start.
 const PALETTE = ["#7a3fd1", "#0a7f6a", "#b8327f", "#b85c00", "#0d7494", "#5d7a12", "#7c5a3a", "#4750b5"];
 const NEUTRAL = "#5b6474";
@@ -27,8 +29,8 @@ export function phrasesOf(answer) {
 }
 
 function unplacedRelation({ kind, matched, relation }) {
-  if (kind === "distance") return `read as ${matched}`;
-  return kind === "direction" ? `${matched} is ${relation}` : relation;
+  if (kind === "distance") return fill(WORDS.panel.read_as, { distance: matched });
+  return kind === "direction" ? fill(WORDS.panel.start_lies, { start: matched, relation }) : relation;
 }
 
 /**
@@ -53,10 +55,11 @@ export const letterOf = (alternative) => String.fromCharCode("B".charCodeAt(0) +
 
 export function titleOf(result) {
   const title = result.place?.label ?? bareTitle(result);
-  if (!title) return "A point on the map";
+  if (!title) return WORDS.panel.bare_point;
   // A place with no name is labelled with its kind, in lower case.
   const kind = result.place?.category.split("=")[1].replaceAll("_", " ");
-  return kind && title.startsWith(kind) ? title[0].toUpperCase() + title.slice(1) : title;
+  const isKind = kind && (LANGUAGE === "en" ? title.startsWith(kind) : title === title.toLowerCase());
+  return isKind ? title[0].toUpperCase() + title.slice(1) : title;
 }
 
 /** Two streets joined by "&" would pass for a corner, so what is no corner has only its own street. */
@@ -74,7 +77,7 @@ const addressOf = ({ house_number: number, street }) => street && [number, stree
 export function whereOf(result) {
   const { place, cross_street: crossStreet, postcode, city } = result;
   const address = place && place.label !== addressOf(result) && addressOf(result);
-  const near = (place || isAlongStreet(result)) && crossStreet && `near ${crossStreet}`;
+  const near = (place || isAlongStreet(result)) && crossStreet && fill(WORDS.panel.near, { street: crossStreet });
   const streets = [address, near].filter(Boolean).join(", ");
   return [streets, [postcode, city].filter(Boolean).join("\u00a0")].filter(Boolean).join(" · ");
 }

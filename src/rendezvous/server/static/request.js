@@ -1,4 +1,5 @@
 import { element } from "./dom.js";
+import { WORDS, fill } from "./words.js";
 
 // Paths are taken from this file's address, so that the server may sit under any prefix of a proxy.
 const ROOT = new URL("../../", import.meta.url);
@@ -7,7 +8,7 @@ const TIMEOUT_S = 20;
 // Tiles wait in line to be drawn, and nobody is held up by them.
 const BACKGROUND_TIMEOUT_S = 120;
 
-const sign = element("p", { className: "waiting", role: "status" }, "Waiting for the server…");
+const sign = element("p", { className: "waiting", role: "status" }, WORDS.notices.waiting);
 const slowRequests = new Set();
 
 /**
@@ -24,7 +25,7 @@ export async function request(path, { json, signal, background, timeoutS } = {})
   try {
     return await exchange(path, json, AbortSignal.any([limit.signal, signal].filter(Boolean)));
   } catch (error) {
-    throw limit.signal.aborted ? new Error(`The server did not answer in ${timeoutS} seconds. Try again.`) : error;
+    throw limit.signal.aborted ? new Error(fill(WORDS.problems.timeout, { seconds: timeoutS })) : error;
   } finally {
     timers.filter(Number.isInteger).forEach(clearTimeout);
     slowRequests.delete(limit);
@@ -38,13 +39,13 @@ async function exchange(path, json, signal) {
   try {
     response = await fetch(new URL(path, ROOT), { signal, ...post });
   } catch {
-    throw new Error("The server cannot be reached.");
+    throw new Error(WORDS.problems.unreachable);
   }
   if (response.ok) return response.json();
-  if (response.status === 413) throw new Error("The description is too long.");
+  if (response.status === 413) throw new Error(WORDS.problems.too_long);
   const problem = await response.json().catch(() => ({}));
   const { status } = response;
-  throw Object.assign(new Error(sentence(problem.message ?? `the server answered with status ${status}`)), { status });
+  throw Object.assign(new Error(sentence(problem.message ?? fill(WORDS.problems.status, { status }))), { status });
 }
 
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");

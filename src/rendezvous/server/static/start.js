@@ -1,8 +1,12 @@
 // The start of a call, with its accuracy and heading, read from what was typed.
 
 import { request } from "./request.js";
+import { ENGLISH_WORDS, WORDS, fill } from "./words.js";
 
-const COMPASS = ["n", "ne", "e", "se", "s", "sw", "w", "nw"];
+const bare = (word) => word.toLowerCase().normalize("NFD").replace(/[\p{M}\s°-]/gu, "");
+const bearings = ({ headings }) => Object.values(headings).flatMap((words, at) => words.map((word) => [bare(word), 45 * at]));
+// "O" is east in German and west in Spanish.
+const COMPASS = new Map([...bearings(ENGLISH_WORDS), ...bearings(WORDS)]);
 
 /** Null, or `lat`, `lon`, `accuracy_m`, `heading_deg`, the `map` to ask, and whether it `is_mapped` there. */
 export async function readStart(call, signal) {
@@ -15,16 +19,17 @@ export async function readStart(call, signal) {
 function readAccuracy(typed) {
   if (!typed.trim()) return undefined;
   const [, number, unit] = typed.trim().match(/^±?\s*([\d.,]+)\s*(k?m)?$/i) ?? [];
-  // A comma before three digits groups thousands, and any other is a decimal mark.
-  const amount = Number(number?.replace(/,(?=\d{3}\b)/g, "").replace(",", "."));
-  if (Number.isNaN(amount)) throw new Error(`"${typed}" is no distance: give metres, such as 500.`);
-  return unit?.toLowerCase() === "km" ? 1000 * amount : amount;
+  const isKm = unit?.toLowerCase() === "km";
+  // Nobody gives millimetres, so in metres either mark groups thousands if three digits follow. Any other is a decimal mark.
+  const amount = Number((isKm ? number : number?.replace(/[.,](?=\d{3}\b)/g, ""))?.replace(",", "."));
+  if (Number.isNaN(amount)) throw new Error(fill(WORDS.problems.bad_distance, { typed }));
+  return isKm ? 1000 * amount : amount;
 }
 
 function readHeading(typed) {
   if (!typed.trim()) return undefined;
-  const letters = typed.toLowerCase().replace(/orth|outh|ast|est|[\s°-]/g, "");
-  if (COMPASS.includes(letters)) return 45 * COMPASS.indexOf(letters);
-  if (/^\s*\d+(\.\d+)?\s*°?\s*$/.test(typed) && Number(letters) <= 360) return Number(letters) % 360;
-  throw new Error(`"${typed}" is no heading: give a compass point such as NE, or degrees from north.`);
+  if (COMPASS.has(bare(typed))) return COMPASS.get(bare(typed));
+  const degrees = Number(bare(typed).replace(",", "."));
+  if (/^\s*\d+([.,]\d+)?\s*°?\s*$/.test(typed) && degrees <= 360) return degrees % 360;
+  throw new Error(fill(WORDS.problems.bad_heading, { typed }));
 }

@@ -2,13 +2,14 @@
 
 import { element } from "./dom.js";
 import { request } from "./request.js";
+import { WORDS } from "./words.js";
 
 const PAUSE_MS = 80;
 const LONGEST_TEXT = 60;
 
 /** `context()` gives the `map` and the point to search `near`; `choose(suggestion)` acts on the one picked. */
 export function offerSuggestions(box, { context, choose }) {
-  const list = element("ul", { id: "suggestions", role: "listbox", ariaLabel: "Suggestions", hidden: true });
+  const list = element("ul", { id: "suggestions", role: "listbox", ariaLabel: WORDS.page.suggestions, hidden: true });
   box.parentElement.after(list);
   box.setAttribute("aria-controls", list.id);
   box.ariaAutoComplete = "list";
