@@ -43,7 +43,7 @@ def _joined(sites: Array, *parts: tuple[TileIndex, Array]) -> TileIndex:
         edges.append(index.edges[moves[index.edges["site"]] >= 0])
         edges[-1]["site"] = moves[edges[-1]["site"]]
         names += [(to[row], name, sort) for row, name, sort in index.names if to[row] >= 0]
-        addresses += [(to[row], *rest) for row, *rest in index.addresses if to[row] >= 0]
+        addresses += [(to[one[0]], *one[1:]) for one in index.addresses if to[one[0]] >= 0]
         lines = zip(
             moves[index.sites["kind"] == PLACE].tolist(), index.place_labels.splitlines(True), strict=True
         )

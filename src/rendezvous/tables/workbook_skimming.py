@@ -30,7 +30,6 @@ _PLAIN_CELL = re.compile(
     rb'(?: s="(\d+)")?(?: t="inlineStr"><is><t>([^<&\r]*)</t></is>| t="s"><v>(\d+)</v>'
     rb'|(?: t="n")?><v>(-?\d+\.\d+)</v>)</c>'
 )
-_SURELY_FILLED = re.compile(rb'<t>[!-%\'-;?-^a-~]|(?<!t="s")><v>-?\d')
 _MERGE = re.compile(rb'<mergeCell\b[^>]*?"[A-Z]+(\d+):[A-Z]+(\d+)"')
 
 
@@ -125,11 +124,6 @@ class _Sheet:
         wider = Line(0, [*self._header.line.cells, *[None] * (width - len(self._starts))])
         return grid_source(lambda: iter(()), self._header._replace(line=wider), split_text=False).header
 
-    def has_value(self, text: bytes) -> bool:
-        return bool(_SURELY_FILLED.search(text)) or any(
-            not is_blank(self._parsed(text, cell.start())) for cell in _CELL.finditer(text)
-        )
-
 
 class _Cells(Mapping[str, Any]):
     def __init__(self, sheet: _Sheet, number: bytes, text: bytes) -> None:
@@ -145,7 +139,9 @@ class _Cells(Mapping[str, Any]):
         return len(self._sheet.names(self.text))
 
     def __bool__(self) -> bool:
-        return self._sheet.has_value(self.text)
+        # The first cell is seldom empty, and listing the names takes longer than reading it.
+        first = self[self._sheet.source.header[0]]
+        return not is_blank(first) or not all(map(is_blank, self.values()))
 
 
 def _start(column: int) -> bytes:
