@@ -189,7 +189,7 @@ def test_decisions_wait_while_a_spreadsheet_has_the_table_open(tmp_path, mark):
     opened = (tmp_path / "a.xlsx").read_bytes()
     with open_review(LocatedFile(tmp_path / "a.xlsx"), Columns(), below=0) as review:
         review.decide(0, Answer("located", 48.0, 11.0).to_dict())
-        with pytest.raises(InputError, match="is open in another program"):
+        with pytest.raises(InputError, match="another program has"):
             review.write()
     (tmp_path / "a.xlsx").write_bytes(opened)
     assert position(located("b.xlsx", "a.xlsx")["3"]) == (48, 11)

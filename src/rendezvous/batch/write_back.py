@@ -26,7 +26,7 @@ def write_back(file: LocatedFile, decisions: Decisions) -> int:
         raise InputError(f"{file.path} is read-only")
     if mark := open_elsewhere(path):
         raise InputError(
-            f"{file.path} is open in another program, which would save over the decisions: "
+            f"another program has {file.path} open, and would save over the decisions: "
             f"close it there, or else delete {mark.name}"
         )
     source, located = file.skim()

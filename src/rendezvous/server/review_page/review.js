@@ -97,7 +97,7 @@ function showKeys() {
 function decide(choice) {
   return step(async () => {
     progress = await request(`review/rows/${number}`, { json: { ...choice, replies: row.replies } }).catch((error) => {
-      throw new Error(`This row was not saved, but the earlier ones are. ${error.message}`);
+      throw new Error(`This row may not be saved, but the earlier ones are. ${error.message}`);
     });
     await show(progress.next, "Saved.");
   });
