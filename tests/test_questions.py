@@ -265,8 +265,11 @@ def test_replies_choose_between_a_servers_maps(folder, town):
         folder / "other.osm", DRAWING, PLACES | {"b": {"amenity": "bank", "name": "Zentro"}}, origin=(40, -3)
     )
     with serving(folder, "--map", town.path, "--map", other.path) as server:
-        key = server.locate(TEXT)["question"]["options"][0]["id"]
-        assert server.locate(TEXT, replies=[key])["status"] == "ambiguous"
+        options = server.locate(TEXT)["question"]["options"]
+        assert len({option["text"] for option in options}) == len(options)
+        # The two towns have the same streets, so no street or corner tells them apart.
+        keys = [option["id"] for option in options if option["text"].endswith(("Avenue", "Street"))]
+        assert {server.locate(TEXT, replies=[key])["status"] for key in keys} == {"ambiguous"}
         for name, own in (("Citibank", town), ("Zentro", other)):
             answer = server.locate(TEXT, replies=[f"I can see {name}"])
             assert distance_m(Point(answer["lat"], answer["lon"]), own.at("1")) < 10

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rendezvous.geo import Array, Point
+from rendezvous.geo import Array
 from rendezvous.index.keeping import kept
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tile_index import INTERSECTION, STREET
@@ -35,8 +35,8 @@ class Sight(NamedTuple):
     """Something to ask about. It means the same in every area, and stands for all that bear its name."""
 
     sort: Sort
-    name: str | Point
-    """Folded; or one of the kinds in sights.toml; or where the corner is."""
+    name: str | frozenset[str]
+    """Folded; or one of the kinds in sights.toml; or the folded names of a corner's two streets."""
 
 
 class Sighting(NamedTuple):
@@ -71,6 +71,14 @@ class Sights:
         for number, tags in enumerate(_TAGS["kinds"].values()):
             self._kind_of[self._tagged(tags) & ~is_hidden] = number
         self._is_corner = area.sites["kind"] == INTERSECTION
+        rows = np.flatnonzero(self._is_corner)
+        self._corners: dict[frozenset[int], list[int]] = defaultdict(list)
+        for row, *streets in zip(
+            rows.tolist(),
+            *(area.sites[field][rows].tolist() for field in ("street", "cross_street")),
+            strict=True,
+        ):
+            self._corners[frozenset(streets)].append(row)
         self.shape, self.around = kept(self._shape, 4096), kept(self._around, 4096)
 
     def _tagged(self, tags: list[str]) -> Array:
@@ -98,10 +106,9 @@ class Sights:
         for row in _best(rows, self._is_corner[rows] * nearness, 1):
             crossing = [area.sites[field].item(row) for field in ("street", "cross_street")]
             streets += crossing
-            if len({self._name_of.get(one) for one in crossing} - {None}) == 2:
-                found.append(
-                    Sighting(Sight("corner", area.plane.point(area.at.item(row))), row, CORNER_TRUST)
-                )
+            names = frozenset(self._name_of[one] for one in crossing if one in self._name_of)
+            if len(names) == 2:
+                found.append(Sighting(Sight("corner", names), row, CORNER_TRUST))
         return found + [
             Sighting(Sight("street", self._name_of[row]), row, STREET_TRUST)
             for row in dict.fromkeys(streets)
@@ -109,15 +116,19 @@ class Sights:
         ]
 
     def rows(self, sight: Sight) -> Array:
-        if isinstance(sight.name, Point):
-            return np.zeros(0, int)
+        if isinstance(sight.name, frozenset):
+            return self._corners_of(sight.name)
         if sight.sort == "kind":
             return np.flatnonzero(self._kind_of == self._kinds.index(sight.name))
         return np.array(self._bearers.get((sight.sort == "street", sight.name), ()), int)
 
+    def _corners_of(self, names: frozenset[str]) -> Array:
+        first, last = (self._bearers.get((True, name), ()) for name in names)
+        return np.array(
+            [row for a in first for b in last for row in self._corners.get(frozenset((a, b)), ())], int
+        )
+
     def _shape(self, sight: Sight) -> Array:
-        if isinstance(sight.name, Point):
-            return shape_of_points([self._area.plane.position(sight.name)])
         return self.shape_of_rows(self.rows(sight))
 
     def shape_of_rows(self, rows: Array) -> Array:
