@@ -6,6 +6,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+# The first opens a page in a quarter of the time, as it draws no window around it.
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
 PATIENCE_MS = 60_000
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 # The page keeps its map to itself, so the tests catch it as it is made. It is drawn coarsely and with no
@@ -29,7 +31,7 @@ Object.defineProperty(window, "maplibregl", {
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if path is None:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up("Chromium is not on PATH: install it, for example with `apt install chromium`")

@@ -18,6 +18,8 @@ NO_NETWORK = """
 import os, sys
 sys.addaudithook(lambda event, _: event in ("socket.__new__", "socket.getaddrinfo") and os._exit(99))
 """
+# Optimising takes most of a build's time. Every other test runs the optimised kernels.
+QUICK_COMPILER = f'#!/bin/sh\nexec {os.environ.get("CXX", "c++")} "$@" -O0\n'
 
 
 class Installation:
@@ -25,9 +27,12 @@ class Installation:
         self.folder = folder
         venv.create(folder / "venv", with_pip=True)
         (folder / "sitecustomize.py").write_text(NO_NETWORK)
+        (folder / "c++").write_text(QUICK_COMPILER)
+        (folder / "c++").chmod(0o755)
 
     def run(self, program, *arguments, offline=True):
         settings = os.environ | {"PYTHONPATH": str(self.folder) if offline else ""}
+        settings["CXX"] = str(self.folder / "c++")
         command = [self.folder / "venv" / "bin" / program, *arguments]
         return subprocess.run(command, cwd=self.folder, env=settings, capture_output=True, text=True)
 
