@@ -50,7 +50,7 @@ def test_a_phone_shows_the_question_the_pin_and_the_answer_at_once(visit, town):
     page.get_by_role("radio", name="set the start").tap()
     page.touchscreen.tap(*pixel(page, town.at("b")))
     assert distance_m(start_of(page), town.at("b")) < 10
-    ask(page, "Quillon Library " + "x" * 200)
+    ask(page, "Quillon Library " + "_" * 200)
 
     for part in ("textarea", ".primary", ".pin", ".status", ".verdict h2", ".maplibregl-ctrl-attrib"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
