@@ -133,3 +133,8 @@ def test_the_start_is_no_alternative_to_places_that_fit(demo_locator):
     answer = demo_locator.locate("I'm at a bus stop", start, start_accuracy_m=500, top=20)
     assert answer.alternatives
     assert min(distance_m((one.lat, one.lon), start) for one in answer.alternatives) > 1
+
+
+def test_a_start_of_no_stated_accuracy_does_not_overrule_a_direction(town, locator):
+    answer = locator.locate("I'm at a Target. Move east to get there.", town.at("T"))
+    assert distance_m((answer.lat, answer.lon), town.at("b")) < 10

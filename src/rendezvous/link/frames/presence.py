@@ -73,6 +73,9 @@ def with_start(reading: Reading, fix: StartFix, index: AreaIndex) -> Reading:
         return replace(reading, statement=replace(stated, points=_on_streets(stated.mentions, fix, index)))
     if reading.statement or not reading.text.is_brief or reading.quantities:
         return reading
+    if fix.accuracy_m is None and not reading.text.is_call and reading.of_kind(Kind.DIRECTION):
+        # Nearness alone is weighed here. The network also reads "on its west side" and "move north".
+        return reading
     statement = None
     if presence and (presence.is_stated or fix.accuracy_m is not None):
         statement = _surrounded(reading, presence, fix, index)
