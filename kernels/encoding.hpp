@@ -87,8 +87,8 @@ public:
                 context.beyond_peers_m =
                     has_peers ? std::max(pair.centre_m - least[peer_kinds_[c]], 0.f) : NO_PEER_M;
                 context.start = start_;
-                if (previous) context.previous = previous->sightings[c].nearest;
-                if (next) context.next = next->sightings[c].nearest;
+                if (previous) context.previous = fellow(previous->sightings[c]);
+                if (next) context.next = fellow(next->sightings[c]);
                 vectorised([&] { write_pair(pair, context, out); });
             }
         }
@@ -121,6 +121,8 @@ private:
         return seen.site >= 0 && ground_.sites[seen.site].kind != STREET ? ground_.sites[seen.site]
                                                                          : NO_PLACE;
     }
+
+    Fellow fellow(const Sighting& seen) const { return {&seen, &place_of(seen)}; }
 
     const Slot* first_slot(int mention) const {
         return mention >= 0 && first_slots_.at(mention) >= 0 ? &slots[first_slots_[mention]] : nullptr;

@@ -16,6 +16,12 @@ struct Pair {
     float distance = length(offset), centre_m = length(from_centre);
 };
 
+// The nearest referent of the landmark that is named before or after.
+struct Fellow {
+    const Sighting* seen;
+    const Site* place;
+};
+
 // What a pair's features take from the rest of the description and of the shortlist.
 struct Context {
     int number = 0;  // of the referent, among its mention's
@@ -24,7 +30,8 @@ struct Context {
     bool same_group = false, is_anchor = false;
     // How much farther from the referent it is than the nearest favourite of its kind.
     float beyond_peers_m = 0;
-    std::optional<Vec> start, previous, next;  // the last two are the nearest referents of those landmarks
+    std::optional<Vec> start;
+    std::optional<Fellow> previous, next;
 };
 
 inline void put_street_relation(const Pair& pair, auto& put) {
@@ -58,21 +65,30 @@ inline void put_route_relation(const Pair& pair, std::optional<Vec> start, auto&
     put("left_of_street", squash(on_street.imag() / 10));
     put("on_the_way", start ? within(start_m + pair.distance - pair.own.start_m, 120) : 0);
     put("by_the_start", start ? within(start_m, 200) : 0);
+    const float progress = start ? 1 + ahead.real() / (pair.own.start_m + 1) : 0;
+    const float is_between = start ? sigmoid(12 * progress) * sigmoid(12 * (1 - progress)) : 0;
+    put("progress", squash(progress));
+    put("halfway", start ? within(progress - 0.5f, 0.15f) * within(ahead.imag(), 300) : 0);
+    put("beside_the_way", is_between * within(ahead.imag(), 100));
 }
 
 // How the referent lies with another landmark.
 struct Fellowship {
-    float same_way = 0, close = 0, farther = 0;
+    float same_way = 0, close = 0, farther = 0, is_same = 0, same_street = 0, same_block = 0;
     Vec gap;
 
-    Fellowship(const Pair& pair, std::optional<Vec> other) {
+    Fellowship(const Pair& pair, std::optional<Fellow> other) {
         if (!other) return;
-        const Vec offset = pair.own.site.at - *other;
+        const auto [seen, place] = *other;
+        const Vec offset = pair.own.site.at - seen->nearest;
         const float distance = length(offset);
-        gap = pair.seen.nearest - *other;
+        gap = pair.seen.nearest - seen->nearest;
         same_way = dot(pair.offset, offset) / ((pair.distance + 6) * (distance + 6));
         close = within(length(gap), 70);
         farther = (pair.distance - distance) / (pair.distance + distance + 10);
+        is_same = seen->site >= 0 && seen->site == pair.seen.site;
+        same_street = pair.street >= 0 && pair.street == (place == &NO_PLACE ? seen->site : place->street);
+        same_block = place->block && place->block == pair.place.block;
     }
 };
 
@@ -130,6 +146,12 @@ inline void put_pair(const Pair& pair, const Context& context, auto& put) {
     put("same_way_as_next", next.same_way);
     put("close_to_next", next.close);
     put("farther_than_next", next.farther);
+    put("same_as_previous", previous.is_same);
+    put("street_of_previous", previous.same_street);
+    put("block_of_previous", previous.same_block);
+    put("same_as_next", next.is_same);
+    put("street_of_next", next.same_street);
+    put("block_of_next", next.same_block);
 
     put("true", heading(pair.offset, 6));
     put("grid", heading(in_grid, 6));
