@@ -54,21 +54,6 @@ def test_a_model_of_format_1_scores_as_its_release_did():
         assert outputs[name] == pytest.approx(recorded[name], abs=2e-3)
 
 
-def test_a_scout_of_another_shape_settles_what_it_can_and_has_no_say_in_the_rest(tmp_path, monkeypatch):
-    small = ModelFile.read(VERSION_1)
-    small = replace(small, members=small.members[:1])
-    # It scores against the rule, and its spare weight gives it another shape.
-    scout = small.members[0] | {"spare": np.zeros(1, np.float32), "rule": np.array(-9, np.float32)}
-    graphs = small.graphs | {f"scout_{name}": graph for name, graph in small.graphs.items()}
-    scouted = replace(small, members=[scout, *small.members], graphs=graphs)
-    for is_settled in (True, False):
-        monkeypatch.setattr(scorer, "is_short", lambda _: False)
-        monkeypatch.setattr(scorer, "is_settled", lambda *_, is_settled=is_settled: is_settled)
-        alone = replace(small, members=[scout]) if is_settled else small
-        assert answers(saved(scouted, tmp_path)) == answers(saved(alone, tmp_path))
-    assert answers(saved(small, tmp_path)) != answers(saved(replace(small, members=[scout]), tmp_path))
-
-
 def test_a_migrated_model_answers_the_same_once_saved(tmp_path):
     before = VERSION_1.read_bytes()
     path = saved(ModelFile.read(VERSION_1), tmp_path)

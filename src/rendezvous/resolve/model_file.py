@@ -17,7 +17,7 @@ from rendezvous.geo import Array
 from rendezvous.resolve.onnx_graphs import with_lstm_size
 
 FORMAT_VERSION = 2
-GRAPHS, SCOUT_GRAPHS = ("read", "score"), ("scout_read", "scout_score")
+GRAPHS = ("read", "score")
 FEATURE_TABLES = ("tokens", "phrases", "pair_scalars", "pair_vectors", "own_scalars", "own_vectors")
 # Format 1 had no graphs. These are the network as it was then: never export them again.
 FORMAT_1_GRAPHS = Path(__file__).parents[1] / "data" / "model-format-1"
@@ -39,10 +39,7 @@ class ModelFile:
     members: Sequence[Mapping[str, Array]]
     """Each network's weights, by their names in PyTorch, which are also inputs of the graphs."""
     graphs: Mapping[str, bytes]
-    """"read" turns a text into settings, with which "score" scores any candidates.
-
-    With SCOUT_GRAPHS too, the first member is a scout: a smaller network, which only settles easy texts.
-    """
+    """"read" turns a text into settings, with which "score" scores any candidates."""
     vocabulary: Sequence[str]
     features: Mapping[str, Sequence[str]]
     """By each of FEATURE_TABLES: the names of the columns that the graphs take, in order."""
@@ -69,10 +66,6 @@ class ModelFile:
         except Exception as error:
             raise not_a_model(path) from error
 
-    @property
-    def has_scout(self) -> bool:
-        return SCOUT_GRAPHS[0] in self.graphs
-
     def to_bytes(self) -> bytes:
         about = {
             "format_version": FORMAT_VERSION,
@@ -82,8 +75,7 @@ class ModelFile:
             "calibration": self.calibration,
             **self.notes,
         }
-        texts = {"about": json.dumps(about).encode()}
-        texts |= {f"{name}.onnx": graph for name, graph in self.graphs.items()}
+        texts = {"about": json.dumps(about).encode()} | {f"{name}.onnx": self.graphs[name] for name in GRAPHS}
         arrays: dict[str, Array] = {name: np.frombuffer(text, np.uint8) for name, text in texts.items()}
         for number, weights in enumerate(self.members):
             arrays |= {f"{number}/{name}": array for name, array in weights.items()}
@@ -105,16 +97,12 @@ def _unpacked(data: bytes, path: Path) -> ModelFile:
         )
     vocabulary, features, calibration = (about.pop(key) for key in ("vocabulary", "features", "calibration"))
     members = [_weights(stored, f"{number}/", len(vocabulary)) for number in range(about.pop("members"))]
-    has_scout = f"{SCOUT_GRAPHS[0]}.onnx" in stored
-    shapes = {
-        tuple(sorted((name, array.shape) for name, array in one.items())) for one in members[has_scout:]
-    }
-    if len(shapes) != 1:
+    if len({tuple(sorted((name, array.shape) for name, array in one.items())) for one in members}) != 1:
         raise ValueError("the members differ in shape")
     if version == 1:
         members, graphs = _from_format_1(members)
     else:
-        graphs = {name: stored[f"{name}.onnx"].tobytes() for name in GRAPHS + has_scout * SCOUT_GRAPHS}
+        graphs = {name: stored[f"{name}.onnx"].tobytes() for name in GRAPHS}
     features = {table: list(map(str, features[table])) for table in FEATURE_TABLES}
     sha256 = hashlib.sha256(data).hexdigest()
     return ModelFile(members, graphs, list(map(str, vocabulary)), features, calibration, about, sha256)

@@ -15,15 +15,7 @@ from rendezvous.geo import Array
 from rendezvous.resolve.calibration import Calibration
 from rendezvous.resolve.choice import is_settled, is_short, softmax
 from rendezvous.resolve.encoding import FEATURES, Encoder, Encoding
-from rendezvous.resolve.model_file import (
-    FEATURE_TABLES,
-    GRAPHS,
-    SCOUT_GRAPHS,
-    UNKNOWN,
-    ModelFile,
-    not_a_model,
-    word_ids,
-)
+from rendezvous.resolve.model_file import FEATURE_TABLES, GRAPHS, UNKNOWN, ModelFile, not_a_model, word_ids
 from rendezvous.resolve.onnx_graphs import GraphError, RunnableGraph
 from rendezvous.resolve.query import Query
 from rendezvous.resolve.shortlist import Candidates
@@ -69,7 +61,7 @@ class Scorer:
         }
         try:
             self.calibration = Calibration(**model.calibration)
-            self._first = self._member(model.members[0], SCOUT_GRAPHS if model.has_scout else GRAPHS)
+            self._first = self._member(model.members[0])
         except (ValueError, LookupError, TypeError) as error:
             raise not_a_model(self._path) from error
 
@@ -92,13 +84,11 @@ class Scorer:
             "stated": wording.stated,
         }
         reader, scorer = self._first
-        judges = []
+        judges = [(scorer, reader.run(text))]
         if not is_short(wording.words):
-            judges.append((scorer, reader.run(text)))
             scores = self._mean(judges, encoder, candidates.at[: candidates.favourites])
             if is_settled(scores.at, scores.probability):
                 return scores
-        judges = [] if self._model.has_scout else judges or [(scorer, reader.run(text))]
         judges += [(scorer, reader.run(text)) for reader, scorer in self._others]
         return self._mean(judges, encoder, candidates.at)
 
@@ -123,8 +113,8 @@ class Scorer:
     def _picked(self, name: str, features: Array) -> Array:
         return features.take(self._picks[name], -1) if name in self._picks else features
 
-    def _member(self, weights: Arrays, graphs: Sequence[str] = GRAPHS) -> list[RunnableGraph]:
-        return [RunnableGraph(self._model.graphs[name], weights) for name in graphs]
+    def _member(self, weights: Arrays) -> list[RunnableGraph]:
+        return [RunnableGraph(self._model.graphs[name], weights) for name in GRAPHS]
 
     @cached_property
     def _others(self) -> list[list[RunnableGraph]]:

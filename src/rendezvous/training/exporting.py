@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from rendezvous.resolve.encoding import FEATURES
-from rendezvous.resolve.model_file import GRAPHS, SCOUT_GRAPHS, UNKNOWN
+from rendezvous.resolve.model_file import UNKNOWN
 from rendezvous.resolve.onnx_graphs import with_lstm_size
 from rendezvous.training.network import Network
 from rendezvous.training.recipe import Shape
@@ -34,13 +34,7 @@ class _Scoring(Network):
         return self.score(*inputs)
 
 
-def export_graphs(shape: Shape, scout: Shape | None = None) -> dict[str, bytes]:
-    """`scout` is the shape of the first member, if that is a smaller network than the others."""
-    graphs = dict(zip(GRAPHS, _graphs(shape), strict=True))
-    return graphs | dict(zip(SCOUT_GRAPHS, _graphs(scout), strict=True)) if scout else graphs
-
-
-def _graphs(shape: Shape) -> tuple[bytes, bytes]:
+def export_graphs(shape: Shape) -> dict[str, bytes]:
     tokens, phrases, referents, candidates = 7, 5, 6, 3
     text = {
         "words": torch.ones(tokens, dtype=torch.long),
@@ -60,10 +54,10 @@ def _graphs(shape: Shape) -> tuple[bytes, bytes]:
         "own": torch.ones(candidates, own_width),
     }
     scoring = _Scoring(UNKNOWN + 1, shape).eval()
-    return (
-        _export(reading, text, list(settings)),
-        _export(scoring, settings | geometry, ["logits", "terms", "referent_scores"]),
-    )
+    return {
+        "read": _export(reading, text, list(settings)),
+        "score": _export(scoring, settings | geometry, ["logits", "terms", "referent_scores"]),
+    }
 
 
 def _export(network: Network, inputs: dict[str, Tensor], outputs: list[str]) -> bytes:
