@@ -40,7 +40,7 @@ def frequent_words(code: str, count: int) -> list[str]:
 
 
 def nouns(code: str) -> set[str]:
-    """Where all nouns have capitals, those that are no names have more forms than a name's own and its "-s"."""
+    """Where all nouns have capitals, a name is one that has no other form than with "-s"."""
     forms = defaultdict(set)
     for word in wordfreq.top_n_list(code, INFLECTED):
         if (lemma := simplemma.lemmatize(word.capitalize(), code)).istitle():
@@ -91,7 +91,7 @@ def kinds(dist: Path, code: str, frequent: set[str]) -> tuple[dict[str, list[str
 
 
 def numbers(code: str, to: str, values: list[int]) -> dict[str, list[str]]:
-    return {fold(num2words(value, to=to)): [num2words(value, lang=code, to=to)] for value in values}
+    return {fold(num2words(value, to=to).replace(" and ", " ")): [num2words(value, lang=code, to=to)] for value in values}
 
 
 def as_toml(tables: dict[str, dict[str, list[str]]]) -> str:

@@ -45,6 +45,7 @@ def meant(text):
         # Corrections
         ("23rd and 3rd no wait sorry 2nd avenue", "23 and 2 avenue"),
         ("23rd and 3rd sorry 24th", "3 / 24"),
+        ("on the corner of Elm and Adams, I mean Baker", "on the corner of elm and baker"),
         ("34th and elm i mean oak", "34 and oak"),
         ("34th and elm i mean 35th", "elm / 35"),
         ("42nd and 7th, no, 8th", "42 and 8"),

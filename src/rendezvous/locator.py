@@ -27,7 +27,7 @@ from rendezvous.resolve.scorer import SHIPPED_MODEL, Scorer
 from rendezvous.resolve.search import Search
 from rendezvous.text.fields import Fields, FieldText, parse_fields
 from rendezvous.text.language import load_language
-from rendezvous.text.language_codes import checked_language
+from rendezvous.text.language_codes import ENGLISH, checked_language
 from rendezvous.text.parse import parse
 from rendezvous.text.phrasebook import phrasebook
 
@@ -127,7 +127,11 @@ class Locator:
         search = Search(
             self._map, self._windows, self._scorer, parsed, point, radius_m, accuracy_m, heading_deg
         )
-        return search.run(), parsed.phrasing.code
+        found, code = search.run(), parsed.phrasing.code
+        # A name alone, such as "le pain quotidien", is in no language.
+        if code != ENGLISH and not language and isinstance(found, Posterior):
+            code = code if found.query.reading.has_foreign_words else ENGLISH
+        return found, code
 
     def _answer(
         self,

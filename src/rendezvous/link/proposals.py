@@ -12,7 +12,7 @@ from rendezvous.link.frames.address import propose_address
 from rendezvous.link.frames.corner import propose_corner, propose_segment
 from rendezvous.link.frames.highway import propose_road_point, propose_span_point
 from rendezvous.link.frames.offset import propose_offset
-from rendezvous.link.frames.proposal import FramePoint, Proposal
+from rendezvous.link.frames.proposal import MAPPED_SHARE, FramePoint, Proposal
 from rendezvous.link.frames.slots import StreetSlots
 from rendezvous.link.mentions import Kind, Mention
 from rendezvous.text.frames.address import Address, unit_tokens
@@ -27,8 +27,8 @@ TYPED_SPREAD_M = 10
 MOST_ADDRESSES = 16
 # A frame that the map refutes gives way to a name that fits its words this well.
 LOOSE_NAME = 0.7
-# An area of up to this radius, with so few places of a kind, singles them out. A map has this share of them.
-LARGEST_AREA_M, FEW_PLACES, MAPPED_SHARE = 5000, 5, 0.9
+# An area of up to this radius, with so few places of a kind, singles them out.
+LARGEST_AREA_M, FEW_PLACES = 5000, 5
 
 
 def find_proposals(
@@ -46,7 +46,7 @@ def find_proposals(
         proposals += filter(None, _addresses(parse, slots, areas, proposals.copy()))
         origins = [one for one in (*found, *(p.mention for p in proposals)) if one.is_landmark]
         # By the compass or by the grid? From a corner, the network must tell.
-        origins = [one for one in origins if one.kind not in (Kind.CATEGORY, Kind.INTERSECTION)]
+        origins = [one for one in origins if one.kind != Kind.INTERSECTION]
         offsets = (
             propose_offset(frame, slots, origins) for frame in parse.frames if isinstance(frame, Offset)
         )

@@ -57,6 +57,13 @@ class Reading:
         """The unit offset that a DIRECTION mention states."""
         return heading(self.text.tokens[mention.first].bearing_deg or 0)
 
+    @property
+    def has_foreign_words(self) -> bool:
+        """Whether any word was glossed that is no part of a name or an address on the map."""
+        names = [one for one in self.of_kind(Kind.NAME, Kind.STREET, Kind.ADDRESS) if not one.is_rival]
+        named = self.skipped.union(*(mention.span.indices for mention in names))
+        return any(token.is_glossed and at not in named for at, token in enumerate(self.text.tokens))
+
     @cached_property
     def not_understood(self) -> list[Span]:
         return not_understood(self.text, self.mentions, self.skipped)

@@ -67,7 +67,13 @@ def _origins(query: Query, direction: Mention, most: int) -> Iterator[tuple[Ment
     streets = [mention for mention in query.landmarks if mention.kind == Kind.STREET and not mention.is_rival]
     if len(streets) == 1 and streets[0].referents:
         yield streets[0], query.index.footprint(streets[0].referents).middle()
-    if query.start is not None:
+    text = query.reading.text
+    # "North of the mill" is not measured from the start, even if the map has no mill.
+    has_origin = (
+        text.word(direction.stop) in text.say.of
+        and text.word(direction.stop + 1) in text.say.definite_article
+    )
+    if query.start is not None and not (has_origin and text.is_brief):
         yield None, query.start
 
 

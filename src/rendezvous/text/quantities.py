@@ -72,13 +72,14 @@ def _elided(found: Sequence[Quantity], tokens: Sequence[Token], language: Langua
         while at and (unit_m or quantity.blocks):
             while at < len(tokens) and tokens[at].word in say.leg_joiner:
                 at += 1
-            stop = at < len(tokens) and tokens[at].is_count and after_direction(at + 1)
+            is_one = at < len(tokens) and tokens[at].is_glossed and tokens[at].word in say.indefinite_article
+            stop = (is_one or (at < len(tokens) and tokens[at].is_count)) and after_direction(at + 1)
             # In "then 50 West 4th Street" it is a house's number.
             if not stop or not (
                 stop == len(tokens) or tokens[stop].follows_pause or tokens[stop].word in say.function_word
             ):
                 break
-            amount = tokens[at].number or 0
+            amount = tokens[at].number or 1
             yield Quantity(at, at + 1, amount * unit_m, 0 if unit_m else amount, quantity.is_rough)
             at = stop
 

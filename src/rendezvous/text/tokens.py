@@ -10,7 +10,7 @@ from functools import lru_cache
 from rendezvous.geo import Point
 from rendezvous.maps.words import find_words
 from rendezvous.points import find_points
-from rendezvous.text.language import Language
+from rendezvous.text.language import Language, read_data
 
 Keys = tuple[str, ...]
 
@@ -23,6 +23,8 @@ _LONGEST_SHORTHAND = 3
 _TERSE = 100
 _LARGEST_DENOMINATOR = 4
 _MARKS = ((".", set(".!?\n。")), (",", set(",;:()–—、，")), ("/", set("/@+×\\")))
+_STREETS = read_data("street_names.toml")["names"]
+_ABBREVIATIONS, (_SHORT_ENDING, _FULL_ENDING) = frozenset(_STREETS["abbreviations"]), _STREETS["short_ending"]
 _FRACTION_SIGNS = frozenset("¼½¾⅓⅔⅛")
 
 
@@ -64,6 +66,8 @@ class Token:
 def _read_word(folded: str, language: Language) -> tuple[str, str, str, float | None, bool, float | None]:
     """The fields of a token from `folded` to `bearing_deg`."""
     word = language.full_words.get(folded, folded)
+    if word.endswith(_SHORT_ENDING):
+        word = word.removesuffix(_SHORT_ENDING) + _FULL_ENDING
     digits = word.rstrip("abcdefghijklmnopqrstuvwxyz")
     ending = word[len(digits) :]
     if (
@@ -171,7 +175,8 @@ def _fraction(text: str, start: int, end: int) -> float:
 def _gap(between: str, before: str, after: str, rest: str, language: Language) -> str:
     if between == "–" and before.isdigit() and after.isdigit():
         return "-"
-    is_abbreviation = before in language.full_words or len(before) == 1
+    is_abbreviation = before in language.full_words or len(before) == 1 or before in _ABBREVIATIONS
+    is_abbreviation = is_abbreviation or before.endswith(_SHORT_ENDING)
     if "." in between and is_abbreviation and not _opens_sentence(after, rest, language):
         between = between.replace(".", "")
     for gap, marks in _MARKS:

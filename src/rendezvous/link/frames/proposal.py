@@ -9,6 +9,8 @@ from rendezvous.link.mentions import Mention
 
 # The likelihood of a name is its fit to this power, so that an exact name far outweighs a near one.
 FIT_POWER = 12
+# A map has this share of the places of a kind.
+MAPPED_SHARE = 0.9
 
 
 @dataclass(frozen=True)

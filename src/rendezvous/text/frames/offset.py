@@ -24,10 +24,13 @@ class Offset:
     origin: Span
     street: Span | None = None
     """The street that it goes along, from where `origin` crosses that."""
+    later: tuple[tuple[Quantity, float], ...] = ()
+    """Further distances, each with its bearing."""
 
 
 def find_offsets(text: Phrasing, sides: list[Side]) -> Iterator[Offset]:
     say, words = text.say, text.words
+    yield from _in_legs(text)
     for index, token in enumerate(text.tokens):
         if token.bearing_deg is None or (token.key not in text.language.compass and token.number is None):
             continue
@@ -53,6 +56,31 @@ def find_offsets(text: Phrasing, sides: list[Side]) -> Iterator[Offset]:
             if quantity.stop < after < first:
                 spans = Span(quantity.first, after), Span(first, stop)
                 yield Offset(quantity, token.bearing_deg, spans, Span(after, first))
+
+
+def _in_legs(text: Phrasing) -> Iterator[Offset]:
+    """ "From X, 200 m north and 50 east", or the same with "of X" at its end."""
+    say, words, legs, stop = text.say, text.words, list[tuple[Quantity, float]](), 0
+    for quantity in text.quantities:
+        at = say.offset_padding.skip(words, quantity.stop)
+        is_joined = not legs or say.leg_joiner.skip(words, stop) == quantity.first
+        if not is_joined or text.word(at) not in text.language.compass:
+            return
+        legs.append((quantity, text.language.compass[words[at]]))
+        stop = at + 1
+    if not legs:
+        return
+    first = legs[0][0].first - (text.word(legs[0][0].first - 1) in say.leg_joiner)
+    if (after := say.origin_cue.after(words, stop)) > stop:
+        if len(legs) > 1:
+            origin = text.slot_from(say.definite_article.after(words, after))
+            yield Offset(*legs[0], (Span(first, after),), origin, later=tuple(legs[1:]))
+    elif first and text.pauses_at(stop):
+        clause = text.clause(first - 1).first
+        begin = say.definite_article.after(words, say.origin_cue.after(words, clause))
+        if begin < first and (clause == 0 or words[clause] in say.origin_cue):
+            spans = Span(clause, begin), Span(first, stop)
+            yield Offset(*legs[0], spans, Span(begin, first), later=tuple(legs[1:]))
 
 
 def gap_between(one: Span | Quantity, other: Span | Quantity) -> int:

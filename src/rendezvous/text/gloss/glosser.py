@@ -59,7 +59,7 @@ class Glosser:
             return first + 1, gloss
         if lookup.respell(first) and (found := lookup.longest(first)):
             return found.stop, self._translated(first, found)
-        if self._is_ordinary(token):
+        if self._is_ordinary(token) and not (token.is_capital and self._is_beside_name(first, first + 1)):
             token.is_capital, token.is_glossed = False, True
             return first + 1, Gloss([_unglossed(token, token.folded)], [token])
         return first + 1, Gloss([token] if lookup.gap(first) == token.gap else [], [token])

@@ -98,7 +98,7 @@ class Lookup:
     def word(self, word: str) -> tuple[Translation, bool] | None:
         """The translation of a word wherever it stands, and whether the word is its plural."""
         for path in self._steps(word, _Path(self.glossary.phrases)):
-            for one in path.node.entries:
+            for one in sorted(path.node.entries, key=lambda one: (one.is_imported, one.part != "nouns")):
                 is_free = one.english and not one.marks.strip(SHORTENED) and not one.spelling.isupper()
                 if is_free and not (path.is_inflected and one.part == "words"):
                     return one, path.is_plural

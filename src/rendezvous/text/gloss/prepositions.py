@@ -67,6 +67,7 @@ def _is_distance(tokens: Sequence[Token], language: Language) -> bool:
         if token.key in language.metres or token.word in say.block or token.word in say.counted_street:
             return token is not tokens[0]
         is_amount = token.is_count or token.word == UNGLOSSED or token.word in language.amounts
+        is_amount = is_amount or token.word in language.scales
         if token.follows_pause or not (is_amount or token.word in say.offset_padding - say.function_word):
             break
     return False

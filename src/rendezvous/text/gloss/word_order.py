@@ -58,7 +58,8 @@ def _street(
     glosses: Sequence[Gloss], first: int, glossary: Glossary, language: Language
 ) -> tuple[int, list[Gloss]] | None:
     kind, types = glosses[first], language.concepts.street_type
-    if kind.part != "nouns" or len(kind.tokens) != 1 or kind.tokens[0].word not in types:
+    is_type = kind.part == "nouns" and len(kind.tokens) == 1 and kind.tokens[0].word in types
+    if not (is_type and glossary.adjectives_follow):
         return None
     if (
         first

@@ -171,7 +171,7 @@ def _likeness(old: _Part, new: _Part, tokens: list[Token]) -> tuple[bool, bool, 
 
 def _parts(tokens: list[Token], within: Span, language: Language) -> Iterator[_Part]:
     say, kinds = language.concepts, word_classes(language).category_words
-    between = say.function_word.union(say.position, say.presence_padding, say.person, say.between)
+    between = say.function_word.union(say.position, say.presence_padding, say.person, say.between, say.corner)
     first = within.first
     while first < within.stop:
         token, stop = tokens[first], first + 1
