@@ -91,7 +91,10 @@ def kinds(dist: Path, code: str, frequent: set[str]) -> tuple[dict[str, list[str
 
 
 def numbers(code: str, to: str, values: list[int]) -> dict[str, list[str]]:
-    return {fold(num2words(value, to=to).replace(" and ", " ")): [num2words(value, lang=code, to=to)] for value in values}
+    return {
+        fold(num2words(value, to=to).replace(" and ", " ")): [num2words(value, lang=code, to=to)]
+        for value in values
+    }
 
 
 def as_toml(tables: dict[str, dict[str, list[str]]]) -> str:

@@ -71,12 +71,12 @@ def test_names_and_shorthand_do_not_make_a_text_foreign(text):
     assert (phrasing.code, phrasing.is_unknown) == ("en", False)
 
 
-# The streets are Elm, Oak, Pine and Calle 15 from the top, and Adams, Baker, Via Roma and Carrera 12 from the left.
+# From the top: Elm, Oak, Pine and Calle 15. From the left: Adams, Baker, Via Roma and Carrera 12.
 TOWN = """
 +-----------+-----------+-----------+
 |           |     n     |           |
 |           |           |           |
-| 1         |           |           |
+| 1         |           |        m  |
 +-----------+-----------+-----------+
 |           |           |           |
 |  a        |     K     |        l  |
@@ -92,6 +92,7 @@ PLACES = {
     "s": {"amenity": "pharmacy"},
     "K": {"amenity": "place_of_worship", "religion": "christian", "name": "San Quillo"},
     "a": {"amenity": "restaurant", "name": "Al"},
+    "m": {"amenity": "marketplace", "name": "Alter Hafen"},
     "e": {"amenity": "bench"},
     "l": {"amenity": "bar", "name": "Las Dos Puertas"},
     "1": {"building": "yes", "addr:housenumber": "104", "addr:street": "Oak Street"},
@@ -162,6 +163,7 @@ CASES = {
         "Sono in una farmacia. È in via Elm? No.",
     ),
 }
+JUMBLE = "Oak Roma 12 5ª 3. , . ? - # l' Calle Straße rue via N O"
 ROUTES = [
     "Sigue recto, gira a la izquierda en el segundo cruce y detente en la siguiente esquina.",
     "Allez tout droit, tournez à gauche au deuxième carrefour et arrêtez-vous au prochain coin.",
@@ -173,7 +175,7 @@ ROUTES = [
 @pytest.fixture(scope="module")
 def town(folder):
     rows = ["Elm Street", "Oak Street", "Pine Street", "Calle 15"]
-    columns = ["Adams Avenue", "Baker Avenue", "Via Roma", "Carrera 12"]
+    columns = ["Adams Avenue", "Baker Avenue", {"name": "Via Roma", "alt_name": "Carrera 13"}, "Carrera 12"]
     return draw_town(folder / "town.osm", TOWN, PLACES, rows=rows, columns=columns)
 
 
@@ -213,6 +215,12 @@ def test_a_route_is_followed(town, locator, text):
         ("de la iglesia, 90 metros al sur y 120 al oeste", (9, 10)),
         ("120 metros al oeste de la iglesia", (6, 10)),
         ("60 m north and 120 west of the old church", (4, 10)),
+        ("wir sind beim Alten Hafen", (3, 33)),
+        ("au 104 de la rue Oak", (3, 2)),
+        ("sono in via roma sette", (9, 26)),
+        ("à cent mètres à l'ouest de San Quillo", (6, 11)),
+        ("calle oak con avenida baker", (4, 12)),
+        ("the house at Calle 15 # 12-60", (12, 32)),
         ("meet me at the farmacia south of the church", (11, 18)),
         ("la farmacia south of San Quillo", (11, 18)),
         ("el banco de la avenida Adams", (10, 2)),
@@ -271,7 +279,7 @@ def test_any_jumble_of_a_languages_words_gives_spans_within_the_text(locator, co
     rng = random.Random(code)
     words = [
         *list(ranks(code))[:400],
-        *"Oak Roma 12 5ª 3. , . ? - # l' Calle Straße rue via N O".split() * 12,
+        *JUMBLE.split() * 12,
     ]
     for _ in range(150):
         text = " ".join(rng.choices(words, k=rng.randint(1, 14)))

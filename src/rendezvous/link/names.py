@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from rendezvous.index.gazetteer import Gazetteer
 from rendezvous.link.mentions import NEARLY_WHOLE, Kind, Mention
 from rendezvous.text.concepts import Span
+from rendezvous.text.gloss.glossary import load_glossary
+from rendezvous.text.language_codes import ENGLISH
 from rendezvous.text.phrasing import Phrasing
 from rendezvous.text.tokens import UNGLOSSED, Keys, Token, key_of
 
@@ -60,7 +63,9 @@ def _runs_of_gloss(text: Phrasing, gazetteer: Gazetteer) -> Iterable[_Run]:
     taken = {index for index, token in enumerate(text.originals) if token.start in measured}
     typed = [
         run._replace(first=span.first, stop=span.stop)
-        for run in map(_Run._make, _runs(replace(text, tokens=list(text.originals)), taken, gazetteer))
+        for run in map(
+            _Run._make, _runs(replace(text, tokens=_uninflected(text, gazetteer)), taken, gazetteer)
+        )
         if (span := text.span_of(*run[:2])) and _may_be_name(text, span, run)
     ]
     glossed = [
@@ -75,6 +80,18 @@ def _runs_of_gloss(text: Phrasing, gazetteer: Gazetteer) -> Iterable[_Run]:
         if (key := (run.first, run.stop, run.is_street)) not in best or run.fit > best[key].fit:
             best[key] = run
     return best.values()
+
+
+def _uninflected(text: Phrasing, gazetteer: Gazetteer) -> list[Token]:
+    """The tokens as typed, but with the "Oberen" of "in der Oberen Gasse" as the map has it."""
+    tokens = list(text.originals)
+    if text.code != ENGLISH and (glossary := load_glossary(text.code)).has_capital_nouns:
+        for index, (token, following) in enumerate(pairwise(text.originals)):
+            if token.is_capital and following.is_capital and not following.follows_pause:
+                keys = (key_of(form, text.language) for form in (token.folded, *glossary.forms(token.folded)))
+                key = next((key for key in keys if gazetteer.names.has_all((key, following.key))), token.key)
+                tokens[index] = replace(token, key=key)
+    return tokens
 
 
 def _is_ordinary(tokens: Sequence[Token]) -> bool:

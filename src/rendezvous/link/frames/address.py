@@ -11,6 +11,7 @@ from rendezvous.index.area_index import AreaIndex
 from rendezvous.index.houses import Allowed, HousePosition
 from rendezvous.index.referents import Referents
 from rendezvous.index.streets import Street
+from rendezvous.link.frames.corner_number import from_corner
 from rendezvous.link.frames.proposal import FIT_POWER, FramePoint, Proposal
 from rendezvous.link.frames.slots import SaidStreet, StreetSlots
 from rendezvous.link.mentions import Kind, Mention
@@ -93,6 +94,8 @@ def _houses(frame: Address, street: Street, slots: StreetSlots, is_allowed: Allo
     if isinstance(frame, HundredBlock):
         return numbering.block(street, number.first, is_allowed)
     houses = numbering.house(street, number, is_allowed, may_vote=slots.text.is_brief)
+    if not any(house.method == "mapped" and house.likelihood >= 1 for house in houses):
+        houses = from_corner(number, street, slots.index) or houses
     is_flat_first = frame.is_number_first and number.second and "/" in slots.text.typed(*frame.span)
     if is_flat_first and not any(house.likelihood >= 1 for house in houses):
         # "4/452 High Street" is flat 4 of number 452.

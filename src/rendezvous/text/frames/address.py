@@ -49,6 +49,9 @@ def find_addresses(text: Phrasing) -> Iterator[Address]:
                 lead = say.number_sign.before([one.folded for one in tokens[:first]], first) if first else 0
                 lead = min(lead, say.number_sign.before(words, first))
                 after = say.address_joiner.after(words, stop)
+                if stop < len(tokens) and tokens[stop].is_glossed:
+                    # "Au 12 de la rue Haute"
+                    after = max(after, say.of.after(words, stop))
                 if after < len(tokens) and tokens[after].gap not in "./":
                     yield Address(number, Span(lead, after), text.slot_from(after))
                 if lead > 0 and _may_follow_street(text, lead, stop):
@@ -104,6 +107,7 @@ def _may_follow_street(text: Phrasing, first: int, stop: int) -> bool:
     token = text.tokens[first]
     is_closed = text.pauses_at(stop) or text.word(stop) in text.say.function_word
     is_spelt = token.is_count and not token.folded[0].isdigit()
+    is_spelt = is_spelt and not (token.is_glossed and text.pauses_at(stop))
     return token.gap not in ("/" if text.is_brief else "./") and not is_spelt and (is_closed or text.is_brief)
 
 

@@ -38,7 +38,10 @@ def find_areas(text: Phrasing) -> Iterator[Area]:
         if text.is_brief or (text.tokens[clause.first].gap == "," and stop - clause.first <= LONGEST_AREA):
             yield Area(clause, postcodes=tuple(_postcodes(text, clause)))
         stop, clauses = clause.first, clauses + 1
-    for _, first in text.say.area_cue.find(text.words):
+    # "À Paris" is glossed with the word for a spot.
+    glossed = text.say.place_preposition.find(text.words) if text.originals else ()
+    towns = [cue for cue in glossed if cue.stop < len(text.tokens) and text.tokens[cue.stop].is_capital]
+    for _, first in (*text.say.area_cue.find(text.words), *towns):
         first = text.say.definite_article.after(text.words, first)
         if not text.pauses_at(first) and (text.is_brief or text.tokens[first].is_capital):
             yield Area(Span(first, min(text.clause(first).stop, first + LONGEST_AREA)), is_cued=True)

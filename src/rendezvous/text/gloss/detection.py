@@ -139,9 +139,8 @@ def plain_tokens(text: str, tokens: Sequence[Token]) -> list[Token]:
             following = tokens[index + 1] if index + 1 < len(tokens) else None
             is_led = index > 0 and text[tokens[index - 1].start].isupper() and token.folded in PARTICLES
             is_titled = is_led or (token.gap == "." and text[token.start].isupper())
-            if not (
-                is_titled and following and (following.is_capital or following.folded in PARTICLES and is_led)
-            ):
+            goes_on = following and (following.is_capital or (is_led and following.folded in PARTICLES))
+            if not (is_titled and goes_on):
                 plain.append(token)
     return plain
 

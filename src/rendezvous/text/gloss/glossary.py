@@ -86,6 +86,11 @@ class Glossary:
             if word.endswith(ending) and len(stem := word.removesuffix(ending) + plain) >= SHORTEST_STEM:
                 yield stem
 
+    def forms(self, word: str) -> Iterator[str]:
+        """The other forms of an adjective."""
+        for stem in self.stems(word, is_plural=False):
+            yield from (stem.removesuffix(plain) + ending for ending, plain in self._endings[False])
+
     def _add(self, tables: Mapping[str, Any], *, is_imported: bool) -> None:
         for part in PARTS:
             for english, patterns in tables.get(part, {}).items():

@@ -83,7 +83,12 @@ class Lookup:
                     for one in path.node.entries
                     if not (path.is_inflected and one.part == "words")
                     # The "the" of an English name is not the French for tea.
-                    and not (one.is_imported and at == first and self._is_english(self.words[at]))
+                    and not (
+                        one.is_imported
+                        and one.part != "words"
+                        and at == first
+                        and self._is_english(self.words[at])
+                    )
                     and self._is_placed(one.marks, first, at + 1, follows_noun)
                     and self._is_written_so(one, first, at + 1)
                 ]

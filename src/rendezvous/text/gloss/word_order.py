@@ -73,11 +73,14 @@ def _street(
     if (token := _follows(glosses, stop)) and token.number is not None:
         return _numbered(glosses, first, stop, name, language)
     at, is_capital = stop, None
+    is_uncased = not any(token.is_capital for one in glosses for token in one.typed)
     while at < len(glosses) and at - stop <= MOST_PARTICLES and len(name) < LONGEST_STREET:
         typed, at = glosses[at].typed[0], at + 1
         if typed.follows_pause:
             break
-        if typed.is_capital or not (is_capital or typed.is_glossed or typed.number is not None):
+        # Where nothing has a capital, the name is any word that has no gloss.
+        is_plain = glosses[at - 1].part is not None if is_uncased else typed.is_glossed
+        if typed.is_capital or not (is_capital or is_plain or typed.number is not None):
             if is_capital is not None and at - stop > 1 and typed.folded not in glossary.particles:
                 break
             # In "Via del Mercato" there is no market.
