@@ -43,6 +43,15 @@ GLOSSES = {
         ("la farmacia è accanto alla banca", "the pharmacy is next to the bank"),
         ("vai al parco e aspetta al cinema", "go to the park and wait at the cinema"),
     ],
+    "pt": [
+        ("a duas quadras a leste do ponto de ônibus", "2 block to the east of the bus stop"),
+        ("dois quarteirões a este da paragem de autocarro", "2 block to the east of the bus stop"),
+        ("cento e cinquenta metros ao sul deste banco", "150 meter to the south of this bank"),
+        ("a farmácia é em frente à padaria", "the pharmacy is across from the bakery"),
+        ("a farmacia esta ao lado do cafe", "the pharmacy is next to the cafe"),
+        ("estou no parque da Rua da Prata, nº 80", "i am in the park of prata street number 80"),
+        ("vire na segunda à direita", "take the 2 right"),
+    ],
 }
 
 
@@ -105,6 +114,7 @@ CASES = {
         "la pharmacie au nord de l'église",
         "die Apotheke nördlich der Kirche",
         "la farmacia a nord della chiesa",
+        "a farmácia ao norte da igreja",
     ),
     "south of": (
         (11, 18),
@@ -112,6 +122,7 @@ CASES = {
         "la pharmacie au sud de l'église",
         "die Apotheke südlich der Kirche",
         "la farmacia a sud della chiesa",
+        "a farmácia a sul da igreja",
     ),
     "an offset": (
         (6, 28),
@@ -119,6 +130,7 @@ CASES = {
         "à cent cinquante mètres à l'est de San Quillo",
         "hundertfünfzig Meter östlich von San Quillo",
         "centocinquanta metri a est di San Quillo",
+        "a cento e cinquenta metros a leste de San Quillo",
     ),
     "a corner": (
         (4, 12),
@@ -126,6 +138,7 @@ CASES = {
         "à l'angle de la rue Oak et de l'avenue Baker",
         "an der Ecke Oak Street und Baker Avenue",
         "all'angolo tra via Oak e viale Baker",
+        "na esquina da rua Oak com a avenida Baker",
     ),
     "a stretch": (
         (8, 6),
@@ -133,6 +146,7 @@ CASES = {
         "rue Pine, entre Adams et Baker",
         "in der Pinestraße zwischen Adams und Baker",
         "in via Pine tra Adams e Baker",
+        "fica na rua Pine, entre a Adams e a Baker",
     ),
     "an address": (
         (3, 2),
@@ -140,6 +154,7 @@ CASES = {
         "je suis au 104, rue Oak",
         "ich bin in der Oakstraße 104",
         "sono in via Oak, 104",
+        "estou na rua Oak, número 104",
     ),
     "a denial": (
         (11, 18),
@@ -147,6 +162,7 @@ CASES = {
         "une pharmacie, pas dans la rue Elm",
         "eine Apotheke, nicht in der Elm Street",
         "una farmacia, non in via Elm",
+        "uma farmácia, não na rua Elm",
     ),
     "a call": (
         (4, 12),
@@ -154,6 +170,7 @@ CASES = {
         "Opérateur : Où êtes-vous ? Appelant : Je suis à Oak et Adams, je veux dire Baker. Il y a un blessé.",
         "Leitstelle: Wo sind Sie? Anrufer: Ich bin an der Ecke Oak und Adams, ich meine Baker. Er blutet.",
         "Operatore: Dove si trova? Chiamante: Sono a Oak e Adams, anzi Baker. C'è un ferito.",
+        "Atendente: Onde você está? Solicitante: Estou na Oak com a Adams, quer dizer, Baker. Há um ferido.",
     ),
     "a question": (
         (11, 18),
@@ -161,6 +178,7 @@ CASES = {
         "Je suis dans une pharmacie. C'est dans la rue Elm ? Non.",
         "Ich bin in einer Apotheke. Ist das in der Elm Street? Nein.",
         "Sono in una farmacia. È in via Elm? No.",
+        "Estou numa farmácia. Fica na rua Elm? Não.",
     ),
 }
 JUMBLE = "Oak Roma 12 5ª 3. , . ? - # l' Calle Straße rue via N O"
@@ -169,6 +187,8 @@ ROUTES = [
     "Allez tout droit, tournez à gauche au deuxième carrefour et arrêtez-vous au prochain coin.",
     "Geh geradeaus, bieg an der zweiten Kreuzung links ab und bleib an der nächsten Ecke stehen.",
     "Vai dritto, gira a sinistra al secondo incrocio e fermati al prossimo angolo.",
+    "Siga em frente, vire à esquerda no segundo cruzamento e pare na próxima esquina.",
+    "Vá em frente, vire na segunda à esquerda e pare na próxima esquina.",
 ]
 
 
@@ -247,6 +267,7 @@ def test_evidence_quotes_what_was_typed(locator):
         "Je ne suis pas à San Quillo",
         "Ich bin nicht bei San Quillo",
         "Non sono a San Quillo",
+        "Não estou em San Quillo",
     ],
 )
 def test_a_place_that_is_denied_is_not_the_answer(locator, text):
