@@ -241,6 +241,7 @@ def test_a_route_is_followed(town, locator, text):
         ("à cent mètres à l'ouest de San Quillo", (6, 11)),
         ("calle oak con avenida baker", (4, 12)),
         ("the house at Calle 15 # 12-60", (12, 32)),
+        ("Cl. 15, 12-13", (12, 35)),
         ("meet me at the farmacia south of the church", (11, 18)),
         ("la farmacia south of San Quillo", (11, 18)),
         ("el banco de la avenida Adams", (10, 2)),

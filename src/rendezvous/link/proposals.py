@@ -8,7 +8,7 @@ from itertools import islice
 from rendezvous.geo import Array
 from rendezvous.index.area_index import AreaIndex
 from rendezvous.link.constraints import ALLOWED, Constraint, likelihood
-from rendezvous.link.frames.address import propose_address
+from rendezvous.link.frames.address import names_corner, propose_address
 from rendezvous.link.frames.corner import propose_corner, propose_segment
 from rendezvous.link.frames.highway import propose_road_point, propose_span_point
 from rendezvous.link.frames.offset import propose_offset
@@ -106,7 +106,9 @@ def _addresses(
     # The 23 of "5 AV, W 23 ST" is a street's.
     named = {index for one in streets if not one.failure for part in one.parts for index in part.span.indices}
     frames = [
-        one for one in parse.frames if isinstance(one, Address) and not named.issuperset(one.span.indices)
+        one
+        for one in parse.frames
+        if isinstance(one, Address) and (not named.issuperset(one.span.indices) or names_corner(one, slots))
     ]
     in_units = unit_tokens(parse.phrasing) if frames else set()
 

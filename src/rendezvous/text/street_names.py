@@ -70,7 +70,9 @@ class StreetGrammar:
             return None
         lead = tokens[0]
         code = self._road_codes.get(tuple(token.key for token in tokens[:at]))
-        if code is None and at == 1 and len(lead.folded) <= LONGEST_ROAD_CODE:
+        # "Cl 15" is a calle, but "R 21" a road.
+        is_type = len(lead.folded) > 1 and self.leads(lead)
+        if code is None and at == 1 and len(lead.folded) <= LONGEST_ROAD_CODE and not is_type:
             code = None if lead.bearing_deg is not None or len(lead.word) > len(lead.folded) else lead.folded
         return None if code is None else StreetName((NUMBERED, tokens[at].key + letter), code)
 

@@ -11,7 +11,7 @@ from rendezvous.index.area_index import AreaIndex
 from rendezvous.index.houses import Allowed, HousePosition
 from rendezvous.index.referents import Referents
 from rendezvous.index.streets import Street
-from rendezvous.link.frames.corner_number import from_corner
+from rendezvous.link.frames.corner_number import from_corner, is_numbered_by_corners
 from rendezvous.link.frames.proposal import FIT_POWER, FramePoint, Proposal
 from rendezvous.link.frames.slots import SaidStreet, StreetSlots
 from rendezvous.link.mentions import Kind, Mention
@@ -58,6 +58,14 @@ def propose_address(frame: Address, slots: StreetSlots, is_allowed: Allowed) -> 
     failure = "no_number" if best in guesses else None
     mention = Mention(Kind.ADDRESS, *span) if failure else _as_landmark(span, best, points)
     return Proposal(frozenset(span.indices), mention, points + guesses, (said.mention,), failure)
+
+
+def names_corner(frame: Address, slots: StreetSlots) -> bool:
+    """The "10-31" of "Carrera 16, 10-31" is a house, and not two streets."""
+    said = (
+        frame.number.second is not None and not frame.is_number_first and slots.street(frame.street, "last")
+    )
+    return bool(said and is_numbered_by_corners(said.name))
 
 
 def _is_whole(frame: Address, said: SaidStreet, slots: StreetSlots) -> bool:

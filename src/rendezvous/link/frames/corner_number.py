@@ -17,10 +17,13 @@ NEXT_STREETS, NEXT_M = (1, -1, 2, -2), 500
 LONGEST_BLOCK_M = 200
 
 
+def is_numbered_by_corners(name: StreetName) -> bool:
+    return name.type in _CROSSING_TYPES and name.core[0].isdigit()
+
+
 def from_corner(number: HouseNumber, street: Street, index: AreaIndex) -> list[HousePosition]:
     """Nothing, unless the street is of a type that is numbered so, and has that corner."""
-    name, metres = street.name, number.second
-    if name.type not in _CROSSING_TYPES or not name.core[0].isdigit() or metres is None:
+    if not is_numbered_by_corners(street.name) or (metres := number.second) is None:
         return []
     houses = []
     for corner in _corners(street, number.first, number.suffix, index) if metres <= LONGEST_BLOCK_M else ():
