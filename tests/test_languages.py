@@ -51,6 +51,7 @@ GLOSSES = {
         ("a farmacia esta ao lado do cafe", "the pharmacy is next to the cafe"),
         ("estou no parque da Rua da Prata, nº 80", "i am in the park of prata street number 80"),
         ("vire na segunda à direita", "take the 2 right"),
+        ("1,5 km ao sul da igreja", "1.5 kilometer to the south of the church"),
     ],
 }
 
