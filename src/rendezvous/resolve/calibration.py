@@ -11,7 +11,7 @@ RADIUS_RANGE_M = (5, 5000)
 # An answer has the signals of prose, which the network read, or those of a statement, which frames gave.
 PROSE_SIGNALS = (
     *("constant", "mass", "mass_above_half", "median_spread", "spread_80", "spread_90"),
-    *("has_start", "missing_street", "missing_names", "long_text", "unsupported_names"),
+    *("has_start", "missing_street", "missing_names", "long_text", "unsupported_names", "settled"),
 )
 STATEMENT_SIGNALS = (
     *("statement", "statement_mass", "statement_spread", "unread_words"),

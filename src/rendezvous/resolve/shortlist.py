@@ -13,25 +13,28 @@ import numpy as np
 
 from rendezvous._kernels import Rule
 from rendezvous.geo import Array
-from rendezvous.link.mentions import PINPOINTS, Kind
+from rendezvous.link.mentions import PINPOINTS, Kind, Mention
+from rendezvous.link.reading import Reading
 from rendezvous.resolve.derived_points import STATED, DerivedPoint, derive_points
 from rendezvous.resolve.query import Query
 
 SIZE = 96
 # The favourites are the derived points and this many sites. Most descriptions need no others scored.
-FAVOURITE_SITES = 20
+FAVOURITE_SITES = 32
 
 # The rule's weights, tuned for recall on the training rows.
 WEIGHT = {
     Kind.CATEGORY: 1.0,
-    Kind.NAME: 0.8,
+    Kind.NAME: 0.6,
     Kind.STREET: 1.0,
     Kind.INTERSECTION: 0.3,
     Kind.ADDRESS: 0.8,
     Kind.COORDINATES: 1.5,
 }
-RIVAL, PLAIN, DERIVED, HEAD_NEARNESS = 0.3, 0.6, 0.2, 0.35
+RIVAL, PLAIN, DERIVED, HEAD_NEARNESS = 0.3, 0.85, 0.2, 0.35
 HEAD_BONUS, MEMBER_BONUS = 3.0, 1.0
+# How many tokens may part "meet" from the goal.
+HEAD_GAP = 6
 # An area is searched to this many times its radius.
 AREA_REACH = 1.5
 
@@ -73,7 +76,7 @@ def shortlist(query: Query, size: int = SIZE) -> Candidates:
 
 
 def _rule(query: Query, derived: list[DerivedPoint]) -> Rule:
-    head = next((m for m in query.reading.of_kind(Kind.CATEGORY, Kind.NAME) if not m.is_rival), None)
+    head = _head(query.reading)
     near, member, near_points, group, seen = [], [], [], -1, set()
     for mention in query.landmarks:
         referents = mention.referents
@@ -106,6 +109,18 @@ def _rule(query: Query, derived: list[DerivedPoint]) -> Rule:
         query.limit or _area_of_streets(query),
         certain,
     )
+
+
+def _head(reading: Reading) -> Mention | None:
+    """The mention that is likeliest to be the goal: that after "meet me" or "I'm", or else the first."""
+    places = [one for one in reading.of_kind(Kind.CATEGORY, Kind.NAME) if not one.is_rival]
+    if len(places) > 1:
+        say, words = reading.text.say, reading.text.words
+        for cue in sorted([*say.summons.find(words), *say.speaker.find(words)]):
+            for one in places:
+                if 0 <= one.first - cue.stop <= HEAD_GAP and (one.kind == Kind.CATEGORY or not one.is_plain):
+                    return one
+    return next(iter(places), None)
 
 
 def _area_of_streets(query: Query) -> tuple[complex, float] | None:

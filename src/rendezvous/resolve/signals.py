@@ -50,6 +50,7 @@ def signals_of(
         "median_spread": _scaled(median),
         "spread_80": _scaled(most),
         "spread_90": _scaled(nearly_all),
+        "settled": len(at) < len(posterior.candidates),
         "has_start": query.start is not None,
         "missing_street": STREET_LIKE in missing,
         "missing_names": min(sum(fit < STREET_LIKE for fit in missing), 2),
