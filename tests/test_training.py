@@ -48,7 +48,9 @@ RECIPE = Recipe(
     schedule=Schedule(epochs=4, batch=16, shape=TINY),
 )
 # At this rate the weights stay nearly as they began.
-WARM = Recipe(seed=4, variants=1, generated=0, calibration_texts=0, schedule=Schedule(epochs=0.5, rate=1e-6))
+WARM = Recipe(
+    seed=4, variants=1, generated=0, members=2, calibration_texts=0, schedule=Schedule(epochs=0.5, rate=1e-6)
+)
 
 
 @pytest.fixture(scope="module")
@@ -110,11 +112,12 @@ def test_onnx_runtime_scores_a_text_as_pytorch_does(name, folder, index, cases, 
     path = {"trained": folder / "model.rvmodel", "shipped": SHIPPED_MODEL, "format 1": VERSION_1}[name]
     write_shard(tmp_path / "shard", index, cases)
     examples = Shard(tmp_path / "shard").examples
-    by_member = np.array([logits_of(ModelFile.read(path), member, examples) for member in (0, 1)])
+    model = ModelFile.read(path)
+    by_member = np.array([logits_of(model, member, examples) for member in range(len(model.members))])
     is_settled = []
     for logits, scores in zip(by_member.swapaxes(0, 1), scores_of(path, index, cases), strict=True):
         count = len(scores.at)
-        is_settled.append(count < SIZE / 2)
+        is_settled.append(count < 0.6 * SIZE)
         # The first network alone scores the favourites.
         joint = logits[0] if is_settled[-1] else logits.mean(0)
         expected = softmax(np.append(joint[:count], joint[-2:]))

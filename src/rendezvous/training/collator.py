@@ -18,9 +18,11 @@ from rendezvous.training.recipe import Shape
 from rendezvous.training.shards import Example
 
 # To be quicker, a step scores only some candidates. Each sampled one stands in for several.
-NEAREST, SURE, SAMPLED = 2, 26, 18
+NEAREST, SURE, SAMPLED = 2, 32, 16
 # Texts are sorted by length in runs of this many batches, so that a batch needs little padding.
 SORTED_BATCHES = 40
+# Each new size of a product is compiled anew, so the referents are padded to a multiple of this.
+REFERENTS_STEP = 32
 
 
 def vocabulary_of(examples: Sequence[Example], known: Sequence[str] = (), least: int = 4) -> list[str]:
@@ -84,10 +86,13 @@ def _padded(arrays: Sequence[Array], fill: int = 0, extra: int = 0) -> Array:
 
 def _joined(examples: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
     phrase_count = max(len(example["spans"]) for example in examples)
+    spare = -sum(len(example["owners"]) for example in examples) % REFERENTS_STEP
+    absent = np.zeros((spare, *examples[0]["pairs"].shape[1:]), np.float16)
+    owners = [example["owners"] + index * phrase_count for index, example in enumerate(examples)]
     return {
         "tokens": _padded([example["tokens"] for example in examples], extra=1),
         **{name: _padded([example[name] for example in examples]) for name in ("spans", "phrases", "stated")},
-        "owners": np.concatenate([e["owners"] + index * phrase_count for index, e in enumerate(examples)]),
-        "pairs": np.concatenate([example["pairs"] for example in examples]),
+        "owners": np.concatenate([*owners, np.zeros(spare, int)]),
+        "pairs": np.concatenate([*(example["pairs"] for example in examples), absent]),
         "own": np.stack([example["own"] for example in examples]),
     }

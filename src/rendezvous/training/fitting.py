@@ -23,6 +23,10 @@ from rendezvous.training.shards import Example
 
 CHECKS = 8
 WARM_UP = 0.03
+# A sample of the candidates mostly lacks the hardest rivals, so this last share of the steps has them all.
+UNSAMPLED = 0.06
+# Muon steps the layers' matrices, at this many times the rate at which AdamW steps the other weights.
+MUON_GAIN, THINNEST_MATRIX = 2.5, 16
 # The running average of the weights takes in every few steps, and remembers this share of the whole run.
 AVERAGED_EVERY, AVERAGED_SHARE = 4, 0.06
 
@@ -63,6 +67,19 @@ def step_count(examples: Sequence[Example], schedule: Schedule) -> int:
     return math.ceil(schedule.epochs * len(examples) / schedule.batch)
 
 
+def _optimisers(network: Network, decay: float) -> tuple[torch.optim.AdamW, torch.optim.Muon]:
+    tables = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
+    matrices: list[Tensor] = []
+    others: list[Tensor] = []
+    for weights in network.parameters():
+        is_matrix = weights.dim() == 2 and min(weights.shape) >= THINNEST_MATRIX and weights not in tables
+        (matrices if is_matrix else others).append(weights)
+    return (
+        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=decay, fused=True),
+        torch.optim.Muon(matrices, weight_decay=decay, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+    )
+
+
 @contextmanager
 def _without_denormals() -> Iterator[None]:
     """They slow the network down. But without them SciPy's k-d tree can recurse until the process dies."""
@@ -97,13 +114,12 @@ def fit(
     memory = 1 - min(1, AVERAGED_EVERY / (AVERAGED_SHARE * steps))
     blend = get_ema_multi_avg_fn(memory)  # type: ignore[no-untyped-call, unused-ignore]
     average = AveragedModel(network, multi_avg_fn=blend)
-    optimiser = torch.optim.AdamW(
-        network.parameters(), betas=(0.9, 0.98), weight_decay=schedule.decay, fused=True
-    )
+    adam, muon = _optimisers(network, schedule.decay)
     parts: dict[str, nn.Module | torch.optim.Optimizer] = {
         "network": network,
         "average": average,
-        "optimiser": optimiser,
+        "adam": adam,
+        "muon": muon,
     }
     done, best_loss, best = 0, math.inf, network.state_dict()
     if checkpoint.exists():
@@ -118,14 +134,18 @@ def fit(
             continue
         torch.manual_seed(seed * steps + step)
         progress = (step + 0.5) / steps
-        optimiser.param_groups[0]["lr"] = schedule.rate * min(progress / WARM_UP, 1, 1.5 * (1 - progress))
-        batch = collator.batch(examples, np.random.default_rng([seed, step]))
-        exact, near = _losses(network.train()(*(batch[name] for name in INPUTS)) + stands_for, batch)
-        optimiser.zero_grad()
+        rate = schedule.rate * min(progress / WARM_UP, 1, 1.5 * (1 - progress))
+        adam.param_groups[0]["lr"], muon.param_groups[0]["lr"] = rate, MUON_GAIN * rate
+        rng = np.random.default_rng([seed, step]) if progress < 1 - UNSAMPLED else None
+        batch = collator.batch(examples, rng)
+        logits = network.train()(*(batch[name] for name in INPUTS))
+        exact, near = _losses(logits + stands_for if rng else logits, batch)
+        network.zero_grad()
         torch.autograd.backward((exact + schedule.near_weight * near).mean())
         # One gradient that is not finite would ruin the weights, and the run would go on without a word.
         if nn.utils.clip_grad_norm_(network.parameters(), 2, foreach=True).isfinite():
-            optimiser.step()
+            adam.step()
+            muon.step()
         if step % AVERAGED_EVERY == 0:
             average.update_parameters(network)
         if (step + 1) % math.ceil(steps / CHECKS) == 0 or step + 1 == steps:

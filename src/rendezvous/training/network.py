@@ -31,6 +31,8 @@ MEASURES = ("pair kilometres", "pair blocks", "pair steps")
 # How a vector's (x, y) is multiplied by a direction's (east, north). Only "along" keeps its sign.
 PRODUCTS = {"along": [[1, 0], [0, 1]], "across": [[0, 1], [-1, 0]], "mirrored": [[1, 0], [0, -1]]}
 DISTANCE_AGREEMENTS = 8
+# The largest layers are fitted in this type. A processor without it would emulate it, many times slower.
+QUICK = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float
 
 
 def _vectors(features: Mapping[str, Sequence[str]]) -> list[str]:
@@ -96,7 +98,9 @@ def _rows(table: Tensor, index: Tensor) -> Tensor:
     """`table` [B, T, D] at `index` [B, P, N], as [B, P, N, D]."""
     if table.dim() == 2:
         return functional.embedding(index, table)
-    return table[torch.arange(len(table))[:, None, None], index]
+    return functional.embedding(
+        index + table.shape[1] * torch.arange(len(table))[:, None, None], table.flatten(0, 1)
+    )
 
 
 class Reader(nn.Module):
@@ -108,7 +112,8 @@ class Reader(nn.Module):
         self.embedding = nn.Embedding(word_count, shape.word, padding_idx=PADDING)
         nn.init.normal_(self.embedding.weight[PADDING + 1 :], std=0.3)
         width = shape.word + len(FEATURES["tokens"])
-        self.lstm = nn.LSTM(width, shape.memory, 2, bidirectional=True, dropout=shape.dropout)
+        between = shape.dropout if shape.layers > 1 else 0
+        self.lstm = nn.LSTM(width, shape.memory, shape.layers, bidirectional=True, dropout=between)
         self.dropout = nn.Dropout(shape.dropout)
         self.phrase = nn.Linear(4 * shape.memory + len(FEATURES["phrases"]), shape.phrase)
         self.attend = nn.Linear(2 * shape.memory, 1)
@@ -164,7 +169,9 @@ class Reader(nn.Module):
             # It ends in a token of padding, as every text of a batch does.
             states: Tensor = self.lstm(functional.pad(inputs, (0, 0, 0, 1)))[0][:-1]
         else:
-            states = self.dropout(self.lstm(inputs.transpose(0, 1))[0].transpose(0, 1))
+            with torch.autocast("cpu", enabled=self.training and QUICK is torch.bfloat16):
+                states = self.lstm(inputs.transpose(0, 1))[0]
+            states = self.dropout(states.float().transpose(0, 1))
         return states
 
     def _links(
@@ -229,19 +236,24 @@ class Network(nn.Module):
         own_scalars, own_vectors = own.split_with_sizes([OWN_SCALARS, OWN_WIDTH - OWN_SCALARS], -1)
         if is_batch:
             text_of = owners // phrase_count
-            layer, scores = self._referents(by_phrase.flatten(0, 1)[owners], pairs, own_vectors[text_of])
+            layer, scores = self._referents(
+                functional.embedding(owners, by_phrase.flatten(0, 1)), pairs, own_vectors[text_of]
+            )
         else:
             layer, scores = self._referents(by_phrase[owners], pairs, own_vectors[None][owners * 0])
 
         # Each phrase means one of its referents, or nothing.
         odds = scores.clamp(min=-40).exp()
-        total = 1 + _sums(odds, owners, len(own) * phrase_count if is_batch else phrase_count)
+        if is_batch:
+            total = odds.new_ones(len(own) * phrase_count, odds.shape[1]).index_add(0, owners, odds)
+        else:
+            total = 1 + (torch.arange(phrase_count)[:, None] == owners).float() @ odds
         pooled = (
             layer[..., : self.own_first.weight.shape[1] - OWN_SCALARS] * (odds / total[owners])[..., None]
         )
         terms = total.log()
         if is_batch:
-            pooled = _sums(pooled.flatten(1), text_of, len(own)).view(*own.shape[:2], -1)
+            pooled = pooled.new_zeros(len(own), *pooled.shape[1:]).index_add(0, text_of, pooled)
             terms = terms.view(len(own), phrase_count, -1)
         else:
             pooled = pooled.sum(0)
@@ -267,21 +279,22 @@ class Network(nn.Module):
         # Zero weights for the vectors spare a copy of the scalars.
         fixed = functional.pad(self.fixed.weight, (0, 2 * len(FEATURES["pair_vectors"])))
         first = torch.cat([fixed, self.agreed.weight[:, AGREEMENT_ORDER]], 1)
-        layer = (torch.cat([pairs, agreed.mT], 2) @ first.T + first_bias).relu()
-        layer = (self.second(layer) + second_bias).relu()
+        parts = [pairs, agreed.mT, first, first_bias, self.second.weight, second_bias, weights]
+        if self.training:
+            parts = [part.to(QUICK) for part in parts]
+        *inputs, first, first_bias, second, second_bias, weights = parts
+        layer = (torch.cat(inputs, 2) @ first.T + first_bias).relu_()
+        layer = (layer @ second.T + second_bias).relu_()
+        # With its gradients, a batch of such thin products is slow.
+        summed = (weights * layer).sum(2)[:, None] if self.training else weights @ layer.mT
         # Adding the agreement of the offset in the grid's frame fixes the links' signs.
-        scores = weights @ layer.mT + bias + (1 + gain) * agreed[:, ALONG_GRID : ALONG_GRID + 1]
+        scores = summed + bias + (1 + gain) * agreed[:, ALONG_GRID : ALONG_GRID + 1]
         is_present = pairs[..., FEATURES["pair_scalars"].index("present")]
         return layer, scores.squeeze(1).clamp(max=40) + ABSENT * (1 - is_present)
 
 
 def _length(vectors: Tensor, least_square: float) -> Tensor:
     return _plus_product(torch.tensor([least_square]), vectors * vectors, torch.ones(2, 1)).sqrt()
-
-
-def _sums(rows: Tensor, groups: Tensor, count: int) -> Tensor:
-    """The sum of the `rows` in each of `count` groups."""
-    return (torch.arange(count)[:, None] == groups).float() @ rows
 
 
 def _agreements(vectors: Tensor, directions: Tensor, distance: Tensor) -> Tensor:

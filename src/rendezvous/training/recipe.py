@@ -10,11 +10,12 @@ WARM_RATE = 1e-3
 
 @dataclass(frozen=True)
 class Shape:
-    word: int = 64
-    memory: int = 80
-    phrase: int = 128
-    link: int = 48
-    hidden: int = 64
+    word: int = 48
+    memory: int = 56
+    layers: int = 1
+    phrase: int = 64
+    link: int = 24
+    hidden: int = 48
     pooled: int = 8
     dropout: float = 0.2
     word_dropout: float = 0.08
@@ -22,7 +23,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: float = 3.5
+    epochs: float = 3.25
     batch: int = 32
     rate: float = 3e-3
     decay: float = 0.1
@@ -34,10 +35,10 @@ class Schedule:
 @dataclass(frozen=True)
 class Recipe:
     seed: int = 0
-    variants: int = 6
+    variants: int = 8
     """On how many states of its map each row is seen."""
     generated: int = 30_000
-    members: int = 2
+    members: int = 3
     schedule: Schedule = field(default_factory=Schedule)
     calibration_texts: int = 4000
     """How many more agency texts are generated, only to calibrate on."""

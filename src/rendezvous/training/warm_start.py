@@ -23,6 +23,7 @@ def shape_of(model: ModelFile, dropouts: Shape) -> Shape:
         dropouts,
         word=weights[EMBEDDING].shape[1],
         memory=weights["reader.lstm.weight_hh_l0"].shape[1],
+        layers=sum(name.startswith("reader.lstm.weight_hh") for name in weights) // 2,
         phrase=len(weights["reader.phrase.weight"]),
         link=weights["reader.link_gap.weight"].shape[1],
         hidden=len(weights["second.weight"]),
