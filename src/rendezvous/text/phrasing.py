@@ -10,7 +10,7 @@ from rendezvous.geo import Point
 from rendezvous.text.concepts import Concepts, Span
 from rendezvous.text.gloss.detection import Detection, detect
 from rendezvous.text.gloss.glosser import Glosser
-from rendezvous.text.gloss.lookup import Lookup
+from rendezvous.text.gloss.lookup import PhraseFinder
 from rendezvous.text.gloss.prepositions import with_english_prepositions
 from rendezvous.text.gloss.word_order import in_english_order
 from rendezvous.text.language import Language
@@ -48,7 +48,7 @@ class Phrasing:
         typed, originals = word_tokens(text, language, near=near), []
         found = Detection(code) if code else detect(text, typed, language)
         if source := found.borrowed or (found.code != ENGLISH and found.code):
-            lookup = Lookup(text, typed, source, language, is_borrowed=bool(found.borrowed))
+            lookup = PhraseFinder(text, typed, source, language, is_borrowed=bool(found.borrowed))
             glosses = list(Glosser(lookup).glosses())
             originals = as_tokens(typed, text, language)
             typed = with_english_prepositions(in_english_order(glosses, lookup.glossary, language), language)

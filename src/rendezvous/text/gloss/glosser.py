@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rendezvous.text.gloss.detection import is_english
 from rendezvous.text.gloss.glossary import SHORTENED, Part, Translation
-from rendezvous.text.gloss.lookup import Found, Lookup
+from rendezvous.text.gloss.lookup import PhraseFinder, PhraseMatch
 from rendezvous.text.tokens import UNGLOSSED, Token, respelt
 from rendezvous.text.word_classes import word_classes
 
@@ -30,7 +30,7 @@ class Gloss(NamedTuple):
 class Glosser:
     """It also mends the typed tokens, in which names are sought: their stops, and their nouns' capitals."""
 
-    def __init__(self, lookup: Lookup) -> None:
+    def __init__(self, lookup: PhraseFinder) -> None:
         self._lookup, self._text, self._language = lookup, lookup.text, lookup.language
         self._glossary, self._kinds = lookup.glossary, word_classes(lookup.language).category_phrases
         count = len(lookup.words)
@@ -64,7 +64,7 @@ class Glosser:
             return first + 1, Gloss([_unglossed(token, token.folded)], [token])
         return first + 1, Gloss([token] if lookup.gap(first) == token.gap else [], [token])
 
-    def _translated(self, first: int, found: Found) -> Gloss:
+    def _translated(self, first: int, found: PhraseMatch) -> Gloss:
         best, say = found.translations[0], self._language.concepts
         is_singular = first > 0 and self._lookup.words[first - 1] in self._glossary.singular_cues
         english = self._inflected(best, found.is_plural and not is_singular)

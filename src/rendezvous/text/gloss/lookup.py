@@ -25,7 +25,7 @@ from rendezvous.text.tokens import Token
 SHORTEST_TYPO = 6
 
 
-class Found(NamedTuple):
+class PhraseMatch(NamedTuple):
     stop: int
     translations: list[Translation]
     """The best comes first."""
@@ -38,7 +38,7 @@ class _Path(NamedTuple):
     is_plural: bool = False
 
 
-class Lookup:
+class PhraseFinder:
     """Positions count `words`, in which contractions are undone. With `is_borrowed`, the text is English."""
 
     def __init__(
@@ -70,7 +70,7 @@ class Lookup:
     def is_unlisted(self, word: str) -> bool:
         return word not in self._ranks and word not in ranks(ENGLISH) and not is_english(word, self.language)
 
-    def longest(self, first: int, *, follows_noun: bool = False) -> Found | None:
+    def longest(self, first: int, *, follows_noun: bool = False) -> PhraseMatch | None:
         best, paths = None, [_Path(self.glossary.phrases)]
         for at in range(first, len(self.words)):
             if at > first and self.gap(at) in ".,/":
@@ -96,7 +96,7 @@ class Lookup:
                     typed = self.text[self.token(first).start : self.token(at).end]
                     typed = typed if self.token(first).is_capital else typed.lower()
                     fitting.sort(key=lambda one: _preference(one, typed))
-                    best = Found(at + 1, fitting, path.is_plural)
+                    best = PhraseMatch(at + 1, fitting, path.is_plural)
                     break
         return best
 
