@@ -70,6 +70,7 @@ def test_a_text_is_glossed(code, text, expected):
         "E 14 ST, 2 AV",
         "6th ave, 16th st, ne",
         "115 avenue c",
+        "W ELM ST, LA PALOMA PL",
         "Cafe du Monde",
         "the cafe opposite poste des orangers",
         "meet me at La Prima on Via del Corso",

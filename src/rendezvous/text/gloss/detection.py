@@ -81,8 +81,9 @@ def detect(text: str, tokens: Sequence[Token], language: Language) -> Detection:
     plain = [one for one in plain_tokens(text, tokens) if one.folded in english or not _is_name(text, one)]
     words = [one.folded for one in plain if one.folded.isalpha() and one.folded not in neutral]
     odds = {code: _log_odds(words, ranks(code), language) for code in language_codes()}
-    if any(one.word != one.folded and one.word in say.street_type for one in tokens):
-        odds[ENGLISH] += SHORTHAND_ODDS
+    odds[ENGLISH] += SHORTHAND_ODDS * sum(
+        one.word != one.folded and one.word in say.street_type for one in tokens
+    )
     is_unknown = _is_unknown(text, plain, words, max(odds.values()), language)
     # Names do not show that a text is foreign, but they help to tell which language "Calle 5 con Lima" is.
     likeliest = _likeliest(
