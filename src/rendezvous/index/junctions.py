@@ -87,7 +87,7 @@ def find_links(area: MapArea) -> list[Link]:
 
 
 def _length_m(points: list[complex]) -> float:
-    return sum(map(abs, map(sub, points[1:], points)))
+    return float(sum(map(abs, map(sub, points[1:], points))))
 
 
 def _direction(points: list[complex]) -> complex:
