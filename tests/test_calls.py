@@ -30,6 +30,8 @@ def meant(text):
     [
         # Numbers and letters
         ("two eighty elm street", "280 elm street"),
+        ("215 West 114 Street", "215 west 114 street"),
+        ("im on 20 east 9 st", "im on 20 east 9 street"),
         ("two eight zero elm", "280 elm"),
         ("two oh five east elm", "205 east elm"),
         ("twelve fifty elm apartment four b", "1250 elm apartment 4 b"),

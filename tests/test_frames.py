@@ -87,6 +87,8 @@ def error_m(answer, goal):
         ("Oak and Park", 4, 12, "corner"),
         ("Front St & Oak St - FS", 4, 0, "corner"),
         ("7th and South", 16, 36, "corner"),
+        ("7th and South SE", 16.3, 36.6, "corner"),
+        ("South b/n 6th & 7th", 16, 30, "block"),
         ("OAK ST, AV A", 4, 48, "corner"),
         ("Oak St & 7th Ave - A, C, E", 4, 36, "corner"),
         ("Avenue of the Allies at Elm", 0, 24, "corner"),

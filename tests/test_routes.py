@@ -61,6 +61,8 @@ def misses_by(answer, point):
         ("Turn left at Voma Bank. Go through one junction and stop half way down the block.", (2, 24)),
         ("Turn left onto Clark Avenue. The cafe will be on your right.", (2, 17)),
         ("Go straight for two blocks.", (8, 16)),
+        ("Take the second on the left. Stop at the next corner.", (4, 16)),
+        ("Go straight, then second on your left, and stop at the next corner.", (4, 16)),
         # A landmark that the map lacks, and a miscount.
         ("Pass Zorblax Deli and take the second left. Stop halfway down the block.", (6, 16)),
         ("Turn left at the first light, with Quillon Books on the corner. Stop mid block.", (6, 16)),

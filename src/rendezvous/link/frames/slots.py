@@ -170,7 +170,11 @@ class StreetSlots:
         following = self._mended[span.stop]
         is_type = self._grammar.type_of(following) and len(following.folded) > 1
         is_direction = all(token.bearing_deg is not None for token in self._tokens[span.first : span.stop])
-        return bool(is_type or (is_direction and following.word not in self.text.say.function_word))
+        # "South" is a street before its corner, or before the ends of a stretch.
+        is_apart = (following.bearing_deg or 0) % 90 or following.word in self.text.say.between
+        return bool(
+            is_type or (is_direction and not is_apart and following.word not in self.text.say.function_word)
+        )
 
     def _said(self, span: Span, name: StreetName, *, is_firm: bool) -> SaidStreet | None:
         # The "NW" of "NW 2nd Ave & 12th St" is a corner, unless the street has it in its name.

@@ -93,8 +93,8 @@ def _turn(cursor: _Cursor) -> Step | None:
         cursor.skip()
         if cursor.take("exit"):
             return cursor.step("turning", turn=Turn(exit=int(nth.value or 1)))
-        if cursor.take("street", "turn", "junction"):
-            cursor.skip("on", "to", "article")
+        cursor.take("street", "turn", "junction")
+        cursor.skip("on", "to", "article")
     if side := cursor.take(*SIDES):
         # "Go right past it"
         if (verb.meaning, side.meaning) == ("move", "right") and cursor.current.meaning in (
@@ -115,7 +115,8 @@ def _bare_turn(cursor: _Cursor) -> Step | None:
     """ "Left at the lights", "then a right onto Elm Street", "second left". Its clause must begin with it."""
     opens = cursor.current.gap in ".," or cursor.current.meaning == "then"
     cursor.skip("then", "one", "article")
-    nth = cursor.take(ORDINAL, "next")
+    if (nth := cursor.take(ORDINAL, "next")) and nth.meaning == ORDINAL and cursor.take("on"):
+        cursor.skip("article")
     if not (opens and (side := cursor.take(*SIDES))):
         return None
     follows = ("on", "at", "then", "") if nth or side.meaning == "left" else ("on", "at")

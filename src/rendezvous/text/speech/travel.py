@@ -44,7 +44,7 @@ def _with_road_words(tokens: list[Token], language: Language) -> list[Token]:
                 or not after
                 or after.follows_pause
                 or after.word in say.road_follower
-                or after.is_count
+                or (after.is_count and _is_amount(tokens[index + 2 : index + 3], language))
             )
             is_bare = lead in say.road_lead or (number.follows_pause and (is_travel or after is not None))
             is_closed = is_closed and (is_travel or token.folded == token.word)
@@ -55,6 +55,11 @@ def _with_road_words(tokens: list[Token], language: Language) -> list[Token]:
                 token = respelt(token, token.key + min(say.bound), language)
         written.append(token)
     return written
+
+
+def _is_amount(following: list[Token], language: Language) -> bool:
+    """The "14" of "200 West 14 Street" is a street's, and that of "95 south 14 miles on" a distance's."""
+    return any(token.key in language.metres or token.key in language.concepts.exit for token in following)
 
 
 def _with_stations(tokens: list[Token], language: Language) -> list[Token]:
