@@ -270,7 +270,7 @@ def test_an_example_that_is_not_finite_does_not_ruin_the_weights(folder, trained
 
 
 def test_a_coordinate_across_the_world_gives_finite_features(tmp_path):
-    case = Case("the cafe near 33.8688 S, 151.2093 W", None, None)
+    case = Case("the cafe north of 33.8688 S, 151.2093 W", None, None)
     write_shard(tmp_path / "shard", AreaIndex(MapArea.from_map(MapFile(DEMO_MAP)), load_language()), [case])
     (example,) = Shard(tmp_path / "shard").examples
     assert np.isfinite(example.arrays()["pairs"]).all()
