@@ -145,7 +145,7 @@ def fit(
         # One gradient that is not finite would ruin the weights, and the run would go on without a word.
         if nn.utils.clip_grad_norm_(network.parameters(), 2, foreach=True).isfinite():
             adam.step()
-            muon.step()
+            muon.step()  # type: ignore[no-untyped-call, unused-ignore]
         if step % AVERAGED_EVERY == 0:
             average.update_parameters(network)
         if (step + 1) % math.ceil(steps / CHECKS) == 0 or step + 1 == steps:
