@@ -1,7 +1,7 @@
 """One geocoder in a process of its own, so that its memory, processor time and caches are its own.
 
 geocoders.py runs `python contestant.py KIND SETTING...` and sends it a line of JSON for each question.
-Each kind imports only what it needs.
+Each kind imports only what it needs, and gives a point and whether it stands by that.
 """
 
 import json
@@ -18,7 +18,7 @@ def rendezvous(map_path):
 
     def answer(text, start):
         found = locator.locate(text, start=start)
-        return None if found.lat is None else (found.lat, found.lon)
+        return None if found.lat is None else (found.lat, found.lon), found.status == "located"
 
     return answer
 
@@ -30,7 +30,7 @@ def t5(folder, map_path):
     from rendezvous.research.paper.t5.predicting import load_system
 
     system = load_system(folder, MapFile(map_path))
-    return lambda text, start: system.predict([Row("", text, Point(*start), None)])[0]
+    return lambda text, start: (system.predict([Row("", text, Point(*start), None)])[0], True)
 
 
 def nominatim(dsn):
@@ -41,9 +41,9 @@ def nominatim(dsn):
 
     def answer(queries, box):
         for query in queries:
-            if found := api.search(query, viewbox=box, bounded_viewbox=True, max_results=1):
-                return found[0].lat, found[0].lon
-        return None
+            if found := api.search(query, viewbox=box, bounded_viewbox=box is not None, max_results=1):
+                return (found[0].lat, found[0].lon), True
+        return None, False
 
     return answer
 
@@ -58,9 +58,9 @@ def main(kind, *settings):
     for line in sys.stdin:
         question = json.loads(line)
         wall, cpu = time.perf_counter(), time.process_time()
-        point = answer(*question)
+        point, is_claim = answer(*question)
         cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
-        print(json.dumps([point, wall, cpu, peak_mb()]), flush=True)
+        print(json.dumps([point, is_claim, wall, cpu, peak_mb()]), flush=True)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ WARM_UP_ROWS, T5_WARM_UP_ROWS = 50, 2
 # Short enough that other load hits all systems alike, and long enough that each has the processor's caches.
 TURN_ROWS = 10
 COLD_RUNS = 5
+WORK = user_cache_path("rendezvous") / "nominatim"
 OURS, NO_START, NAME, CASCADE = (
     "Rendezvous",
     "Rendezvous, no start",
@@ -49,7 +50,8 @@ class Contestant:
 
     def __init__(self, asked, *arguments, warm_up=WARM_UP_ROWS, database=None):
         self.asked, self._warm_up, self._database = asked, warm_up, database
-        self.hits, self._times_s, self.peak_mb = [], [], 0.0
+        # A claim is an answer that the system stands by. The times leave out the warm-up.
+        self.hits, self.claims, self.times_s, self.peak_mb = [], [], [], 0.0
         command = [sys.executable, Path(__file__).with_name("contestant.py"), *arguments]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
@@ -59,20 +61,34 @@ class Contestant:
         for question in self.asked[len(self.hits) : round(share * len(self.asked))]:
             before_s = _cpu_s(backends)
             print(json.dumps(question.arguments), file=self.process.stdin, flush=True)
-            point, wall_s, cpu_s, self.peak_mb = json.loads(
+            point, is_claim, wall_s, cpu_s, self.peak_mb = json.loads(
                 self.process.stdout.readline() or sys.exit("a system stopped, for the reason above")
             )
-            self._times_s.append((wall_s, cpu_s + _cpu_s(backends) - before_s))
+            if len(self.hits) >= self._warm_up:
+                self.times_s.append((wall_s, cpu_s + _cpu_s(backends) - before_s))
+            self.claims.append(is_claim)
             self.hits.append(point is not None and distance_m(point, question.goal) <= HIT_M)
 
     def ms(self, percentile):
         """In wall time and in processor time."""
-        return 1000 * np.percentile(self._times_s[self._warm_up :], percentile, axis=0)
+        return 1000 * np.percentile(self.times_s, percentile, axis=0)
 
 
 def _cpu_s(processes):
     """To the nanosecond, where psutil counts in hundredths of a second."""
     return sum(int(Path(f"/proc/{each.pid}/schedstat").read_text().split()[0]) for each in processes) / 1e9
+
+
+def take_turns(contestants, stack):
+    """Have all their questions answered. Their processes end with the `stack`."""
+    for contestant in contestants:
+        stack.enter_context(contestant.process)
+        # One answer each, so that nobody is still loading while another is timed.
+        contestant.answer_up_to(1 / len(contestant.asked))
+    turns, order = max(len(contestants[0].asked) // TURN_ROWS, 1), random.Random(0)
+    for turn in range(1, turns + 1):
+        for contestant in order.sample(contestants, len(contestants)):
+            contestant.answer_up_to(turn / turns)
 
 
 def race(rows, built, database, t5_folder, t5_rows):
@@ -89,14 +105,7 @@ def race(rows, built, database, t5_folder, t5_rows):
         sample = questions.descriptions(rows[: T5_WARM_UP_ROWS + t5_rows])
         contestants["T5"] = Contestant(sample, "t5", t5_folder, built, warm_up=T5_WARM_UP_ROWS)
     with ExitStack() as stack:
-        for contestant in contestants.values():
-            stack.enter_context(contestant.process)
-            # One answer each, so that nobody is still loading while another is timed.
-            contestant.answer_up_to(1 / len(contestant.asked))
-        turns, order = len(rows) // TURN_ROWS, random.Random(0)
-        for turn in range(1, turns + 1):
-            for contestant in order.sample(list(contestants.values()), len(contestants)):
-                contestant.answer_up_to(turn / turns)
+        take_turns(list(contestants.values()), stack)
         return contestants, database.memory_mb()
 
 
@@ -168,7 +177,7 @@ def parse_options():
     parser.add_argument(
         "--work",
         type=Path,
-        default=user_cache_path("rendezvous") / "nominatim",
+        default=WORK,
         metavar="FOLDER",
         help="keeps Nominatim's database and its import figures for later runs.\n"
         "As root, name one that the user `postgres` can reach",
@@ -183,7 +192,7 @@ def main():
     if len(rows) <= WARM_UP_ROWS or options.t5_rows < 1:
         sys.exit("no rows are left to time after the warm-up")
     imports = {"T5": training(options.t5)} if options.t5 else {}
-    database = LocalNominatim(options.work)
+    database = LocalNominatim(options.work / options.source.name.partition(".")[0])
     with database.running():
         imports[NAME] = imports[CASCADE] = database.imported(options.source)
     with tempfile.TemporaryDirectory() as folder:
