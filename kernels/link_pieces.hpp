@@ -2,31 +2,24 @@
 #pragma once
 
 #include "nearest.hpp"
+#include "walk_links.hpp"
 
-// A link's piece that is nearest one of some positions.
+// Where a link passes nearest one of some positions.
 struct Passing {
-    Position offset;  // of the position, along the piece from its middle and to its left
-    double away_m;
-    int32_t owner, piece;
+    Position direction;
+    double along_m, left_m, away_m;  // of the position. The first may be beyond an end of the link
+    int32_t owner, link;
 };
 
 class LinkPieces {
 public:
-    LinkPieces(std::span<const Position> middles, std::span<const Position> halves,
-               std::span<const int> links)
-        : nearest_(std::vector<Vec>(middles.begin(), middles.end())) {
-        for (size_t i = 0; i < middles.size(); ++i) {
-            pieces_.push_back({middles[i], halves[i] / length(halves[i]), length(halves[i]), links[i]});
-            longest_half_m_ = std::max(longest_half_m_, pieces_.back().half_m);
-        }
-    }
+    explicit LinkPieces(const WalkLinks& graph) : pieces_(cut(graph)), nearest_(middles_of(pieces_)) {}
 
     // Among the `most` pieces nearest each position. They are in order of position, and then of link.
     std::vector<Passing> around(std::span<const Position> positions, size_t most, double within_m) const {
         std::vector<Passing> all;
         std::vector<Neighbour> found;
-        const Neighbour none{square(float(within_m + longest_half_m_ + 1)), -1};
-        const auto link_of = [&](const Passing& one) { return pieces_[one.piece].link; };
+        const Neighbour none{square(float(within_m + PIECE_M)), -1};
         for (int owner = 0; most && owner < int(positions.size()); ++owner) {
             found.assign(most, none);
             nearest_.search(Vec(positions[owner]), found);
@@ -36,10 +29,11 @@ public:
                 const Position offset = in_frame(positions[owner] - piece.middle, piece.way);
                 const double away_m = length(offset - std::clamp(offset.real(), -piece.half_m, piece.half_m));
                 if (!(away_m < within_m)) continue;
-                const Passing passing{offset, away_m, owner, near->index};
+                const Passing passing{piece.way, piece.along_m + offset.real(), offset.imag(), away_m, owner,
+                                      piece.link};
                 const auto place =
-                    std::ranges::lower_bound(all.begin() + first, all.end(), piece.link, {}, link_of);
-                if (place == all.end() || link_of(*place) != piece.link)
+                    std::ranges::lower_bound(all.begin() + first, all.end(), piece.link, {}, &Passing::link);
+                if (place == all.end() || place->link != piece.link)
                     all.insert(place, passing);
                 else if (away_m < place->away_m)
                     *place = passing;
@@ -49,13 +43,37 @@ public:
     }
 
 private:
+    static constexpr double PIECE_M = 25;
+
     struct Piece {
         Position middle, way;
-        double half_m;
+        double half_m, along_m;
         int link;
     };
 
-    Nearest nearest_;
     std::vector<Piece> pieces_;
-    double longest_half_m_ = 0;
+    Nearest nearest_;
+
+    static std::vector<Piece> cut(const WalkLinks& graph) {
+        std::vector<Piece> pieces;
+        for (int number = 0; const WalkLinks::Link& link : graph.links) {
+            double before_m = 0;
+            for (size_t i = 1; i < link.points.size(); ++i) {
+                const Position step = link.points[i] - link.points[i - 1];
+                const double step_m = length(step), parts = std::ceil(step_m / PIECE_M);
+                for (double part = 0.5; part < parts; ++part)
+                    pieces.push_back({link.points[i - 1] + step * (part / parts), step / step_m,
+                                      step_m / parts / 2, before_m + step_m * part / parts, number});
+                before_m += step_m;
+            }
+            ++number;
+        }
+        return pieces;
+    }
+
+    static std::vector<Vec> middles_of(std::span<const Piece> pieces) {
+        std::vector<Vec> middles;
+        for (const Piece& piece : pieces) middles.emplace_back(piece.middle);
+        return middles;
+    }
 };

@@ -47,6 +47,14 @@ static std::vector<T> structs_of(std::vector<Fields> tuples) {
 using Keys = std::vector<std::string>;
 using WordFields = std::tuple<std::string, Keys, char, bool, bool, bool>;
 
+// Unlike a cast, this does not note the text as one to keep alive.
+static std::string_view view_of(py::handle text) {
+    py::ssize_t size;
+    const char* letters = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+    if (!letters) throw py::error_already_set();
+    return {letters, size_t(size)};
+}
+
 // Python is asked for the key of each word once, and for a whole name's only if it is a street's, or has a
 // word that may join the next.
 static std::vector<Name> names_of(const py::list& entries, const Array<bool>& is_street,
@@ -55,9 +63,11 @@ static std::vector<Name> names_of(const py::list& entries, const Array<bool>& is
     std::vector<Name> names;
     std::unordered_map<std::string_view, size_t> numbers[2];
     std::unordered_map<std::string_view, std::optional<std::string>> keys;
+    names.reserve(entries.size()), numbers[0].reserve(entries.size()), keys.reserve(entries.size());
     for (const std::string& word : joinable) keys[word] = std::nullopt;
     for (py::handle entry : entries) {
-        const auto [row, folded, sort] = entry.cast<std::tuple<int, std::string_view, size_t>>();
+        const auto [row, text, sort] = entry.cast<std::tuple<int, py::handle, size_t>>();
+        const std::string_view folded = view_of(text);
         const bool street = is_street.at(row);
         const auto [number, is_new] = numbers[street].try_emplace(folded, names.size());
         if (is_new) {
@@ -70,7 +80,7 @@ static std::vector<Name> names_of(const py::list& entries, const Array<bool>& is
                 if ((is_plain = key->second.has_value())) name.keys.push_back(*key->second);
             }
             if (!is_plain) {
-                std::tie(name.keys, name.ends_in_surname) = read(folded).cast<std::pair<Keys, bool>>();
+                std::tie(name.keys, name.ends_in_surname) = read(text).cast<std::pair<Keys, bool>>();
                 name.ends_in_surname &= street;
             }
         }
@@ -162,12 +172,26 @@ static void bind_shapes(py::module_& module) {
                  const auto found = self.approach(other, reach_m, parallel);
                  return found ? py::object(py::make_tuple(found->middle, found->gap_m)) : py::none();
              });
+}
+
+static void bind_walks(py::module_& module) {
+    py::class_<WalkLinks>(module, "WalkLinks")
+        .def(py::init([](const Array<WalkedWay>& ways, const Array<Position>& points) {
+            return WalkLinks(span_of(ways), span_of(points));
+        }))
+        .def("__len__", [](const WalkLinks& self) { return self.links.size(); })
+        .def("link",
+             [](const WalkLinks& self, size_t number) {
+                 const auto& [points, length_m, way, tail, head, leaving, returning] = self.links.at(number);
+                 return py::make_tuple(points, length_m, way, tail, head, leaving, returning);
+             })
+        .def("junction", [](const WalkLinks& self, size_t number) {
+            const auto& [at, circulation, arms, exits] = self.junctions.at(number);
+            return py::make_tuple(at, circulation, arms, exits);
+        });
 
     py::class_<LinkPieces>(module, "LinkPieces")
-        .def(py::init(
-            [](const Array<Position>& middles, const Array<Position>& halves, const Array<int>& links) {
-                return LinkPieces(span_of(middles), one_each(halves, middles), one_each(links, middles));
-            }))
+        .def(py::init<const WalkLinks&>())
         .def("around",
              [](const LinkPieces& self, const Array<Position>& positions, size_t most, double within_m) {
                  return array_of(self.around(span_of(positions), most, within_m));
@@ -246,7 +270,9 @@ PYBIND11_MODULE(_kernels, module) {
     PYBIND11_NUMPY_DTYPE(Piece, middle, half, site, is_outline);
     PYBIND11_NUMPY_DTYPE(Sighting, nearest, direction, site, quality, is_present, is_inside);
     PYBIND11_NUMPY_DTYPE(Voter, value, at, direction, street);
-    PYBIND11_NUMPY_DTYPE(Passing, offset, away_m, owner, piece);
+    PYBIND11_NUMPY_DTYPE(Passing, direction, along_m, left_m, away_m, owner, link);
+    PYBIND11_NUMPY_DTYPE(WalkedWay, street, points, is_street, is_one_way, is_ring, is_slip, is_tunnel);
+    module.attr("WALKED_WAY") = py::dtype::of<WalkedWay>();
     module.attr("VOTER") = py::dtype::of<Voter>();
     module.attr("SITE") = py::dtype::of<Site>();
     module.attr("PIECE") = py::dtype::of<Piece>();
@@ -299,6 +325,7 @@ PYBIND11_MODULE(_kernels, module) {
         });
 
     bind_shapes(module);
+    bind_walks(module);
     bind_house_numbers(module);
 
     // A rule may outlive the last reference from Python to one of its footprints.

@@ -46,6 +46,7 @@ public:
                                    {&lexicon.light, &Key::is_light},
                                    {&lexicon.generic, &Key::is_generic}})
             for (const std::string& word : *words) keys_[enter(word)].*flag = true;
+        numbers_.reserve(names.size()), bearers_.reserve(names.size()), run_together_.reserve(names.size());
         std::vector<std::pair<int, int>> uses;
         for (int number = 0; Name& name : names) {
             sorts_.push_back({name.is_street, name.ends_in_surname});

@@ -1,5 +1,7 @@
 """Text is cut into the same words however it was typed or pasted."""
 
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,5 +33,13 @@ def test_invisible_characters_change_no_word_and_spans_hold(insertions):
     ],
 )
 def test_lookalikes_read_as_plain_characters(typed, plain):
-    assert list(find_words(typed)) == list(find_words(plain))
+    assert find_words(typed) == find_words(plain)
     assert fold(typed) == fold(plain)
+
+
+def test_plain_ascii_is_cut_as_any_other_text_is():
+    chance = random.Random(0)
+    parts = [*"aZ19_&'`-. \n", "s", "LL", "re", "st", "TH", "nd", "23"]
+    for _ in range(2000):
+        text = "".join(chance.choices(parts, k=8))
+        assert find_words(text) == find_words(f"{text} …")

@@ -9,6 +9,7 @@ from rendezvous.geo import Array
 
 SITE: np.dtype[np.void]
 PIECE: np.dtype[np.void]
+WALKED_WAY: np.dtype[np.void]
 VOTER: np.dtype[np.void]
 OWN_FEATURES: tuple[list[str], list[str]]
 """The names of a candidate's scalars, and of its vectors, which follow them in two columns each."""
@@ -115,8 +116,19 @@ class SiteShapes:
         """The middle and the width of the narrowest gap to segments that are not `parallel`, a cosine."""
 
 @final
+class WalkLinks:
+    def __init__(self, ways: Array, points: Array, /) -> None:
+        """Records of WALKED_WAY, and the positions of all their points in turn."""
+
+    def __len__(self) -> int: ...
+    def link(self, number: int, /) -> tuple[list[complex], float, int, int, int, complex, complex]:
+        """The fields of a `Link` of kernels/walk_links.hpp."""
+
+    def junction(self, number: int, /) -> tuple[complex, int, int, list[int]]: ...
+
+@final
 class LinkPieces:
-    def __init__(self, middles: Array, halves: Array, links: Array, /) -> None: ...
+    def __init__(self, links: WalkLinks, /) -> None: ...
     def around(self, positions: Array, most: int, within_m: float, /) -> Array:
         """A `Passing` of kernels/link_pieces.hpp for each position and each link near it."""
 

@@ -149,7 +149,7 @@ class Locator:
         book = phrasebook(checked_language(answer_language) or code)
         decision, question = converse(found, checked_replies(replies), self._scorer, book, top=top, ask=ask)
         source = decision.posterior.source if decision.posterior else ""
-        return source, replace(explain(decision, book), question=question, language=code)
+        return source, explain(decision, question, code, book)
 
     def read(self, text: str, start: Point) -> Reading:
         """What the words of a description could mean around a start, before any answer is sought."""

@@ -1,29 +1,17 @@
-"""Ways as a walker sees them: junctions, and the links between them.
-
-A crossing of divided roads, a slip road's triangle and a roundabout are several nodes, and one junction.
-"""
+"""An area's junctions and links. kernels/walk_links.hpp finds them, and each is unpacked when reached."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
-from operator import sub
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from rendezvous._kernels import WALKED_WAY, LinkPieces, WalkLinks
 from rendezvous.maps import tags as osm_tags
 from rendezvous.maps.area import MapArea
-from rendezvous.maps.records import WayLine
-
-# Nodes this near are one junction, and those of a divided road are up to the second length apart.
-SAME_JUNCTION_M, MEDIAN_M = 14, 42
-WIDEST_JUNCTION_M, LONGEST_RING_ARC_M = 60, 120
-# A link's direction at a junction is that of its first stretch of this length.
-DIRECTION_M = 18
-LONGEST_UNDERPASS_M = 120
+from rendezvous.maps.records import KEPT_WAY_TAGS, SharedWayTags
 
 
 class Road(NamedTuple):
@@ -34,22 +22,30 @@ class Road(NamedTuple):
     is_one_way: bool
     is_ring: bool
     is_slip: bool
+    is_tunnel: bool
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Junction:
+    _links: Links
     at: complex
-    exits: list[Link] = field(default_factory=list)
-    circulation: int = 0
+    circulation: int
     """Of a roundabout: 1 if its traffic goes anticlockwise, and -1 if clockwise."""
-    arms: int = 0
+    arms: int
     """How many streets lead away from it."""
+    _exits: list[int]
+
+    @cached_property
+    def exits(self) -> list[Link]:
+        return [self._links[way // 2].back if way % 2 else self._links[way // 2] for way in self._exits]
 
 
 @dataclass(eq=False, slots=True)
 class Link:
     """One way along a stretch between two junctions."""
 
+    number: int
+    is_back: bool
     points: list[complex]
     length_m: float
     road: Road
@@ -60,119 +56,62 @@ class Link:
     back: Link = field(init=False)
 
 
-class _Stretch(NamedTuple):
-    points: list[complex]
-    road: Road
+class Links:
+    """One of the two links of each stretch, by number. Threads get one and the same object for each."""
 
+    def __init__(self, area: MapArea) -> None:
+        lines, rows = area.read_ways(), {label: row for row, label in area.street_labels.items()}
+        roads = {
+            tags: Road(rows.get(walked[0], -1), *walked[1])
+            for tags in set(lines.tags)
+            if (walked := _walked(tags))
+        }
+        self._roads = [roads[tags] for tags in lines.tags if tags in roads]
+        is_walked = np.array([tags in roads for tags in lines.tags], bool)
+        ways = np.empty(len(self._roads), WALKED_WAY)
+        for name, column in zip(Road._fields, zip(*self._roads, strict=True), strict=False):
+            ways[name] = column
+        ways["points"] = lines.counts[is_walked]
+        lon, lat = lines.points[np.repeat(is_walked, lines.counts)].T
+        self._found = WalkLinks(ways, area.plane.project(lat, lon).round(2))
+        self.pieces = LinkPieces(self._found)
+        self._links: dict[int, Link] = {}
+        self._junctions: dict[int, Junction] = {}
 
-def find_links(area: MapArea) -> list[Link]:
-    """One of the two links of each stretch."""
-    stretches = list(_stretches(area))
-    junctions, links = _junctions(stretches), []
-    for points, road in stretches:
-        tail, head = junctions[points[0]], junctions[points[-1]]
-        if tail is head and (road.is_ring or _length_m(points) < 2 * WIDEST_JUNCTION_M):
-            continue
-        leaving, returning = _direction(points), _direction(points[::-1])
-        line = [tail.at, *points[1:-1], head.at]
-        length_m = _length_m(line)
-        link = Link(line, length_m, road, head, leaving, -returning)
-        link.back = Link(line[::-1], length_m, road, tail, returning, -leaving)
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def __getitem__(self, number: int) -> Link:
+        if number in self._links:
+            return self._links[number]
+        points, length_m, way, tail, head, leaving, returning = self._found.link(number)
+        road = self._roads[way]
+        link = Link(number, False, points, length_m, road, self._junction(head), leaving, -returning)
+        link.back = Link(
+            number, True, points[::-1], length_m, road, self._junction(tail), returning, -leaving
+        )
         link.back.back = link
-        for junction, way_out in ((tail, link), (head, link.back)):
-            junction.exits.append(way_out)
-            junction.arms += road.is_street
-        links.append(link)
-    return links
+        return self._links.setdefault(number, link)
+
+    def _junction(self, number: int) -> Junction:
+        return self._junctions.get(number) or self._junctions.setdefault(
+            number, Junction(self, *self._found.junction(number))
+        )
 
 
-def _length_m(points: list[complex]) -> float:
-    return float(sum(map(abs, map(sub, points[1:], points))))
-
-
-def _direction(points: list[complex]) -> complex:
-    for at in points[1:]:
-        if abs(offset := at - points[0]) >= DIRECTION_M:
-            break
-    return offset / abs(offset) if offset else 1
-
-
-def _road(way: WayLine, rows: dict[str, int]) -> Road | None:
-    tags = way.tags
+@lru_cache(KEPT_WAY_TAGS)
+def _walked(way: SharedWayTags) -> tuple[str, tuple[bool, bool, bool, bool, bool]] | None:
+    """The name of a way that a route may take, and the other fields of its `Road`."""
+    tags, name = way.tags, way.name
     if way.is_sidewalk or not way.is_walkable or not way.is_outdoors or tags.get("service"):
         return None
-    name = way.name
     if tags.get("area") == "yes" and not name:
         return None
     is_minor = osm_tags.ROADS.get(osm_tags.road_class(tags), 0) < osm_tags.ROADS["living_street"]
-    return Road(
-        rows.get(name or "", -1),
+    return name or "", (
         not is_minor or (bool(name) and (way.is_road or way.is_lane)),
         tags.get("oneway", "no") != "no",
         tags.get("junction") in ("roundabout", "circular"),
         tags["highway"].endswith("_link"),
+        way.is_tunnel,
     )
-
-
-def _stretches(area: MapArea) -> Iterator[_Stretch]:
-    """The ways, cut wherever they meet."""
-    rows = {label: row for row, label in area.street_labels.items()}
-    every = area.read_ways()
-    # Ways with the same tags share one object of them.
-    roads = {key: _road(way, rows) for key, way in {id(way.tags): way for way in every}.items()}
-    ways = [(way, road) for way in every if (road := roads[id(way.tags)])]
-    if not ways:
-        return
-    lon, lat = np.concatenate([way.points for way, _ in ways]).T
-    positions = area.plane.project(lat, lon).round(2).tolist()
-    uses, stop = Counter(positions), 0
-    for way, road in ways:
-        line = positions[stop : (stop := stop + len(way.points))]
-        if way.is_tunnel and _length_m(line) > LONGEST_UNDERPASS_M:
-            continue
-        first = 0
-        for last in range(1, len(line)):
-            if uses[line[last]] > 1 or last == len(line) - 1:
-                yield _Stretch(line[first : last + 1], road)
-                first = last
-
-
-def _junctions(stretches: list[_Stretch]) -> dict[complex, Junction]:
-    """The junction of each node at which a stretch ends."""
-    roads: dict[complex, list[Road]] = defaultdict(list)
-    for points, road in stretches:
-        roads[points[0]].append(road)
-        roads[points[-1]].append(road)
-    groups = {node: [node] for node in roads}
-    short = [one for one in stretches if one.road.is_ring or abs(one.points[-1] - one.points[0]) <= MEDIAN_M]
-    for points, road in sorted(short, key=lambda one: abs(one.points[-1] - one.points[0])):
-        one, other = groups[points[0]], groups[points[-1]]
-        if one is other or not _is_inside_junction(points, road, roads[points[0]], roads[points[-1]]):
-            continue
-        if road.is_ring or all(abs(a - b) <= WIDEST_JUNCTION_M for a in one for b in other):
-            one += other
-            groups.update(dict.fromkeys(other, one))
-    made = {group[0]: Junction(sum(group) / len(group)) for node, group in groups.items() if group[0] == node}
-    junctions = {node: made[group[0]] for node, group in groups.items()}
-    for points, road in stretches:
-        if road.is_ring and (junction := junctions[points[0]]) is junctions[points[-1]]:
-            sweep = sum(((b - a) * (a - junction.at).conjugate()).imag for a, b in pairwise(points))
-            junction.circulation = 1 if sweep > 0 else -1
-    return junctions
-
-
-def _is_inside_junction(points: list[complex], road: Road, first: list[Road], last: list[Road]) -> bool:
-    length_m = abs(points[-1] - points[0])
-    if road.is_ring:
-        return length_m <= LONGEST_RING_ARC_M
-    if length_m > MEDIAN_M or not road.is_street:
-        return False
-    if any(sum(one.is_street for one in end) < 3 for end in (first, last)):
-        return False
-    if length_m <= SAME_JUNCTION_M or road.is_slip:
-        return True
-    # The two carriageways of a road, or the two forks by which one enters a roundabout.
-    if road.is_one_way and any(one.is_ring for one in (*first, *last)):
-        return True
-    crossed = [{one.street for one in end if one.is_one_way and one.street >= 0} for end in (first, last)]
-    return bool(crossed[0] & crossed[1] - {road.street})

@@ -9,11 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from rendezvous.index.keeping import kept
+from rendezvous.index.referents import Referents
 from rendezvous.index.sounds import Sounds
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tags import OWN_NAME, TEAM_NAME
@@ -29,6 +31,8 @@ SHORTENED, SURNAME, LENGTHENED, MISSPELT, OTHER_SPELLING = 0.85, 0.7, 0.65, 0.7,
 # Another type fits this much less well again when there is a street of the type that was said.
 RIVAL_TYPE = 0.45
 MISHEARD = 0.68
+# A road is among the best of a name if it fits this share as well as any.
+RIVAL_FIT = 0.66
 SHORTEST_TYPO, SHORTEST_DOUBLE_TYPO, SHORTEST_ACRONYM = 5, 9, 3
 
 
@@ -38,6 +42,23 @@ class Street:
     rows: list[int] = field(default_factory=list)
     is_own_name: bool = True
     """False if its roads are mostly known by another."""
+
+
+class StreetFits:
+    """The streets that a name could be, with how well each fits. There must be at least one."""
+
+    def __init__(self, fits: dict[Street, float]) -> None:
+        self.by_street, self.best = fits, max(fits.values())
+        self.roads = {
+            row: fit for street, fit in sorted(fits.items(), key=itemgetter(1)) for row in street.rows
+        }
+        """The rows of their roads, each with its fit."""
+        least = RIVAL_FIT * max(self.roads.values(), default=0)
+        self.best_roads = tuple([row for row, fit in self.roads.items() if fit > least])
+
+    @cached_property
+    def referents(self) -> Referents:
+        return Referents.from_qualities({row: self.roads[row] for row in self.best_roads})
 
 
 class StreetIndex:
@@ -63,6 +84,7 @@ class StreetIndex:
             if len(name.core) >= SHORTEST_ACRONYM:
                 self._by_last["".join(word[0] for word in name.core)].append(street)
         self.match, self._spellings = kept(self._match, 4096), kept(self._spellings_from, None)
+        self.fits = kept(self._fits, 4096)
 
     def _read(self, folded: str) -> StreetName:
         return self._grammar.read(name_tokens(folded, self._language))
@@ -106,6 +128,13 @@ class StreetIndex:
     def _sounds(self) -> Sounds:
         return Sounds(self._by_letters, self._language)
 
+    def _fits(self, said: StreetName, is_spoken: bool) -> StreetFits | None:
+        fits = self.match(said) or (self.sounding_like(said) if is_spoken else {})
+        # The "NW" of "NW 2nd Ave & 12th St" is a corner, unless the street has it in its name.
+        if fits and (corners := {point for point in said.directions if self._language.compass[point] % 90}):
+            fits = {street: fit for street, fit in fits.items() if corners <= street.name.directions}
+        return StreetFits(fits) if fits else None
+
     def sounding_like(self, said: StreetName) -> dict[Street, float]:
         """The streets that a recogniser may have made a name of."""
         streets = (street for name in self._sounds.like(said.letters) for street in self._by_letters[name])
@@ -114,7 +143,8 @@ class StreetIndex:
     def _match(self, said: StreetName) -> dict[Street, float]:
         """The streets that a name could be, with how well each fits."""
         fits: dict[Street, float] = {}
-        found = list(self._with_core(said))
+        if not (found := list(self._with_core(said))):
+            return fits
         has_type = said.type and any(street.name.type == said.type and fit == 1 for street, fit in found)
         for street, fit in found:
             if has_type and street.name.type not in (said.type, ""):
@@ -126,10 +156,9 @@ class StreetIndex:
 
     def _with_core(self, said: StreetName) -> Iterator[tuple[Street, float]]:
         letters, exact = said.letters, self._by_letters.get(said.letters, [])
-        yield from (
-            (street, 1 if street.name.is_letter == said.is_letter else OTHER_SPELLING) for street in exact
-        )
-        is_spelt_out = all(len(word) == 1 for word in said.core)
+        for street in exact:
+            yield street, 1 if street.name.is_letter == said.is_letter else OTHER_SPELLING
+        is_spelt_out = max(map(len, said.core)) == 1
         *leading, last = ["".join(said.core)] if is_spelt_out else said.core
         if not last.isalpha() or len(last) < SHORTEST_ACRONYM:
             return

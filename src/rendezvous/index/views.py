@@ -8,7 +8,9 @@ import numpy as np
 
 from rendezvous.geo import Array
 from rendezvous.index.junctions import Link
-from rendezvous.index.referents import Referents
+
+# A place is in plain view this near the middle of a street, and out of it from the second distance.
+PLAIN_VIEW_M, OUT_OF_VIEW_M = 28, 55
 
 
 class SiteView(NamedTuple):
@@ -20,44 +22,31 @@ class SiteView(NamedTuple):
     row: int
 
 
-class ViewTable:
-    """A view is of the site in one of `rows`, from the link whose number is in `links`.
+class Views(dict[Link, list[SiteView]]):
+    """Of the referents of one phrase, from any link.
 
-    Its `measures` are how far along the link it is, how far to the left, and how clearly it is seen.
+    `passings` are those of the links by some positions, each of which has one of `rows` and a `quality`.
     """
 
-    def __init__(self, numbers: dict[Link, int], links: Array, rows: Array, measures: Array) -> None:
-        order = np.argsort(links, kind="stable")
-        self._numbers, self._rows, self._measures = numbers, rows[order], measures[order].astype(np.float32)
-        self._firsts = np.searchsorted(links[order], np.arange(len(numbers) + 1))
-        # Sorting is many times quicker here than `np.unique`, which hashes.
-        pairs = np.sort(rows.astype(np.int64) * len(numbers) + links)
-        self._seen = pairs[np.diff(pairs, prepend=-1) != 0] // max(len(numbers), 1)
-
-    def link_count(self, rows: Array) -> int:
-        """How many links have a view of each of some sites, in all."""
-        return int((self._seen.searchsorted(rows, "right") - self._seen.searchsorted(rows)).sum())
-
-    def views(self, link: Link, qualities: dict[int, float]) -> list[SiteView]:
-        is_back = link not in self._numbers
-        number = self._numbers[link.back if is_back else link]
-        first, stop = self._firsts.item(number), self._firsts.item(number + 1)
-        rows, found = self._rows[first:stop].tolist(), []
-        for at, row in enumerate(rows, first) if not qualities.keys().isdisjoint(rows) else ():
-            if row in qualities:
-                along_m, left_m, clarity = self._measures[at].tolist()
-                if is_back:
-                    along_m, left_m = link.length_m - along_m, -left_m
-                found.append(SiteView(along_m, left_m, clarity * qualities[row], row))
-        return found
-
-
-class Views(dict[Link, list[SiteView]]):
-    """Of the referents of one phrase, from any link."""
-
-    def __init__(self, table: ViewTable, referents: Referents) -> None:
-        self._table, self._qualities = table, dict(referents.items())
-        self.link_count = table.link_count(referents.rows)
+    def __init__(self, passings: Array, rows: Array, quality: Array) -> None:
+        passings = passings[np.argsort(passings["link"], kind="stable")]
+        self._links, self._rows = passings["link"].astype(np.int64), rows[passings["owner"]]
+        clarity = ((OUT_OF_VIEW_M - passings["away_m"]) / (OUT_OF_VIEW_M - PLAIN_VIEW_M)).clip(max=1)
+        self._measures = np.stack(
+            [passings["along_m"], passings["left_m"], clarity * quality[passings["owner"]]], 1
+        )
+        self._seeing = set(self._links.tolist())
+        self.link_count = len(set(zip(self._links.tolist(), self._rows.tolist(), strict=True)))
+        """How many links have a view of each referent, in all."""
 
     def __missing__(self, link: Link) -> list[SiteView]:
-        return self.setdefault(link, self._table.views(link, self._qualities))
+        found = []
+        if link.number in self._seeing:
+            own = slice(*self._links.searchsorted((link.number, link.number + 1)))
+            for (along_m, left_m, quality), row in zip(
+                self._measures[own].tolist(), self._rows[own].tolist(), strict=True
+            ):
+                if link.is_back:
+                    along_m, left_m = link.length_m - along_m, -left_m
+                found.append(SiteView(along_m, left_m, quality, row))
+        return self.setdefault(link, found)

@@ -7,23 +7,19 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from rendezvous._kernels import LinkPieces
 from rendezvous.geo import Array
-from rendezvous.index.junctions import Junction, Link, find_links
+from rendezvous.index.junctions import Junction, Link, Links
 from rendezvous.index.keeping import kept
 from rendezvous.index.referents import Referents
-from rendezvous.index.views import Views, ViewTable
+from rendezvous.index.views import OUT_OF_VIEW_M, Views
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.tile_index import PLACE
 
-PIECE_M, PIECES_SEARCHED = 25, 10
-# A place is in plain view this near the middle of a street, and out of it from the second distance.
-PLAIN_VIEW_M, OUT_OF_VIEW_M = 28, 55
+PIECES_SEARCHED = 10
 LONGEST_RUN_M, MOST_RUN_LINKS = 2500, 120
 # Straight on is within this angle, or the wider one if the street keeps its name or has no other way on.
 STRAIGHT_DEG, BEND_DEG = 40, 100
@@ -77,57 +73,30 @@ def turn_deg(arriving: complex, leaving: complex) -> float:
 
 class WalkGraph:
     def __init__(self, area: MapArea) -> None:
-        self._area, self.links = area, find_links(area)
-        rows = [
-            (number, a, b, before_m)
-            for number, link in enumerate(self.links)
-            for (a, b), before_m in zip(pairwise(link.points), _distances_m(link.points), strict=False)
-            if a != b
-        ]
-        table = np.array(rows, complex).reshape(-1, 4)
-        step = table[:, 2] - table[:, 1]
-        parts = np.ceil(np.abs(step) / PIECE_M).astype(int)
-        of = np.repeat(np.arange(len(table)), parts)
-        nth = np.arange(len(of)) - (parts.cumsum() - parts)[of]
-        self._half = (step / parts / 2)[of]
-        middle = table[of, 1] + self._half * (2 * nth + 1)
-        self._along_m = table[of, 3].real + np.abs(self._half) * (2 * nth + 1)
-        self._link = table[of, 0].real.astype(int)
-        self._pieces = LinkPieces(middle, self._half, self._link)
+        self._area, self.links = area, Links(area)
         self._signals = area.at[area.kinds.get("highway=traffic_signals", np.zeros(0, int))]
-        self._numbers = {link: number for number, link in enumerate(self.links)}
         self._onward: dict[Link, Link | None] = {}
         self.run, self.views = kept(self._run, KEPT_RUNS), kept(self._views, KEPT_VIEWS)
         self.has_signal = kept(self._has_signal, None)
 
     def footholds(self, position: complex) -> Iterator[Foothold]:
         """The nearest point of each link around a position, both ways."""
-        for offset, distance_m, _, piece in self._pieces.around(
-            np.array([position]), 2 * PIECES_SEARCHED, math.inf
-        ).tolist():
-            link, half = self.links[self._link.item(piece)], self._half.item(piece)
-            along_m = min(max(self._along_m.item(piece) + offset.real, 0), link.length_m)
-            yield Foothold(link, along_m, distance_m, half)
-            yield Foothold(link.back, link.length_m - along_m, distance_m, -half)
+        passings = self.links.pieces.around(np.array([position]), 2 * PIECES_SEARCHED, math.inf)
+        for direction, along_m, _, away_m, _, number in passings.tolist():
+            link = self.links[number]
+            along_m = min(max(along_m, 0), link.length_m)
+            yield Foothold(link, along_m, away_m, direction)
+            yield Foothold(link.back, link.length_m - along_m, away_m, -direction)
 
-    def view_table(self, positions: Array, rows: Array) -> ViewTable:
-        """Of the sites with these rows. A large one has many positions."""
-        found = self._pieces.around(positions, PIECES_SEARCHED, OUT_OF_VIEW_M)
-        offset, away_m, owner, piece = (found[field] for field in ("offset", "away_m", "owner", "piece"))
-        clarity = ((OUT_OF_VIEW_M - away_m) / (OUT_OF_VIEW_M - PLAIN_VIEW_M)).clip(max=1)
-        along_m = self._along_m[piece] + offset.real
-        return ViewTable(
-            self._numbers, self._link[piece], rows[owner], np.stack([along_m, offset.imag, clarity], 1)
-        )
-
-    @cached_property
-    def _table(self) -> ViewTable:
-        rows = self._area.edges["site"]
-        is_place = self._area.sites["kind"][rows] == PLACE
-        return self.view_table(self._area.edge_at[is_place], rows[is_place])
+    def views_of(self, positions: Array, rows: Array, quality: Array) -> Views:
+        """Of the sites with these rows, of which a large one has many positions."""
+        return Views(self.links.pieces.around(positions, PIECES_SEARCHED, OUT_OF_VIEW_M), rows, quality)
 
     def _views(self, referents: Referents) -> Views:
-        return Views(self._table, referents)
+        area = self._area
+        edges = area.edges_of(referents.rows[area.sites["kind"][referents.rows] == PLACE])
+        rows = area.edges["site"][edges]
+        return self.views_of(area.edge_at[edges], rows, referents.quality[referents.rows.searchsorted(rows)])
 
     def _has_signal(self, junction: Junction) -> bool | None:
         """None where the map shows no traffic signals at all, and so cannot tell."""
@@ -144,10 +113,6 @@ class WalkGraph:
             links.append(link)
             ends_m.append(ends_m[-1] + link.length_m)
         return StraightRun(links, ends_m, False)
-
-
-def _distances_m(points: list[complex]) -> Iterator[float]:
-    return accumulate((abs(b - a) for a, b in pairwise(points)), initial=0.0)
 
 
 def _straight_on(link: Link) -> Link | None:

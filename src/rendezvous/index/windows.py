@@ -9,6 +9,7 @@ from rendezvous.geo import METRES_PER_DEGREE, Bounds, Point
 from rendezvous.index.area_index import AreaIndex
 from rendezvous.maps.area import MapArea
 from rendezvous.maps.mapfile import MapFile
+from rendezvous.maps.tile_index import TileIndex
 from rendezvous.maps.tiles import tile_at, tile_bounds
 from rendezvous.text.language import Language
 
@@ -19,6 +20,8 @@ WINDOW_M = 2100
 # The windows used last are kept, within both limits. Opening one costs as much as dozens of answers.
 # Those of a dense city's centre have about 700,000 sites, and a site takes about a kilobyte.
 KEPT_WINDOWS, KEPT_SITES = 64, 800_000
+# A tile is in about nine windows, so those read last are kept too.
+KEPT_TILE_SITES = 150_000
 
 
 def is_city(map_file: MapFile) -> bool:
@@ -42,6 +45,7 @@ class Windows:
         self._lock = threading.Lock()
         # By middle tile, or None for a city. The one used last comes last.
         self._kept: dict[int | None, AreaIndex] = {}
+        self._tiles: dict[int, TileIndex] = {}
 
     def around(self, point: Point | None) -> AreaIndex | None:
         """The index for a start. With no start, there is one only if the map is a city."""
@@ -53,10 +57,19 @@ class Windows:
             if (index := self._kept.pop(key, None)) is None:
                 if not (tiles := self._map.tiles(window_around(point) if point else None)):
                     return None
-                index = AreaIndex(MapArea.from_map(self._map, tiles), self._language)
+                index = AreaIndex(
+                    MapArea.from_map(self._map, tiles, None if self.is_city else self._tile), self._language
+                )
                 self._make_room(len(index.sites))
             self._kept[key] = index
             return index
+
+    def _tile(self, tile: int) -> TileIndex:
+        tiles = self._tiles
+        found = tiles[tile] = tiles.pop(tile, None) or self._map.tile_index(tile)
+        while sum(len(index.sites) for index in tiles.values()) > KEPT_TILE_SITES:
+            del tiles[next(iter(tiles))]
+        return found
 
     def _make_room(self, sites: int) -> None:
         kept = self._kept

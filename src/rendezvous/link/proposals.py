@@ -51,6 +51,8 @@ def find_proposals(
             propose_offset(frame, slots, origins) for frame in parse.frames if isinstance(frame, Offset)
         )
         proposals += filter(None, offsets)
+    if not proposals:
+        return []
     names = [frozenset(one.span.indices) for one in found if one.kind == Kind.NAME and one.is_whole_name]
     loose = [frozenset(one.span.indices) for one in found if one.kind == Kind.NAME and one.fit > LOOSE_NAME]
     kept: list[Proposal] = []

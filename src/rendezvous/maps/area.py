@@ -6,7 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from operator import itemgetter
 
 import numpy as np
@@ -15,7 +15,7 @@ from rendezvous._kernels import Nearest
 from rendezvous.geo import Array, Plane
 from rendezvous.maps.boundaries import Boundary
 from rendezvous.maps.mapfile import MapFile
-from rendezvous.maps.records import WayLine
+from rendezvous.maps.records import WayLines
 from rendezvous.maps.tile_index import (
     EDGE,
     OFFSET_FIELDS,
@@ -25,6 +25,7 @@ from rendezvous.maps.tile_index import (
     STREET_FIELDS,
     MappedAddress,
     PlaceLabel,
+    TileIndex,
     read_localities,
 )
 from rendezvous.maps.tiles import tile_bounds
@@ -51,13 +52,18 @@ class MapArea:
     """By site: where its line of `place_labels` begins, or -1 if it is no place."""
     read_localities: Callable[[], dict[tuple[str, str], Array]]
     read_boundaries: Callable[[], list[Boundary]]
-    read_ways: Callable[[], list[WayLine]]
+    read_ways: Callable[[], WayLines]
 
     @classmethod
-    def from_map(cls, map_file: MapFile, tiles: Sequence[int] | None = None) -> MapArea:
-        """Join the indexes of `tiles`, or of the whole map."""
+    def from_map(
+        cls,
+        map_file: MapFile,
+        tiles: Sequence[int] | None = None,
+        read_tile: Callable[[int], TileIndex] | None = None,
+    ) -> MapArea:
+        """Join the indexes of `tiles`, or of the whole map. `read_tile` may have some of them at hand."""
         tiles = map_file.tiles() if tiles is None else tiles
-        indexes = [map_file.tile_index(tile) for tile in tiles]
+        indexes = list(map(read_tile or map_file.tile_index, tiles))
         firsts = np.cumsum([0] + [len(index.sites) for index in indexes])
         # As bytes, since NumPy would join records field by field.
         sites = np.frombuffer(bytearray().join(index.sites.data for index in indexes), SITE)
@@ -95,7 +101,7 @@ class MapArea:
                 kinds[kind] += [row[own] for own in members if has_edges[row[own]]]
             kept = is_kept[begin : begin + len(index.sites)].tolist()
             addresses += [
-                MappedAddress._make((row[own], number, street, guessed == 1))
+                MappedAddress(row[own], number, street, guessed == 1)
                 for own, number, street, guessed in index.addresses
                 if kept[own]
             ]
@@ -137,9 +143,7 @@ class MapArea:
         start = self.label_starts.item(row) if row >= 0 else -1
         if start < 0:
             return None
-        return PlaceLabel(
-            *_decode(self.place_labels[start : self.place_labels.index(b"\n", start)].decode())[0]
-        )
+        return _place_label(self.place_labels[start : self.place_labels.index(b"\n", start)])
 
     @cached_property
     def standing(self) -> Array:
@@ -185,6 +189,12 @@ class MapArea:
         sites["block"][far], sites["street"][far], sites["cross_street"][far] = 0, -1, -1
         sites["to_block_centre"][sites["block"] == 0] = 0
         return sites
+
+
+@lru_cache(1024)
+def _place_label(line: bytes) -> PlaceLabel:
+    """An answer asks for most of its labels more than once."""
+    return PlaceLabel(*_decode(line.decode())[0])
 
 
 def _joined_localities(texts: list[bytes], firsts: Array, row_of: Array) -> dict[tuple[str, str], Array]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,7 @@ from rendezvous.geo import Bounds, Plane, Point
 from rendezvous.maps.boundaries import Boundary, area_key, boundary_from_row
 from rendezvous.maps.database import MapDatabase
 from rendezvous.maps.lifecycle import standing
-from rendezvous.maps.records import MapInfo, MapPlace, Way, WayLine
+from rendezvous.maps.records import KEPT_WAY_TAGS, MapInfo, MapPlace, SharedWayTags, Way, WayLines
 from rendezvous.maps.reindexing import current_index
 from rendezvous.maps.schema import from_tiles, select_in
 from rendezvous.maps.tile_index import TileIndex
@@ -53,6 +53,12 @@ def _ways(rows: Iterable[Sequence[Any]]) -> list[Way]:
         for row in rows
         if (tags := standing(json.loads(row[2]))) and "highway" in tags
     ]
+
+
+@lru_cache(KEPT_WAY_TAGS)
+def _way_tags(text: str) -> SharedWayTags | None:
+    tags = standing(json.loads(text))
+    return SharedWayTags(tags) if tags and "highway" in tags else None
 
 
 class MapFile:
@@ -139,16 +145,14 @@ class MapFile:
         with self._decoding():
             return [way for way in _ways(self._stored.query(sql, [tile])) if way.name]
 
-    def way_lines(self, tiles: Sequence[int]) -> list[WayLine]:
+    def way_lines(self, tiles: Sequence[int]) -> WayLines:
         """The roads and paths that touch some tiles, read without shapely."""
         ids = "SELECT id FROM ways_by_tile WHERE tile IN (SELECT value FROM json_each(?))"
         sql = f"SELECT tags, wkb FROM ways WHERE id IN ({ids}) ORDER BY id"
         rows = self._stored.query(sql, [json.dumps(list(tiles))])
         with self._decoding():
-            tags = {text: standing(json.loads(text)) for text in {text for text, _ in rows}}
-            return [
-                WayLine.from_wkb(own, wkb) for text, wkb in rows if (own := tags[text]) and "highway" in own
-            ]
+            ways = [(tags, wkb) for text, wkb in rows if (tags := _way_tags(text))]
+            return WayLines.from_wkb([tags for tags, _ in ways], [wkb for _, wkb in ways])
 
     def blocks(self, bounds: Bounds | None = None) -> list[shapely.Polygon]:
         """The blocks centred in the tiles that cover `bounds`, or all of them."""

@@ -132,14 +132,30 @@ class Way(WayTags):
     geometry: LineString
 
 
-@dataclass(frozen=True)
-class WayLine(WayTags):
-    """A way with its points as rows of (lon, lat)."""
+@dataclass(frozen=True, eq=False)
+class SharedWayTags(WayTags):
+    """One object stands for all the ways that are tagged alike."""
 
     tags: dict[str, str]
+
+
+KEPT_WAY_TAGS = 1 << 14
+
+
+@dataclass(frozen=True)
+class WayLines:
+    """Some ways: the tags of each and its count of points, and all those points as rows of (lon, lat)."""
+
+    tags: list[SharedWayTags]
+    counts: Array
     points: Array
 
     @classmethod
-    def from_wkb(cls, tags: dict[str, str], wkb: bytes) -> WayLine:
+    def from_wkb(cls, tags: list[SharedWayTags], lines: list[bytes]) -> WayLines:
         """A line's WKB is its byte order, its type and its length, and then its points."""
-        return cls(tags, np.frombuffer(wkb, "<f8" if wkb[0] else ">f8", offset=9).reshape(-1, 2))
+        parts = [
+            wkb[9:] if wkb[0] else np.frombuffer(wkb, ">f8", offset=9).astype("<f8").tobytes()
+            for wkb in lines
+        ]
+        counts = np.array([len(part) // 16 for part in parts], np.int32)
+        return cls(tags, counts, np.frombuffer(b"".join(parts), "<f8").reshape(int(counts.sum()), 2))

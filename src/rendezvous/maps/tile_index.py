@@ -5,7 +5,9 @@ from __future__ import annotations
 import io
 import json
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -110,13 +112,27 @@ class TileIndex:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> TileIndex:
-        with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-            sites, edges = stored["sites"], stored["edges"]
-            if (sites.dtype, edges.dtype) != (SITE, EDGE):
-                raise ValueError("a tile's index has the wrong fields")
-            names, kinds, addresses, street_labels = json.loads(stored["text"].tobytes())
-            localities, _, labels = stored["labels"].tobytes().partition(b"\n")
-            return cls(sites, edges, names, kinds, addresses, street_labels, labels, localities)
+        with ZipFile(io.BytesIO(data)) as stored:
+            sites, edges = _array(stored, "sites", SITE), _array(stored, "edges", EDGE)
+            text, labels = (_array(stored, name, np.dtype(np.uint8)) for name in ("text", "labels"))
+        names, kinds, addresses, street_labels = json.loads(text.tobytes())
+        localities, _, places = labels.tobytes().partition(b"\n")
+        return cls(sites, edges, names, kinds, addresses, street_labels, places, localities)
+
+
+def _array(stored: ZipFile, name: str, dtype: np.dtype[Any]) -> Array:
+    """`np.load` would parse each tile's list of fields, which takes longer than all the rest."""
+    npy = stored.read(f"{name}.npy")
+    # The header is one line, after ten bytes that give its version and its length.
+    first = npy.index(b"\n", 10) + 1
+    if npy.find(_description(dtype), 0, first) < 0:
+        raise ValueError("a tile's index has the wrong fields")
+    return np.frombuffer(npy, dtype, offset=first)
+
+
+@cache
+def _description(dtype: np.dtype[Any]) -> bytes:
+    return repr(np.lib.format.dtype_to_descr(dtype)).encode()
 
 
 def read_localities(text: bytes) -> list[tuple[str, str, list[int]]]:

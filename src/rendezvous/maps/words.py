@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -15,6 +15,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0971-\u0dff"
 _LETTERS = rf"(?:[^\W\d_{_UNSPACED}]+|[{_MARKS}])+"
 _WORD = re.compile(rf"{_LETTERS}(?:['’`´](?i:s|t|m|d|re|ve|ll)\b)?|[{_UNSPACED}]|\d+(?i:st|nd|rd|th)\b|\d+|&")
+_ASCII_WORD = re.compile(r"[a-z]+(?:['`](?:s|t|m|d|re|ve|ll)\b)?|[0-9]+(?:(?:st|nd|rd|th)\b)?|&")
 _NOT_PLAIN = re.compile(r"[^a-z0-9]")
 # Soft hyphens, joiners, zero-width spaces, marks of direction, variation selectors and the byte order mark.
 _INVISIBLE = re.compile(
@@ -38,15 +39,24 @@ def _plain(text: str) -> str:
     return text if text.isascii() else _INVISIBLE.sub("", text).translate(_LOOKALIKES)
 
 
-def find_words(text: str) -> Iterator[tuple[int, int, str]]:
+def find_words(text: str) -> list[tuple[int, int, str]]:
     """Each word's start, end and folded form: "Café" gives "cafe", "Joe's" gives "joes"."""
+    if text.isascii():
+        # Most text is, and there folding is mostly a matter of case.
+        spans = map(re.Match.span, _ASCII_WORD.finditer(lower := text.lower()))
+        return [
+            (start, end, word if (word := lower[start:end]).isalnum() else _fold(word))
+            for start, end in spans
+        ]
     plain = _plain(text)
     origin: Sequence[int] = range(len(text))
     if len(plain) < len(text):
         origin = [index for index, char in enumerate(text) if not _INVISIBLE.match(char)]
-    for match in _WORD.finditer(plain):
-        if word := _fold(match.group()):
-            yield origin[match.start()], origin[match.end() - 1] + 1, word
+    return [
+        (origin[match.start()], origin[match.end() - 1] + 1, word)
+        for match in _WORD.finditer(plain)
+        if (word := _fold(match.group()))
+    ]
 
 
 @lru_cache(maxsize=1 << 12)

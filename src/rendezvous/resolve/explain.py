@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rendezvous.answer import Alternative, Answer, Evidence, Place
+from rendezvous.answer import Alternative, Answer, Evidence, Place, Question
 from rendezvous.geo import Point, bearing_deg, compass_word
 from rendezvous.link.constraints import ALLOWED
 from rendezvous.link.mentions import KIND_NAMES, Kind
@@ -26,7 +26,8 @@ LONGEST_QUOTE, MOST_QUOTES = 60, 3
 _LISTING = frozenset({"no_place", "no_match", "several_matches", "weak_evidence"})
 
 
-def explain(decision: Decision, book: Phrasebook) -> Answer:
+def explain(decision: Decision, question: Question | None, language: str, book: Phrasebook) -> Answer:
+    """`language` is the one that the description was read in."""
     posterior, reason = decision.posterior, decision.reason
     message = _message(reason, posterior, book) if reason else None
     evidence = (
@@ -36,7 +37,14 @@ def explain(decision: Decision, book: Phrasebook) -> Answer:
     )
     code = reason.code if reason else None
     if not decision.options or not posterior:
-        return Answer(decision.status, evidence=_in_order(evidence), message=message, reason=code)
+        return Answer(
+            decision.status,
+            evidence=_in_order(evidence),
+            message=message,
+            reason=code,
+            question=question,
+            language=language,
+        )
     chosen, *alternatives = (_spot(option, book) for option in decision.options)
     candidate = decision.options[0].candidate
     evidence += [_matched(match, posterior, candidate, book) for match in decision.matches]
@@ -50,6 +58,8 @@ def explain(decision: Decision, book: Phrasebook) -> Answer:
         message=message,
         reason=code,
         precision=decision.precision,
+        language=language,
+        question=question,
         route=_route(posterior, candidate),
     )
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 from rendezvous.geo import Point
 from rendezvous.text.concepts import Concepts, Span
@@ -16,7 +15,7 @@ from rendezvous.text.gloss.word_order import in_english_order
 from rendezvous.text.language import Language
 from rendezvous.text.language_codes import ENGLISH
 from rendezvous.text.quantities import Quantity, find_quantities
-from rendezvous.text.tokens import Token, as_tokens, respelt, word_tokens
+from rendezvous.text.tokens import PAUSES, Token, as_tokens, respelt, word_tokens
 from rendezvous.text.word_classes import word_classes
 
 # No longer text is a bare statement of a place. It is prose, which the network reads.
@@ -40,6 +39,14 @@ class Phrasing:
     """If the tokens are glosses of another language: those as typed, in which names are sought."""
     is_unknown: bool = False
     """Whether it seems to be in a language that has no folder."""
+    say: Concepts = field(init=False, repr=False)
+    is_brief: bool = field(init=False)
+    is_spoken: bool = field(init=False)
+    """Whether a speech recogniser may have written it."""
+    measured: frozenset[int] = field(init=False)
+    """The tokens that state distances."""
+    _pauses: list[bool] = field(init=False, repr=False)
+    """Before each token, and after the last."""
 
     @classmethod
     def from_text(
@@ -70,23 +77,16 @@ class Phrasing:
             found.is_unknown,
         )
 
-    @cached_property
-    def say(self) -> Concepts:
-        return self.language.concepts
-
-    @cached_property
-    def is_brief(self) -> bool:
-        return len(self.tokens) <= (BRIEF_CALL_TOKENS if self.is_call else BRIEF_TOKENS)
-
-    @cached_property
-    def is_spoken(self) -> bool:
-        """Whether a speech recogniser may have written it."""
-        return self.is_call or (self.is_brief and self.text.islower())
-
-    @cached_property
-    def measured(self) -> frozenset[int]:
-        """The tokens that state distances."""
-        return frozenset(index for one in self.quantities for index in range(one.first, one.stop))
+    def __post_init__(self) -> None:
+        # Nearly every text needs all of these, and a cached property costs more than any of them.
+        is_brief = len(self.tokens) <= (BRIEF_CALL_TOKENS if self.is_call else BRIEF_TOKENS)
+        vars(self).update(
+            say=self.language.concepts,
+            is_brief=is_brief,
+            is_spoken=self.is_call or (is_brief and self.text.islower()),
+            measured=frozenset([index for one in self.quantities for index in range(one.first, one.stop)]),
+            _pauses=[*[token.gap in PAUSES for token in self.tokens], True],
+        )
 
     def word(self, index: int) -> str:
         """Empty beyond either end."""
@@ -94,7 +94,7 @@ class Phrasing:
 
     def pauses_at(self, index: int) -> bool:
         """Whether punctuation or the end of the text comes before this token."""
-        return index >= len(self.tokens) or self.tokens[index].follows_pause
+        return index >= len(self.tokens) or self.tokens[index].gap in PAUSES
 
     def clause(self, index: int) -> Span:
         """The tokens around one that no pause parts from it."""
@@ -102,11 +102,6 @@ class Phrasing:
         while not pauses[first]:
             first -= 1
         return Span(first, pauses.index(True, index + 1))
-
-    @cached_property
-    def _pauses(self) -> list[bool]:
-        """Before each token, and after the last."""
-        return [*[token.follows_pause for token in self.tokens], True]
 
     def slot_from(self, first: int) -> Span:
         """The tokens that a name beginning at `first` could take."""

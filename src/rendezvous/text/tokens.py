@@ -17,6 +17,7 @@ Keys = tuple[str, ...]
 POINT = "<point>"
 UNGLOSSED = "<word>"
 """The key of an ordinary word of another language, for which the parser has no use."""
+PAUSES = ".,/"
 _LONGEST_NUMBER = 9
 _LONGEST_SHORTHAND = 3
 # In a text of fewer characters, shorthand with a slash needs no capitals.
@@ -55,7 +56,7 @@ class Token:
 
     @property
     def follows_pause(self) -> bool:
-        return self.gap in ".,/"
+        return self.gap in PAUSES
 
     @property
     def is_count(self) -> bool:

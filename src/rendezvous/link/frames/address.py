@@ -38,7 +38,7 @@ def propose_address(frame: Address, slots: StreetSlots, is_allowed: Allowed) -> 
         return None
     points: list[FramePoint] = []
     guesses: list[FramePoint] = []
-    for street, fit in sorted(said.fits.items(), key=lambda item: -item[1])[:MOST_STREETS]:
+    for street, fit in sorted(said.fits.by_street.items(), key=lambda item: -item[1])[:MOST_STREETS]:
         houses = _houses(frame, street, slots, is_allowed)
         roads = _roads_by(street, houses, slots.index)
         for house, road in zip(houses, roads, strict=True):

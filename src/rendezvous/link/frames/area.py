@@ -16,6 +16,7 @@ from rendezvous.text.concepts import Span
 from rendezvous.text.frames.address import Address
 from rendezvous.text.frames.area import LONGEST_AREA, Area
 from rendezvous.text.parse import Parse
+from rendezvous.text.tokens import POINT
 
 # A town elsewhere must be this large to be meant by an ordinary word, or by a name that nothing sets apart.
 WELL_KNOWN, FAMOUS = 100_000, 1_000_000
@@ -45,6 +46,7 @@ class AreaLinker:
     def __init__(self, parse: Parse, names: list[Mention], index: AreaIndex) -> None:
         self._parse, self._text, self._index = parse, parse.phrasing, index
         self._names = [name for name in names if name.kind != Kind.CATEGORY]
+        self._words = [token.folded for token in self._text.tokens]
 
     def constraints(self) -> list[Constraint]:
         found: list[Constraint] = []
@@ -74,8 +76,7 @@ class AreaLinker:
         """The areas that a clause ends in: "... Chelsea Manhattan", "Brooklyn NY 11215"."""
         (first, stop), found = frame.slot, list[_Found]()
         while stop > first:
-            spans = (Span(begin, stop) for begin in range(max(first, stop - LONGEST_AREA), stop))
-            named = self._postcode(frame, stop) or next(filter(None, map(self._named, spans)), None)
+            named = self._postcode(frame, stop) or self._longest(first, stop)
             if named:
                 found.append(named)
             elif stop < frame.slot.stop or not self._is_code(Span(stop - 1, stop)):
@@ -94,6 +95,16 @@ class AreaLinker:
                 break
             found.pop()
         return found
+
+    def _longest(self, first: int, stop: int) -> _Found | None:
+        """The area with the longest name that ends at `stop`."""
+        begin = stop
+        while begin > max(first, stop - LONGEST_AREA) and not self._words[begin - 1].isdigit():
+            begin -= 1
+        for at in range(begin, stop):
+            if named := self._named(Span(at, stop)):
+                return named
+        return None
 
     def _leading(self, frame: Area) -> Iterator[_Found]:
         """The town of "Schaan Landstrasse 21"."""
@@ -115,11 +126,13 @@ class AreaLinker:
                     yield named
 
     def _postcode(self, frame: Area, stop: int) -> _Found | None:
-        span = min((span for span in frame.postcodes if span.stop == stop), default=None)
+        span = frame.postcodes and min((span for span in frame.postcodes if span.stop == stop), default=None)
         return _Found(span, self._index.named_areas.postcode(self._folded(span))) if span else None
 
     def _folded(self, span: Span) -> str:
-        return " ".join(token.folded for token in self._text.as_typed(*span))
+        if self._text.originals:
+            return " ".join(token.folded for token in self._text.as_typed(*span))
+        return " ".join(self._words[span.first : span.stop])
 
     def _is_code(self, span: Span) -> bool:
         """Whether it could be the letters of a state or a province."""
@@ -127,10 +140,8 @@ class AreaLinker:
 
     def _named(self, span: Span) -> _Found | None:
         tokens, generic = self._text.tokens[span.first : span.stop], self._index.gazetteer.classes.generic
-        if (
-            any(token.point or token.folded.isdigit() for token in tokens)
-            or tokens[-1].key in self._text.say.function_word
-        ):
+        words = self._words[span.first : span.stop]
+        if tokens[-1].key in self._text.say.function_word or POINT in words or any(map(str.isdigit, words)):
             return None
         if len(tokens) == 1 and tokens[0].key in generic and not self._is_code(span):
             return None

@@ -27,8 +27,9 @@ SHORTEST_SEGMENT_M, LONGEST_SEGMENT_M = 25, 3000
 SEGMENT_SPREAD = 0.4
 
 
-def crossings(one: SaidStreet, other: SaidStreet, index: AreaIndex) -> list[FramePoint]:
+def crossings(said: SaidStreet, other_said: SaidStreet, index: AreaIndex) -> list[FramePoint]:
     """Where two streets meet, or else nearly do."""
+    one, other = said.fits, other_said.fits
     if not one.roads or not other.roads:
         return []
     found = index.gazetteer.crossing_rows(one.roads, other.roads)

@@ -36,11 +36,11 @@ def propose_road_point(frame: RoadPoint, slots: StreetSlots) -> Proposal | None:
     index, spans, road, cross = slots.index, [frame.span], None, None
     if frame.road:
         road = slots.street(frame.road, "last" if frame.road.first < frame.span.first else "first")
-        if not road or not road.roads:
+        if not road or not road.best_roads:
             return None
     if frame.cross:
         cross = slots.street(frame.cross, "last" if frame.cross.first < frame.span.first else "first")
-        if not cross or not cross.roads or (road and road.mention.overlaps(cross.span)):
+        if not cross or not cross.best_roads or (road and road.mention.overlaps(cross.span)):
             return None
     points = _exits(frame, road, cross, index) if frame.is_exit else []
     if not points and road and cross:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rendezvous.index.area_index import AreaIndex
-from rendezvous.index.referents import Referents
 from rendezvous.index.views import Views
 from rendezvous.link.mentions import Kind, Mention
 from rendezvous.text.frames.route import Bearing, Route
@@ -100,8 +99,9 @@ def _is_last_named(route: Route, clue: RouteClue) -> bool:
 def _sense(mention: Mention, index: AreaIndex) -> Sense:
     referents = mention.referents
     if referents is None or not len(referents.rows):
-        table = index.walks.view_table(np.array([mention.position]), np.array([-1]))
-        return Sense(mention, 1, Views(table, Referents.from_qualities({-1: 1})), {})
+        return Sense(
+            mention, 1, index.walks.views_of(np.array([mention.position]), np.array([-1]), np.ones(1)), {}
+        )
     if mention.kind == Kind.STREET:
         best = float(referents.quality.max())
         return Sense(mention, 1, None, {row: quality / best for row, quality in referents.items()})

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rendezvous.index.area_index import AreaIndex
-from rendezvous.index.referents import Referents
-from rendezvous.index.streets import Street
+from rendezvous.index.streets import Street, StreetFits
 from rendezvous.link.mentions import Kind, Mention
 from rendezvous.text.concepts import Span
 from rendezvous.text.parse import Parse
@@ -21,36 +18,24 @@ LONGER_FIT = 0.66
 LONGEST_LETTERED = 4
 
 
-@dataclass(frozen=True)
-class SaidStreet:
+class SaidStreet(NamedTuple):
     span: Span
     name: StreetName
-    fits: dict[Street, float]
+    fits: StreetFits
     is_firm: bool
     """Whether it is surely meant as a street, by its type, its number or its capital."""
 
     @property
     def fit(self) -> float:
-        return max(self.fits.values())
-
-    @cached_property
-    def roads(self) -> dict[int, float]:
-        """The rows of its roads, each with its fit."""
-        return {
-            row: fit
-            for street, fit in sorted(self.fits.items(), key=lambda item: item[1])
-            for row in street.rows
-        }
+        return self.fits.best
 
     @property
     def best_roads(self) -> tuple[int, ...]:
-        least = LONGER_FIT * max(self.roads.values(), default=0)
-        return tuple(row for row, fit in self.roads.items() if fit > least)
+        return self.fits.best_roads
 
-    @cached_property
+    @property
     def mention(self) -> Mention:
-        qualities = {row: self.roads[row] for row in self.best_roads}
-        return Mention(Kind.STREET, *self.span, Referents.from_qualities(qualities), fit=self.fit)
+        return Mention(Kind.STREET, *self.span, self.fits.referents, fit=self.fits.best)
 
 
 class StreetSlots:
@@ -60,18 +45,18 @@ class StreetSlots:
         self.index, self.text = index, parse.phrasing
         self._grammar = street_grammar(self.text.language)
         self._tokens, self._mended = self.text.tokens, mended.tokens
-        self._taken = self.text.measured.union(
-            *(side.span.indices for side in parse.sides if len(side.span.indices) > 1)
-        )
-        streets = {mention.span for mention in found if mention.kind == Kind.STREET}
+        self._taken = self.text.measured
+        for side in parse.sides:
+            if len(side.span.indices) > 1:
+                self._taken = self._taken.union(side.span.indices)
         # A stop or a shop may be named for its corner or its address, and is then no rival to that.
         self._places = [
             one
             for one in found
             if one.kind == Kind.NAME
             and one.is_whole_name
-            and one.span not in streets
             and self._is_own_name(one)
+            and not any(other.span == one.span and other.kind == Kind.STREET for other in found)
         ]
         self._found: dict[tuple[Span, str], SaidStreet | None] = {}
         self._read: dict[tuple[int, int], SaidStreet | None] = {}
@@ -89,7 +74,9 @@ class StreetSlots:
             for span in spans:
                 if span not in self._read:
                     self._read[span] = self._street(Span(*span)) if self._may_be_street(*span) else None
-                if (said := self._read[span]) and (best is None or said.fit >= LONGER_FIT * best.fit):
+                if (said := self._read[span]) and (
+                    best is None or said.fits.best >= LONGER_FIT * best.fits.best
+                ):
                     best = said
             self._found[slot, touching] = best
         return self._found[slot, touching]
@@ -123,15 +110,14 @@ class StreetSlots:
             name = max(
                 self._grammar.read(typed), name, key=lambda one: max(self._match(one).values(), default=0)
             )
-        if not self._match(name) or self._is_part_of_more(span, name):
+        fits = self.index.streets.fits(name, text.is_spoken)
+        if not fits or self._is_part_of_more(span, name):
             return None
         is_lettered = name.is_letter and (name.type or text.text[tokens[0].start].isupper())
-        ends = (tokens[0], tokens[-1])
-        if not is_lettered and any(
-            token.folded in say.function_word for token in ends[name.type != "" and name.is_type_first :]
-        ):
-            return None if name.core[0] != NUMBERED else self._said(span, name, is_firm=True)
-        is_worded = all(token.key in self.index.gazetteer.classes.generic for token in tokens)
+        ends = (tokens[0].folded, tokens[-1].folded)[name.type != "" and name.is_type_first :]
+        if not is_lettered and not say.function_word.isdisjoint(ends):
+            return None if name.core[0] != NUMBERED else SaidStreet(span, name, fits, is_firm=True)
+        is_worded = self.index.gazetteer.classes.generic.issuperset([token.key for token in tokens])
         is_capital = text.text[tokens[0].start].isupper()
         if (
             is_worded
@@ -139,8 +125,8 @@ class StreetSlots:
             and text.word(span.first - 1) in say.definite_article | say.indefinite_article
         ):
             return None
-        return self._said(
-            span, name, is_firm=bool(name.type) or tokens[0].is_ordinal or (is_capital and not is_worded)
+        return SaidStreet(
+            span, name, fits, bool(name.type) or tokens[0].is_ordinal or (is_capital and not is_worded)
         )
 
     def _is_own_name(self, place: Mention) -> bool:
@@ -155,16 +141,15 @@ class StreetSlots:
 
     def _is_part_of_more(self, span: Span, name: StreetName) -> bool:
         """ "Park" is no street in "Park Terrace", nor "West" in "West 168th Street" or "West End Market"."""
-        if any(place.holds(span) and place.length > len(span.indices) for place in self._places):
-            return True
-        # The letters of "- A, C, E" are lines, not avenues.
-        beside = self._tokens[max(span.first - 1, 0) : span.stop + 1]
-        is_listed = (
-            sum(len(token.folded) == 1 for token in beside) > 1
-            or beside[-1].gap == "," == self._tokens[span.first].gap
-        )
-        if name.is_letter and not name.type and is_listed:
-            return True
+        for place in self._places:
+            if place.holds(span) and place.span != span:
+                return True
+        if name.is_letter and not name.type:
+            # The letters of "- A, C, E" are lines, not avenues.
+            beside = self._tokens[max(span.first - 1, 0) : span.stop + 1]
+            letters = sum(len(token.folded) == 1 for token in beside)
+            if letters > 1 or beside[-1].gap == "," == self._tokens[span.first].gap:
+                return True
         if name.type or self.text.pauses_at(span.stop):
             return False
         following = self._mended[span.stop]
@@ -175,9 +160,3 @@ class StreetSlots:
         return bool(
             is_type or (is_direction and not is_apart and following.word not in self.text.say.function_word)
         )
-
-    def _said(self, span: Span, name: StreetName, *, is_firm: bool) -> SaidStreet | None:
-        # The "NW" of "NW 2nd Ave & 12th St" is a corner, unless the street has it in its name.
-        corners = {point for point in name.directions if self.text.language.compass[point] % 90}
-        fits = {s: fit for s, fit in self._match(name).items() if corners <= s.name.directions}
-        return SaidStreet(span, name, fits, is_firm) if fits else None

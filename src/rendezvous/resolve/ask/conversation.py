@@ -20,8 +20,9 @@ MOST_REPLIES, LONGEST_REPLY = 20, 500
 
 
 def checked_replies(replies: Sequence[str] | str | None) -> list[str]:
-    if replies is None or isinstance(replies, str):
-        replies = [] if replies is None else [replies]
+    if replies is None:
+        return []
+    replies = [replies] if isinstance(replies, str) else replies
     if not isinstance(replies, Sequence) or not all(isinstance(reply, str) for reply in replies):
         raise InputError("the replies must be a list of texts, each an option's id or what was said")
     if len(replies) > MOST_REPLIES:

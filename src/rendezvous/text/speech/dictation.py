@@ -16,7 +16,10 @@ SPELT_WORD = 4
 
 
 def as_written(tokens: list[Token], text: Phrasing, *, is_spoken: bool) -> list[Token]:
-    return _with_letters(_with_numbers(tokens, text), text, is_spoken=is_spoken)
+    if [token for token in tokens if token.number is not None and not text.text[token.start].isdigit()]:
+        tokens = _with_numbers(tokens, text)
+    has_letters = len([token for token in tokens if len(token.folded) == 1]) > 1
+    return _with_letters(tokens, text, is_spoken=is_spoken) if has_letters else tokens
 
 
 def _merged(run: list[Token], folded: str, language: Language) -> Token:
