@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,11 +14,14 @@ from rendezvous.index.labels import Labels
 from rendezvous.index.named_areas import NamedAreas
 from rendezvous.index.numbering import Numbering
 from rendezvous.index.referents import Referents
-from rendezvous.index.sights import Sights
 from rendezvous.index.streets import StreetIndex
-from rendezvous.index.walk_graph import WalkGraph
 from rendezvous.maps.area import MapArea
 from rendezvous.text.language import Language
+
+if TYPE_CHECKING:
+    # Few texts need these, so a cold start does not wait for them.
+    from rendezvous.index.sights import Sights
+    from rendezvous.index.walk_graph import WalkGraph
 
 KEPT, KEPT_REFERENTS, KEPT_SHAPES = 1024, 256, 1024
 # A position is in the blank if nothing is mapped this near, and nothing at all within so wide an angle.
@@ -61,6 +65,8 @@ class AreaIndex:
 
     @cached_property
     def walks(self) -> WalkGraph:
+        from rendezvous.index.walk_graph import WalkGraph
+
         return WalkGraph(self.area)
 
     @cached_property
@@ -75,6 +81,8 @@ class AreaIndex:
 
     @cached_property
     def sights(self) -> Sights:
+        from rendezvous.index.sights import Sights
+
         return Sights(self.area)
 
     def is_in_blank(self, position: complex) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import mul
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,10 +18,12 @@ from rendezvous.link.frames.proposal import FramePoint
 from rendezvous.resolve.choice import RIGHT_M, Choice, choose, spot_bonus
 from rendezvous.resolve.derived_points import STATED
 from rendezvous.resolve.query import Query
-from rendezvous.resolve.routes.route_ends import RouteEnds, follow_route
 from rendezvous.resolve.scorer import Scorer, Scores
 from rendezvous.resolve.settings import by_settings
 from rendezvous.resolve.shortlist import Candidates, shortlist
+
+if TYPE_CHECKING:
+    from rendezvous.resolve.routes.route_ends import RouteEnds
 
 # Even a plain statement is wrong this often: the text or the map has a mistake.
 STATEMENT_ERROR = 0.01
@@ -85,6 +88,11 @@ class Posterior:
 
 
 def infer(query: Query, scorer: Scorer) -> Posterior:
+    if not query.reading.parse.route:
+        return _without_route(query, scorer)
+    # Few texts have a route, so a cold start does not wait for this import.
+    from rendezvous.resolve.routes.route_ends import follow_route
+
     if not (stops := follow_route(query)):
         return _without_route(query, scorer)
     posterior = _from_points(query, []) if stops.is_settled else _without_route(query, scorer)

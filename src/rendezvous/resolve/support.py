@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from rendezvous.link.frames.route import RouteClue
 from rendezvous.link.mentions import Kind, Mention
 from rendezvous.resolve.encoding import OF_THE_START
 from rendezvous.resolve.posterior import Posterior
 from rendezvous.resolve.scorer import Scores
+
+if TYPE_CHECKING:
+    from rendezvous.link.frames.route import RouteClue
 
 # A phrase supports the answer when it adds nearly as much to its score as to any candidate's, from nearby.
 SUPPORT_MARGIN = 2.5
