@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from rendezvous.errors import InputError
@@ -34,7 +35,7 @@ _SIDE = r"(?:north|south|east|west|[nsew])(?![^\W\d])"
 _LABEL = r"""["']?(?:lat(?:itude)?|lo?ng(?:itude)?|lon)["'.]?\s?[:=]?"""
 _BETWEEN = rf"(?:{_GAP}[,;/]{_GAP}|\s{{1,8}})"
 _FORMS = tuple(
-    re.compile(rf"(?<![\w.+-])(?<!\d,){form}(?![\w°]|[.,]\d{{1,20}}(?![\d.]|z))", re.IGNORECASE)
+    rf"(?<![\w.+-])(?<!\d,){form}(?![\w°]|[.,]\d{{1,20}}(?![\d.]|z))"
     for form in (
         rf"(?P<a_axis>{_LABEL}){_GAP}(?P<a>{_MARKED})(?:{_BETWEEN}|&)(?P<b_axis>{_LABEL}){_GAP}(?P<b>{_MARKED})",
         rf"(?P<a>{_ANGLE})\s?(?P<a_axis>{_SIDE}){_BETWEEN}?(?P<b>{_ANGLE})\s?(?P<b_axis>{_SIDE})",
@@ -56,10 +57,17 @@ class _Angle(NamedTuple):
     """None when only its position says which it is."""
 
 
+@cache
+def _compiled(form: str) -> re.Pattern[str]:
+    """Compiling them all takes a fortieth of a cold start."""
+    return re.compile(form, re.IGNORECASE)
+
+
 def read_degrees(text: str) -> Point | None:
     """The point that is the whole text, or None. One that is written wrongly raises InputError."""
     if len(text) <= _LONGEST_POINT:
-        for form in _FORMS:
+        # The plain pair is tried first, since it is what most starts are.
+        for form in map(_compiled, reversed(_FORMS)):
             if match := form.fullmatch(text):
                 return checked(*_pair(match))
     return None
@@ -69,7 +77,7 @@ def find_degrees(text: str, near: Point | None) -> Iterator[Found]:
     """The evident points, which may overlap."""
     if not (_HINT.search(text) or _DECIMALS_ALONE.search(text)):
         return
-    for form in _FORMS:
+    for form in map(_compiled, _FORMS):
         position = 0
         while match := form.search(text, position):
             point = _evident_point(match, near)
