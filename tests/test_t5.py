@@ -21,8 +21,8 @@ from rendezvous.research.paper.t5.predicting import load_system
 # Fixtures, which pytest finds by name.
 __all__ = ["abroad", "home", "tiny"]
 
-# A random model needs a higher rate than a pretrained one.
-MEMORISING = ["rate=0.02", "epochs=80", "dropout=0"]
+# A random model needs a higher rate than a pretrained one. At 0.02, a processor's rounding decides the run.
+MEMORISING = ["rate=0.005", "epochs=200", "dropout=0"]
 SAVED_RUN = Path(__file__).parent / "data" / "t5-run-v1"
 each_system = pytest.mark.parametrize("system", SYSTEMS)
 
