@@ -41,6 +41,8 @@ WELCOME = {
     "two_legs": (-0.6, 3000),
 }
 MEASURED, LINE_SHARE = ("distance", "two_legs"), 0.1
+# From farther than this, one of eight directions may miss the spot, so two legs are tried next.
+COARSE_M = 250
 # A landmark loses as much by being this far off as it gains by being famous.
 FAME_M = 150
 NAMED_FAME, UNSEEN_FAME, LARGE_M = 0.45, -0.7, 80
@@ -174,7 +176,11 @@ class Choices:
                 and clue.span_m < reach_m
                 and self._suits(clue, goal)
             ]
-            scored += [max(options, key=lambda option: option[0])] if options else []
+            if options:
+                welcome, best = max(options, key=lambda option: option[0])
+                scored.append((welcome, best))
+                if best.relation == "distance" and best.span_m > COARSE_M:
+                    scored += [(welcome, clue) for _, clue in options if clue.relation == "two_legs"]
         return sorted(scored, key=lambda option: -option[0])
 
     def _suits(self, clue: Clue, goal: Reference) -> bool:
