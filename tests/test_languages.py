@@ -23,17 +23,22 @@ GLOSSES = {
         ("el restaurante italiano más cercano", "the nearest italian restaurant"),
         ("al este de este banco", "to the east of this bank"),
         ("junto a la iglesai", "next to the church"),
+        ("mil quinientos metros al nor oeste", "1500 meter to the northwest"),
+        ("de la iglesia, 300 norte y 25 este", "from the church 300 meter north and 25 meter east"),
+        ("en la segunda a mano izquierda", "the 2 left"),
     ],
     "fr": [
         ("à deux pâtés de maisons à l'est de l'église", "2 block to the east of the church"),
         ("le café est au coin nord-est", "the cafe is on the northeast corner"),
         ("prenez la 2e rue à gauche", "take the 2 street on the left"),
+        ("tout droit puis 2e à droite", "straight then 2 right"),
         ("près de la banque Harlow", "near the harlow bank"),
     ],
     "de": [
         ("auf der Nordseite der Kirche", "on the north side of the church"),
         ("zweihundertdreiundvierzig Meter suedlich vom Bahnhof", "243 meter south of the station"),
         ("Hauptstraße Ecke Lindenweg", "haupt street corner linden way"),
+        ("200 m nördl. der Kirche", "200 m north of the church"),
         ("neben der Dorfkirche", "next to the <word> church"),
         ("nimm die 2. Straße links", "take the 2 street left"),
     ],
@@ -75,6 +80,8 @@ def test_a_text_is_glossed(code, text, expected):
         "the cafe opposite poste des orangers",
         "meet me at La Prima on Via del Corso",
         "I'm by the Banco de Comercio",
+        "outside palais de justice",
+        "deliver 40 w 14th st attn maria de la cruz",
     ],
 )
 def test_names_and_shorthand_do_not_make_a_text_foreign(text):
@@ -190,6 +197,9 @@ ROUTES = [
     "Geh geradeaus, bieg an der zweiten Kreuzung links ab und bleib an der nächsten Ecke stehen.",
     "Vai dritto, gira a sinistra al secondo incrocio e fermati al prossimo angolo.",
     "Siga em frente, vire à esquerda no segundo cruzamento e pare na próxima esquina.",
+    "Siga derecho, tome la segunda a la izquierda y pare en la siguiente esquina.",
+    "Vai dritto, prendi la seconda a sinistra e fermati al prossimo angolo.",
+    "Go straight, take the second on the left and stop at the next corner.",
     "Vá em frente, vire na segunda à esquerda e pare na próxima esquina.",
 ]
 
@@ -232,7 +242,12 @@ def test_a_route_is_followed(town, locator, text):
     [
         ("Calle 15 con Carrera 12", (12, 36)),
         ("Cra. 12 con Cl. 15", (12, 36)),
+        ("calle quince con carrera doce", (12, 36)),
+        ("ESTOY EN LA CALLE 15 NO. 12-60", (12, 32)),
         ("Via Roma 7", (9, 26)),
+        ("ich wohne in der Oak 104", (3, 2)),
+        ("ich bin bei San Quillo, verletzt bin ich nicht", (6, 18)),
+        ("estoy en San Quillo, no sé si respira o no", (6, 18)),
         ("nos vemos en las dos puertas", (6, 33)),
         ("de la iglesia, 90 metros al sur y 120 al oeste", (9, 10)),
         ("120 metros al oeste de la iglesia", (6, 10)),
@@ -271,6 +286,16 @@ def test_evidence_quotes_what_was_typed(locator):
         "Ich bin nicht bei San Quillo",
         "Non sono a San Quillo",
         "Não estou em San Quillo",
+        "ya no estoy en San Quillo",
+        "en San Quillo no",
+        "estaba en San Quillo pero ya me fui",
+        "chui plus à San Quillo",
+        "bei San Quillo bin ich nicht",
+        "bin schon weg von San Quillo",
+        "Nicht San Quillo",
+        "nn sono a San Quillo",
+        "me ne sono andata da San Quillo",
+        "non all'Alter Hafen",
     ],
 )
 def test_a_place_that_is_denied_is_not_the_answer(locator, text):
@@ -286,6 +311,9 @@ def test_a_place_that_is_denied_is_not_the_answer(locator, text):
         "аптека к югу от San Quillo",
         "mita mia mbili kaskazini mwa San Quillo",
         "200 meter norr om Via Roma 7",
+        "mbali na San Quillo",
+        "dydw i ddim yn San Quillo",
+        "San Quillo 以北200米",
     ],
 )
 def test_another_language_has_its_names_matched_and_is_not_located(locator, text):

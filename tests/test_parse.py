@@ -58,6 +58,7 @@ def frames(text, kind, *fields):
         ("1,5 km", 1500, 0),
         ("1 km 500 m", 1500, 0),
         ("two hundred and fifty metrs", 250, 0),
+        ("one thousand five hundred meters", 1500, 0),
         ("3-4 blocks", 0, 3.5),
         ("a couple of short blocks", 0, 2),
     ],

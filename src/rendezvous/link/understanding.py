@@ -26,22 +26,39 @@ def not_understood(text: Phrasing, mentions: Sequence[Mention], skipped: Set[int
     ]
     if not unknown:
         return []
-    named = {at for one in mentions if one.is_landmark for at in one.span.indices}.union(skipped)
+    named = {at for one in mentions if _is_name(text, one) for at in one.span.indices}.union(skipped)
     # Without its capital, a name that the map lacks looks like any strange word.
     has_case = not (text.text.islower() or text.text.isupper())
     plain = {token.start for token in plain_tokens(text.text, text.tokens)}
     free = [at for at, token in enumerate(text.tokens) if at not in named and token.start in plain]
     unknown = [at for at in unknown if at in free]
-    if not text.is_unknown:
+    if not (text.is_unknown or (has_case and _is_flimsy(text, free, unknown, max(named, default=0)))):
+        strange = [at for at in unknown if text.tokens[at].folded not in ranks(ENGLISH)]
+        known = sum(at not in strange and text.tokens[at].number is None for at in free)
         unknown = [
             at
-            for at in unknown
-            if len(word := text.tokens[at].folded) >= SHORTEST_WORD
-            and word not in ranks(ENGLISH)
-            and not text.text[text.tokens[at].start].isupper()
+            for at in strange
+            if len(text.tokens[at].folded) >= SHORTEST_WORD and not text.text[text.tokens[at].start].isupper()
         ]
-        known = sum(at not in unknown and text.tokens[at].number is None for at in free)
         is_long = any(len(text.tokens[at].folded) >= SHORTEST_LONE_WORD for at in unknown)
         if len(unknown) <= known or len(unknown) < (1 if has_case and is_long else 2 if has_case else 3):
             return []
     return [Span(at, at + 1) for at in unknown]
+
+
+def _is_flimsy(text: Phrasing, free: Sequence[int], unknown: Sequence[int], last_named: int) -> bool:
+    """Whether only small words speak for its language. Many share the "na" of the Swahili "mbali na"."""
+    read = [text.tokens[at] for at in free if at not in unknown and text.tokens[at].number is None]
+    return (
+        text.code != ENGLISH
+        and all(token.end - token.start <= SHORTEST_WORD for token in read)
+        and any(len(text.tokens[at].folded) >= SHORTEST_WORD for at in unknown if at < last_named)
+    )
+
+
+def _is_name(text: Phrasing, mention: Mention) -> bool:
+    """In a language that we lack, any word may be part of some name, or a letter away from one."""
+    is_loose = (text.is_unknown and not mention.is_whole_name) or (
+        mention.is_misspelt and text.code != ENGLISH
+    )
+    return mention.is_landmark and not (is_loose and mention.length == 1)

@@ -96,6 +96,8 @@ class Concepts:
     distance_lead: Concept
     place_preposition: Concept
     goal_preposition: Concept
+    hand: Concept
+    unsaid_unit: Concept
     speaker: Concept
     presence_padding: Concept
     position: Concept

@@ -279,6 +279,9 @@ def _with_number_before(
         return None
     elif token.word in language.scales and a < 100:
         number = a * b
+    elif token.word in language.scales and b < 1000 and 0 < a % 1000 < 10:
+        # "One thousand five hundred"
+        number = a + a % 1000 * (b - 1)
     elif not first.word.isdigit() and a >= 20 and 0 < b < (100 if a % 100 == 0 else 10 * (a % 10 == 0)):
         number = a + b
     else:

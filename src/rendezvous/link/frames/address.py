@@ -75,6 +75,7 @@ def _is_whole(frame: Address, said: SaidStreet, slots: StreetSlots) -> bool:
     if (
         not (frame.is_number_first or said.name.type)
         and before in say.definite_article | say.indefinite_article
+        and not slots.text.tokens[said.span.first - 1].is_glossed
     ):
         return False
     text = slots.text

@@ -107,9 +107,12 @@ class StreetSlots:
         name = self._grammar.read(tokens)
         if text.originals and (typed := text.as_typed(*span)):
             # "Via Roma" is on the map as it is typed, and "calle Walnut" as it reads in English.
-            name = max(
-                self._grammar.read(typed), name, key=lambda one: max(self._match(one).values(), default=0)
-            )
+            # "Calle quince" is there with its number in digits.
+            numbers = {token.start: token for token in tokens if token.number is not None}
+            spans = [(token.start, token.end) for token in numbers.values()]
+            digits = [numbers.get(t.start, t) for t in typed if not any(a < t.start < b for a, b in spans)]
+            names = (self._grammar.read(typed), self._grammar.read(digits), name)
+            name = max(names, key=lambda one: max(self._match(one).values(), default=0))
         fits = self.index.streets.fits(name, text.is_spoken)
         if not fits or self._is_part_of_more(span, name):
             return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import islice
@@ -30,6 +31,7 @@ TELLING_WORDS, TELLING_RATIO = 1500, 8
 FEW_WORDS = 2
 PARTICLES = frozenset(read_data("street_names.toml")["names"]["particles"])
 _LAST_LATIN = "\u024f"
+_ELISION = re.compile(r"(?<=[a-z])['’][AEIOUH][a-z]")
 
 
 class Detection(NamedTuple):
@@ -79,12 +81,16 @@ def detect(text: str, tokens: Sequence[Token], language: Language) -> Detection:
     if text.isascii() and _foreign_words().isdisjoint(every):
         return Detection(ENGLISH)
     plain = [one for one in plain_tokens(text, tokens) if one.folded in english or not _is_name(text, one)]
+    if _is_in_other_script(text, plain, language):
+        return Detection(ENGLISH, is_unknown=True)
     words = [one.folded for one in plain if one.folded.isalpha() and one.folded not in neutral]
     odds = {code: _log_odds(words, ranks(code), language) for code in language_codes()}
     odds[ENGLISH] += SHORTHAND_ODDS * sum(
         one.word != one.folded and one.word in say.street_type for one in tokens
     )
-    is_unknown = _is_unknown(text, plain, words, max(odds.values()), language)
+    # English elides nothing before a name, as "all'Hotel" does.
+    odds[ENGLISH] -= SHORTHAND_ODDS * any(_ELISION.match(text, one.end) for one in plain)
+    is_unknown = _is_unknown(words, max(odds.values()), language)
     # Names do not show that a text is foreign, but they help to tell which language "Calle 5 con Lima" is.
     likeliest = _likeliest(
         {code: odds[code] + _log_odds(every, ranks(code), language) / 2 for code in language_codes()[1:]},
@@ -126,10 +132,10 @@ def _is_framed(words: Sequence[str], code: str, language: Language) -> bool:
     own = [
         word
         for word in words
-        if (word in say.function_word or word in say.position or word in say.middle or word in say.corner)
+        if any(word in one for one in (say.function_word, say.position, say.middle, say.corner, say.filler))
         and english.get(word, UNLISTED) * TELLING_RATIO < ranks(code).get(word, UNLISTED)
     ]
-    return len(own) >= FEW_WORDS and own[0] == words[0]
+    return own[:1] == words[:1] != [] and (len(own) >= FEW_WORDS or len(own[0]) >= SHORTEST_BORROWED)
 
 
 def plain_tokens(text: str, tokens: Sequence[Token]) -> list[Token]:
@@ -187,14 +193,16 @@ def _is_glossed(word: str, code: str) -> bool:
 
 
 def _by_capitals(words: Sequence[str], language: Language) -> str | None:
-    """The language of a word of position that has a capital, as in "Hauptstraße Ecke Ringweg"."""
+    """The language of a word of position or denial that has a capital, as in "Hauptstraße Ecke Ringweg"."""
     say = language.concepts
+    cues = say.corner | say.middle | say.position - say.function_word
+    cues |= say.summons | say.negation | say.number_sign
     for word in words[:-1]:
         if word in _foreign_words() and not is_english(word, language):
             code = min(language_codes(), key=lambda code: ranks(code).get(word, UNLISTED))
             node = load_glossary(code).phrases.following.get(word) if code != ENGLISH else None
             english = {one.english[0] for one in node.entries if one.english} if node else set()
-            if not english.isdisjoint(say.corner | say.middle | say.position - say.function_word):
+            if not english.isdisjoint(cues):
                 return code
     return None
 
@@ -203,11 +211,19 @@ def is_other_script(text: str, token: Token) -> bool:
     return text[token.start] > _LAST_LATIN and text[token.start].isalpha()
 
 
-def _is_unknown(
-    text: str, plain: Sequence[Token], words: Sequence[str], best_odds: float, language: Language
-) -> bool:
-    if 2 * sum(is_other_script(text, one) for one in plain) > len(words):
-        return True
+def _is_in_other_script(text: str, plain: Sequence[Token], language: Language) -> bool:
+    """Numbers, units and kinds of place, such as "hotel", are borrowed by every language."""
+    kinds = word_classes(language).category_words
+    scripts = [
+        is_other_script(text, one)
+        for one in plain
+        if is_other_script(text, one)
+        or not (one.number is not None or one.key in language.metres or one.key in kinds)
+    ]
+    return 2 * sum(scripts) > len(scripts)
+
+
+def _is_unknown(words: Sequence[str], best_odds: float, language: Language) -> bool:
     is_near = best_odds > len(words) * math.log(UNLISTED / 500)
     return (
         len(words) > 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,6 +17,7 @@ SHORTEST_COMPOUND_PART, SHORTEST_COMPOUND_KIND = 3, 4
 # Whoever writes so many words, and gives some a capital, gives one to each name.
 CAREFUL_WORDS = 10
 _RAISED = "ªº°"
+_BEFORE_DIGITS = re.compile(r"\. ?\d| \d+\w? ?- ?\d")
 
 
 class Gloss(NamedTuple):
@@ -53,6 +55,9 @@ class Glosser:
         if token.folded.isdigit() and (stop := self._ordinal_stop(first)):
             ordinal = token.folded + self._language.endings["ordinal"][-1]
             return stop, self._gloss(first, stop, [ordinal], "ordinals")
+        if self._is_number_sign(first):
+            self._run_on(first + 1)
+            return first + 1, Gloss([token], [token])
         if found := lookup.longest(first, follows_noun=follows_noun):
             return found.stop, self._translated(first, found)
         if self._glossary.has_compounds and (gloss := self._compound(first)):
@@ -96,6 +101,12 @@ class Glosser:
         for token in (*tokens, *typed):
             token.is_glossed = True
         return Gloss(tokens, typed, part)
+
+    def _is_number_sign(self, at: int) -> bool:
+        """The "No." of "Calle 17 No. 16-44" denies nothing."""
+        token = self._lookup.token(at)
+        is_sign = token.folded in self._language.concepts.number_sign and not token.follows_pause
+        return is_sign and bool(_BEFORE_DIGITS.match(self._text, token.end))
 
     def _is_beside_name(self, first: int, stop: int) -> bool:
         lookup = self._lookup

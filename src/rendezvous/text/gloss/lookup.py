@@ -121,9 +121,10 @@ class PhraseFinder:
 
     def is_counted(self, at: int) -> bool:
         """Whether an ordinal may come before this word."""
-        found = self.longest(at)
-        is_noun = found is not None and found.translations[0].part == "nouns"
-        return is_noun or self.token(at).word in self.language.concepts.street_type
+        found, say = self.longest(at), self.language.concepts
+        best = found.translations[0] if found else None
+        is_counted = best is not None and (best.part == "nouns" or not say.hand.isdisjoint(best.english[-1:]))
+        return is_counted or self.token(at).word in say.street_type
 
     def _is_english(self, word: str) -> bool:
         return word in ranks(ENGLISH) and not self.is_own(word)
@@ -165,7 +166,9 @@ class PhraseFinder:
             CLOSES in marks and self.gap(stop) not in ".,"
         ):
             return False
-        if QUALIFIES in marks and not (follows_noun and self.gap(first) == " "):
+        # What closes a clause may be said of a name too: "en San Quillo no".
+        follows_name = CLOSES in marks and first > 0 and not self.token(first - 1).is_glossed
+        if QUALIFIES in marks and not ((follows_noun or follows_name) and self.gap(first) == " "):
             return False
         if ASKS not in marks:
             return True

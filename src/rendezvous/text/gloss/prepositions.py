@@ -9,6 +9,9 @@ from rendezvous.text.gloss.word_order import LONGEST_STREET
 from rendezvous.text.language import Language
 from rendezvous.text.tokens import UNGLOSSED, Token, respelt
 
+# A distance with no unit is a multiple of this.
+ROUND_M = 25
+
 
 def with_english_prepositions(tokens: list[Token], language: Language) -> list[Token]:
     """English has "on Elm Street" for "in the Elm Street", and "200 m north" for "at 200 m north"."""
@@ -18,6 +21,10 @@ def with_english_prepositions(tokens: list[Token], language: Language) -> list[T
         is_article = token.word in say.definite_article
         is_lead = token.word in say.distance_lead and not (kept and kept[-1].is_count)
         is_goal = token.word in say.place_preposition and rest and _is_goal(kept, rest, language)
+        if token.is_glossed and _lacks_unit(kept, tokens[index : index + 3], language):
+            kept.append(replace(respelt(kept[-1], min(say.unsaid_unit), language), gap=" ", is_glossed=True))
+        if token.is_glossed and token.word in say.hand:
+            _drop_before_turning(kept, language)
         if (
             (is_article and _is_street(rest, language))
             or (is_lead and _is_distance(rest, language))
@@ -31,6 +38,25 @@ def with_english_prepositions(tokens: list[Token], language: Language) -> list[T
         else:
             kept.append(token)
     return kept
+
+
+def _lacks_unit(before: Sequence[Token], after: Sequence[Token], language: Language) -> bool:
+    """In Central America, "de la iglesia, 300 norte" is in metres."""
+    say = language.concepts
+    if not (before and before[-1].is_count and (before[-1].number or 1) % ROUND_M == 0):
+        return False
+    is_from = before[0].word in say.start_cue and before[-2].word not in say.street_type
+    word = next((token for token in after if token.word not in say.offset_padding), after[0])
+    return is_from and word.key in language.compass and not after[0].follows_pause
+
+
+def _drop_before_turning(kept: list[Token], language: Language) -> None:
+    """ "In the second on the" becomes "the second"."""
+    say = language.concepts
+    if len(kept) > 2 and kept[-3].is_ordinal and kept[-2].word in say.on:
+        del kept[-2:]
+        if len(kept) > 2 and kept[-3].word in say.position and kept[-2].word in say.definite_article:
+            kept[-3:-1] = [replace(kept[-2], gap=kept[-3].gap)]
 
 
 def _is_goal(before: Sequence[Token], after: Sequence[Token], language: Language) -> bool:
