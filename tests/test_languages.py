@@ -245,6 +245,10 @@ def test_a_route_is_followed(town, locator, text):
         ("calle quince con carrera doce", (12, 36)),
         ("ESTOY EN LA CALLE 15 NO. 12-60", (12, 32)),
         ("Via Roma 7", (9, 26)),
+        ("Caller: At Via Roma 91. Dispatcher: 91? Caller: No, 7.", (9, 26)),
+        ("Llamante: En la calle Oak 140. Operador: ¿Oak 140? Llamante: No, 104.", (3, 2)),
+        ("estoy en Via Roma 91, no perdón, 7", (9, 26)),
+        ("Anrufer: In der Oakstraße 140. Leitstelle: 140? Anrufer: Nein, 104.", (3, 2)),
         ("ich wohne in der Oak 104", (3, 2)),
         ("ich bin bei San Quillo, verletzt bin ich nicht", (6, 18)),
         ("estoy en San Quillo, no sé si respira o no", (6, 18)),
@@ -296,6 +300,8 @@ def test_evidence_quotes_what_was_typed(locator):
         "nn sono a San Quillo",
         "me ne sono andata da San Quillo",
         "non all'Alter Hafen",
+        "num tô no San Quillo",
+        "estava no San Quillo mas já saí",
     ],
 )
 def test_a_place_that_is_denied_is_not_the_answer(locator, text):

@@ -44,7 +44,7 @@ def find_addresses(text: Phrasing) -> Iterator[Address]:
         elif not is_first_block and token.gap != "-":
             for stop in _number_stops(text, first):
                 typed = text.typed(first, stop)
-                if not (number := read_house_number(typed if typed[0].isdigit() else token.key)):
+                if not (number := read_house_number(typed if typed[:1].isdigit() else token.key)):
                     continue
                 lead = say.number_sign.before([one.folded for one in tokens[:first]], first) if first else 0
                 lead = min(lead, say.number_sign.before(words, first))

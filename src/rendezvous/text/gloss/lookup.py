@@ -23,6 +23,8 @@ from rendezvous.text.tokens import Token
 
 # A shorter word is one letter from too many others to be read as a typo.
 SHORTEST_TYPO = 6
+# So many of a language's most frequent words are seldom names.
+SMALL_WORDS = 500
 
 
 class PhraseMatch(NamedTuple):
@@ -48,6 +50,9 @@ class PhraseFinder:
         self.glossary, self._ranks, self._typed = load_glossary(code), ranks(code), typed
         self.words, self._owners = list[str](), list[int]()
         for index, token in enumerate(typed):
+            # What follows a speaker's label opens a sentence: "Anrufer: Nein".
+            if token.is_capital and not is_borrowed and ":" in text[typed[index - 1].end : token.start]:
+                token.is_capital = self._ranks.get(token.folded, UNLISTED) > SMALL_WORDS
             parts = (token.folded,) if token.is_capital else self.glossary.uncontracted(token.folded)
             self.words += parts
             self._owners += [index] * len(parts)

@@ -70,8 +70,10 @@ def _other_hand(tokens: list[Token], cue: Span, language: Language, *, is_sure: 
 
 def _mended(tokens: list[Token], cue: Span, language: Language, *, is_sure: bool) -> list[Token] | None:
     say, words = language.concepts, [token.word for token in tokens]
-    old = list(_parts(tokens, Span(max(cue.first - REACH, 0), cue.first), language))
     new = list(_parts(tokens, Span(cue.stop, min(cue.stop + REACH, len(tokens))), language))
+    # In "Via Roma 23, I mean 27", the number alone is the slip.
+    is_number = bool(new) and new[0].kind == _Sort.NUMBER
+    old = list(_parts(tokens, Span(max(cue.first - REACH, 0), cue.first), language, numbers_apart=is_number))
     if not old or not new or not say.negation.isdisjoint(words[cue.stop : new[0].span.first]):
         return None
     dropped, repair = set(cue.indices), new[0]
@@ -169,7 +171,9 @@ def _likeness(old: _Part, new: _Part, tokens: list[Token]) -> tuple[bool, bool, 
     return is_same_kind, is_same_type, (a is None) == (b is None), -apart
 
 
-def _parts(tokens: list[Token], within: Span, language: Language) -> Iterator[_Part]:
+def _parts(
+    tokens: list[Token], within: Span, language: Language, *, numbers_apart: bool = False
+) -> Iterator[_Part]:
     say, kinds = language.concepts, word_classes(language).category_words
     between = say.function_word.union(say.position, say.presence_padding, say.person, say.between, say.corner)
     first = within.first
@@ -187,6 +191,8 @@ def _parts(tokens: list[Token], within: Span, language: Language) -> Iterator[_P
             first = stop
             continue
         while stop < within.stop and not (tokens[stop].follows_pause or tokens[stop].word in between):
+            if numbers_apart and tokens[stop].is_count:
+                break
             if tokens[stop - 1].word in say.street_type or (
                 tokens[stop - 1].is_ordinal and tokens[stop].word not in say.street_type
             ):

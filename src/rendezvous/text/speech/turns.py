@@ -12,7 +12,7 @@ from typing import NamedTuple
 from rendezvous.text.concepts import Concept, Span
 from rendezvous.text.phrasing import Phrasing
 from rendezvous.text.speech.chatter import incidents
-from rendezvous.text.tokens import Token
+from rendezvous.text.tokens import Token, respelt
 
 _BREAK = re.compile(r"\n|\s[/|]+\s|>>|\s[-–—]{1,2}\s")
 _TIME = re.compile(r"(?:^|(?<=[\n\[(]))\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?")
@@ -64,6 +64,9 @@ def read_turns(text: Phrasing) -> Turns | None:
                     turns.said += _with_gap(chosen, ",")
                 elif say.yes.after(words, first) == stop:
                     turns.said += _with_gap(asked, "/" if joins else ",")
+                elif _mends_number(asked, turns.said, text.tokens[stop : span.stop]):
+                    no = replace(text.tokens[stop - 1], gap=",")
+                    turns.said.append(respelt(no, min(say.correction), text.language))
                 elif asked:
                     turns.denied.append((asked, text.tokens[stop - 1]))
             is_answered, first, question = True, min(stop, span.stop), None
@@ -85,6 +88,12 @@ def _chosen(text: Phrasing, asked: list[Token], first: int) -> list[Token]:
     if joints and text.say.first_choice.after(text.words, first) > first:
         return asked[: joints[0]]
     return asked[joints[-1] + 1 :] if joints and text.say.last_choice.after(text.words, first) > first else []
+
+
+def _mends_number(asked: list[Token], said: list[Token], reply: list[Token]) -> bool:
+    """Whether the caller's number was read back, and they gave another: "23?" "No, 27"."""
+    numbers = {token.key for token in asked if token.is_count}
+    return bool(reply) and reply[0].is_count and any(token.key in numbers for token in said)
 
 
 def _with_gap(tokens: list[Token], gap: str) -> list[Token]:
