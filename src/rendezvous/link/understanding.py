@@ -16,11 +16,12 @@ SHORTEST_WORD, SHORTEST_LONE_WORD = 3, 7
 
 def not_understood(text: Phrasing, mentions: Sequence[Mention], skipped: Set[int]) -> list[Span]:
     """The words that are no name on the map and were not understood, if they are enough to doubt the rest."""
-    language = text.language
+    language, common = text.language, text.language.common_words
     unknown = [
         index
         for index, token in enumerate(text.tokens)
-        if not (token.is_capital or token.is_glossed or token.point or token.number is not None)
+        if not (token.word in common and len(token.word) > 1)
+        and not (token.is_capital or token.is_glossed or token.point or token.number is not None)
         and (not is_english(token.key, language) or (text.is_unknown and is_other_script(text.text, token)))
         and not is_english(token.word, language)
     ]

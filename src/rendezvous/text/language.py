@@ -60,6 +60,10 @@ class Language:
         )
 
     @cached_property
+    def plurals(self) -> tuple[str, ...]:
+        return tuple(plural for plural, _ in self.endings["plural"])
+
+    @cached_property
     def compass_forms(self) -> dict[str, str]:
         """The point of the compass that each of its forms stands for."""
         return {point + end: point for point in self.compass for end in ("", *self.endings["compass"])}

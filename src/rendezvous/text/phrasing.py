@@ -8,10 +8,6 @@ from dataclasses import dataclass, field, replace
 from rendezvous.geo import Point
 from rendezvous.text.concepts import Concepts, Span
 from rendezvous.text.gloss.detection import Detection, detect
-from rendezvous.text.gloss.glosser import Glosser
-from rendezvous.text.gloss.lookup import PhraseFinder
-from rendezvous.text.gloss.prepositions import with_english_prepositions
-from rendezvous.text.gloss.word_order import in_english_order
 from rendezvous.text.language import Language
 from rendezvous.text.language_codes import ENGLISH
 from rendezvous.text.quantities import Quantity, find_quantities
@@ -55,6 +51,12 @@ class Phrasing:
         typed, originals = word_tokens(text, language, near=near), []
         found = Detection(code) if code else detect(text, typed, language)
         if source := found.borrowed or (found.code != ENGLISH and found.code):
+            # A cold start in English does not wait for these.
+            from rendezvous.text.gloss.glosser import Glosser
+            from rendezvous.text.gloss.lookup import PhraseFinder
+            from rendezvous.text.gloss.prepositions import with_english_prepositions
+            from rendezvous.text.gloss.word_order import in_english_order
+
             lookup = PhraseFinder(text, typed, source, language, is_borrowed=bool(found.borrowed))
             glosses = list(Glosser(lookup).glosses())
             originals = as_tokens(typed, text, language)

@@ -85,7 +85,7 @@ def _read_word(folded: str, language: Language) -> tuple[str, str, str, float | 
 
 
 def singular(word: str, language: Language) -> str:
-    if len(word) >= 4 and word not in language.concepts.function_word:
+    if len(word) >= 4 and word.endswith(language.plurals) and word not in language.concepts.function_word:
         for plural, ending in language.endings["plural"]:
             if word.endswith(plural):
                 return f"{word.removesuffix(plural)}{ending}"

@@ -40,10 +40,18 @@ def _words(language: Language) -> dict[str, Concept]:
     return {name: Concept(phrases) for name, phrases in table.items()}
 
 
+@cache
+def _cues(language: Language) -> frozenset[str]:
+    """The last words of the phrases. Most texts have none."""
+    return frozenset(phrase[-1] for concept in _words(language).values() for phrase in concept.phrases)
+
+
 def find_settings(text: Phrasing) -> list[Setting]:
     if not 2 < len(text.tokens) <= LONGEST_TEXT:
         return []
     say = _words(text.language)
+    if _cues(text.language).isdisjoint(text.words):
+        return list(_numbers(text, say))
     return [*_orders(text, say), *_sides(text, say), *_numbers(text, say), *_shapes(text, say)]
 
 

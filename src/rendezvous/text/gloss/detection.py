@@ -6,7 +6,6 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import islice
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -45,7 +44,11 @@ class Detection(NamedTuple):
 @cache
 def ranks(code: str) -> dict[str, int]:
     """A language's frequent words. The most frequent has the least rank."""
-    return _ranked(read_text(code, "frequent_words.txt").lower().split())
+    return _ranked(_frequent(code))
+
+
+def _frequent(code: str) -> list[str]:
+    return read_text(code, "frequent_words.txt").lower().split()
 
 
 def _ranked(words: Sequence[str]) -> dict[str, int]:
@@ -64,7 +67,7 @@ def _english(language: Language) -> frozenset[str]:
     say = language.concepts
     known = language.common_words.union(language.full_words, language.ordinary_words, language.shorthand)
     known |= word_classes(language).category_words
-    return frozenset(word for word in known if len(word) > 1).union(say.indefinite_article, say.person)
+    return known.difference(ascii_lowercase).union(say.indefinite_article, say.person)
 
 
 def is_english(word: str, language: Language) -> bool:
@@ -153,16 +156,20 @@ def plain_tokens(text: str, tokens: Sequence[Token]) -> list[Token]:
 
 
 @cache
-def _foreign_words() -> frozenset[str]:
+def _foreign_words() -> set[str]:
     """Those of other languages that English lacks, or has far less often."""
-    english, others = ranks(ENGLISH), [*map(ranks, language_codes()[1:]), *_other_languages()]
+    # English text needs no other language's ranks, which would slow a cold start.
+    english, others = ranks(ENGLISH), list(map(_frequent, language_codes()[1:]))
     shared = (
         word
-        for own in others[: len(language_codes()) - 1]
-        for word, rank in islice(own.items(), TELLING_WORDS)
+        for own in others
+        for word, rank in _ranked(own[:TELLING_WORDS]).items()
         if rank * TELLING_RATIO < english.get(word, 0)
     )
-    return frozenset().union(*others).difference(english).union(shared)
+    found = set[str]().union(*others, *_other_languages())
+    found.difference_update(english)
+    found.update(shared)
+    return found
 
 
 def _is_name(text: str, token: Token) -> bool:
