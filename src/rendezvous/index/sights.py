@@ -50,13 +50,11 @@ class Sights:
 
     def __init__(self, area: MapArea) -> None:
         self._area, count = area, len(area.sites)
-        is_street = (area.sites["kind"] == STREET).tolist()
-        self._bearers: dict[tuple[bool, str], list[int]] = defaultdict(list)
-        self._name_of: dict[int, str] = {}
-        for row, folded, sort in area.names:
-            self._bearers[is_street[row], folded].append(row)
-            if not sort and len(folded) <= LONGEST_NAME:
-                self._name_of[row] = folded
+        self._name_of = {
+            row: name for row, name, sort in area.names if not sort and len(name) <= LONGEST_NAME
+        }
+        # Few names are ever looked up, and a list of bearers for each would take long to make.
+        self._hashes = np.array([hash(name) for _, name, _ in area.names], np.int64)
         is_signed = np.zeros(count, bool)
         is_signed[list(self._name_of)] = True
         is_hidden = self._tagged(_TAGS["unsigned"])
@@ -83,9 +81,12 @@ class Sights:
 
     def _tagged(self, tags: list[str]) -> Array:
         found, prefixes = np.zeros(len(self._area.sites), bool), tuple(t[:-1] for t in tags if t[-1] == "*")
-        for kind, rows in self._area.kinds.items():
-            if kind in tags or kind.startswith(prefixes):
-                found[rows] = True
+        kinds = self._area.kinds
+        for kind in [
+            *(kinds.keys() & tags),
+            *(kind for kind in (kinds if prefixes else ()) if kind.startswith(prefixes)),
+        ]:
+            found[kinds[kind]] = True
         return found
 
     def _around(self, position: complex, street: int) -> list[Sighting]:
@@ -120,10 +121,12 @@ class Sights:
             return self._corners_of(sight.name)
         if sight.sort == "kind":
             return np.flatnonzero(self._kind_of == self._kinds.index(sight.name))
-        return np.array(self._bearers.get((sight.sort == "street", sight.name), ()), int)
+        alike = (self._area.names[at] for at in np.flatnonzero(self._hashes == hash(sight.name)).tolist())
+        rows = np.array([row for row, name, _ in alike if name == sight.name], int)
+        return np.asarray(rows[(self._area.sites["kind"][rows] == STREET) == (sight.sort == "street")])
 
     def _corners_of(self, names: frozenset[str]) -> Array:
-        first, last = (self._bearers.get((True, name), ()) for name in names)
+        first, last = (self.rows(Sight("street", name)) for name in names)
         return np.array(
             [row for a in first for b in last for row in self._corners.get(frozenset((a, b)), ())], int
         )

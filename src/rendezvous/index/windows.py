@@ -66,7 +66,7 @@ class Windows:
 
     def _tile(self, tile: int) -> TileIndex:
         tiles = self._tiles
-        found = tiles[tile] = tiles.pop(tile, None) or self._map.tile_index(tile)
+        found = tiles[tile] = tiles.pop(tile) if tile in tiles else self._map.tile_index(tile)
         while sum(len(index.sites) for index in tiles.values()) > KEPT_TILE_SITES:
             del tiles[next(iter(tiles))]
         return found

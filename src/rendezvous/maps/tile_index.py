@@ -116,6 +116,8 @@ class TileIndex:
             sites, edges = _array(stored, "sites", SITE), _array(stored, "edges", EDGE)
             text, labels = (_array(stored, name, np.dtype(np.uint8)) for name in ("text", "labels"))
         names, kinds, addresses, street_labels = json.loads(text.tobytes())
+        # Unlike lists, tuples of plain values are soon left out of garbage collections.
+        names, addresses = list(map(tuple, names)), list(map(tuple, addresses))
         localities, _, places = labels.tobytes().partition(b"\n")
         return cls(sites, edges, names, kinds, addresses, street_labels, places, localities)
 

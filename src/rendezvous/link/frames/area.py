@@ -126,7 +126,7 @@ class AreaLinker:
                     yield named
 
     def _postcode(self, frame: Area, stop: int) -> _Found | None:
-        span = frame.postcodes and min((span for span in frame.postcodes if span.stop == stop), default=None)
+        span = min([span for span in frame.postcodes if span.stop == stop], default=None)
         return _Found(span, self._index.named_areas.postcode(self._folded(span))) if span else None
 
     def _folded(self, span: Span) -> str:
