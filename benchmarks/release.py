@@ -8,7 +8,9 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean, median, quantiles
 
@@ -69,6 +71,23 @@ def cold_times(environments, map_path, question, runs):
     return list(zip(*costs, strict=True))
 
 
+def report_builds(environments, source, runs):
+    """The checkouts build at the same time, so that they meet the same load."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
+        paths = [Path(folder, f"{number}.rvmap") for number in range(len(environments))]
+
+        def build_s(path, environment):
+            path.unlink(missing_ok=True)
+            return command_cost("map", "build", source, "-o", path, environment=environment).cpu_s
+
+        report(
+            "A map's build",
+            *zip(*[list(pool.map(build_s, paths, environments)) for _ in range(runs)], strict=True),
+        )
+        new, old = (path.stat().st_size / 1e6 for path in paths)
+    print(f"Its size: {new:.1f} / {old:.1f} MB = {new / old:.2f}")
+
+
 def report(name, ours, theirs):
     measures = {"median": median, "mean": mean, "p95": lambda times: quantiles(times, n=20)[-1]}
     for measure in measures if len(ours) >= 100 else ["median"]:
@@ -89,6 +108,7 @@ def main():
     parser.add_argument("--field", type=Path, nargs=2, metavar=("MAP", "ROWS"), help="rows of field text")
     parser.add_argument("--rows", type=int, default=1000, help="the most rows of each kind")
     parser.add_argument("--cold", type=int, default=7, help="how many cold runs of `locate`")
+    parser.add_argument("--builds", type=int, default=3, help="how many builds of the map")
     options = parser.parse_args()
 
     theirs = {"PYTHONPATH": str(options.other.resolve())}
@@ -107,6 +127,8 @@ def main():
         report("Field text", *side_by_side(environments, map_path, spread))
     if options.cold:
         report("A cold locate", *cold_times(environments, options.map, questions[0], options.cold))
+    if options.builds:
+        report_builds(environments, options.map, options.builds)
 
 
 if __name__ == "__main__":
