@@ -17,7 +17,7 @@ SETTLED = 0.9
 SHORT_WORDS = 15
 # Probability on the very spot counts this much extra, so that a clear favourite beats a point between rivals.
 # A short text has the larger bonus: its rivals are other places of that name or kind, to be told apart.
-SPOT_BONUS, SHORT_SPOT_BONUS = 0.2, 0.5
+SPOT_BONUS, SHORT_SPOT_BONUS = 0.1, 0.5
 # Where the goal is taken to be when it is at none of the candidates.
 ELSEWHERE_M = 1500
 

@@ -27,6 +27,8 @@ from rendezvous.resolve.town_prior import chance_of_this_town
 from rendezvous.text.concepts import Span
 
 LOCATED_CONFIDENCE = 0.8
+# Many long descriptions fall just above that, and one in six of those is wrong, so they must do better.
+LONG_PROSE_CONFIDENCE = 0.9
 # Below this there is no guess worth giving, and no alternative worth listing.
 LEAST_CONFIDENCE = 0.01
 # A rival this likely is named as the reason for doubt, and the radius reaches one in another window.
@@ -114,7 +116,7 @@ def decide(posterior: Posterior, calibration: Calibration, *, top: int) -> Decis
     # The calibration has seen few guesses, and no answer that another window or map disputes.
     if found.objection or posterior.rivals:
         confidence = min(confidence, found.mass)
-    is_sure_if_here = confidence >= LOCATED_CONFIDENCE
+    is_sure_if_here = confidence >= _least_confidence(posterior)
     confidence *= chance_of_this_town(posterior, found.matches)
     best = Option(posterior, found.choice.candidate, confidence)
     rivals = sorted(_rivals(posterior, found, confidence, max(top, 1)), key=lambda rival: -rival.confidence)
@@ -125,13 +127,18 @@ def decide(posterior: Posterior, calibration: Calibration, *, top: int) -> Decis
                 radius_m, distance_m(posterior.point(best.candidate), rival.posterior.point(rival.candidate))
             )
     reason = found.objection
-    if not reason and confidence < LOCATED_CONFIDENCE:
+    if not reason and (confidence < LOCATED_CONFIDENCE or not is_sure_if_here):
         reason = Cause("maybe_elsewhere") if is_sure_if_here else _weakness(found, best, rivals)
     precision = _precision(posterior, best.candidate, found.matches)
     status: Status = "ambiguous" if reason else "located"
     return Decision(
         status, reason, posterior, [best, *rivals[:top]], round(radius_m), precision, found.matches
     )
+
+
+def _least_confidence(posterior: Posterior) -> float:
+    is_long = posterior.scores and not posterior.query.reading.text.is_brief
+    return LONG_PROSE_CONFIDENCE if is_long else LOCATED_CONFIDENCE
 
 
 def assess(posterior: Posterior) -> Assessment | Cause:
