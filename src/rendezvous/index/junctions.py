@@ -27,7 +27,7 @@ class Road(NamedTuple):
 
 @dataclass(eq=False)
 class Junction:
-    _links: WalkLinks
+    _links: JunctionLinks
     at: complex
     circulation: int
     """Of a roundabout: 1 if its traffic goes anticlockwise, and -1 if clockwise."""
@@ -56,7 +56,7 @@ class Link:
     back: Link = field(init=False)
 
 
-class WalkLinks:
+class JunctionLinks:
     """One of the two links of each stretch, by number. Threads get one and the same object for each."""
 
     def __init__(self, area: MapArea) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rendezvous.geo import Array
-from rendezvous.index.junctions import Junction, Link, WalkLinks
+from rendezvous.index.junctions import Junction, Link, JunctionLinks
 from rendezvous.index.keeping import kept
 from rendezvous.index.referents import Referents
 from rendezvous.index.views import OUT_OF_VIEW_M, Views
@@ -73,7 +73,7 @@ def turn_deg(arriving: complex, leaving: complex) -> float:
 
 class WalkGraph:
     def __init__(self, area: MapArea) -> None:
-        self._area, self.links = area, WalkLinks(area)
+        self._area, self.links = area, JunctionLinks(area)
         self._signals = area.at[area.kinds.get("highway=traffic_signals", np.zeros(0, int))]
         self._onward: dict[Link, Link | None] = {}
         self.run, self.views = kept(self._run, KEPT_RUNS), kept(self._views, KEPT_VIEWS)
