@@ -253,7 +253,8 @@ def _objections_to_prose(posterior: Posterior, support: list[Match]) -> Iterator
     query, reading = posterior.query, posterior.query.reading
     if query.unknown_names and not query.has_known_name:
         yield Cause("unknown_name", [mention.span for mention in query.unknown_names])
-    if not support and (query.landmarks or not reading.quantities):
+    # No derived point adds up more than two distances.
+    if not support and (query.landmarks or not reading.quantities or len(reading.legs) > 2):
         yield Cause("nothing_near")
     named = [match for match in support if match.mention.kind != Kind.CATEGORY]
     if not named and query.start is not None and query.index.is_in_blank(query.start):
