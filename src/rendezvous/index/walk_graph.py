@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rendezvous.geo import Array
-from rendezvous.index.junctions import Junction, Link, JunctionLinks
+from rendezvous.index.junctions import Junction, JunctionLinks, Link
 from rendezvous.index.keeping import kept
 from rendezvous.index.referents import Referents
 from rendezvous.index.views import OUT_OF_VIEW_M, Views

@@ -106,7 +106,9 @@ def _may_be_name(text: Phrasing, span: Span, run: _Run) -> bool:
     if not (run.is_plain and _is_ordinary(typed)):
         return True
     is_careless = first.key == UNGLOSSED and not any(token.is_capital for token in text.originals)
-    return run.fit >= NEARLY_WHOLE and (len(typed) > 1 or is_careless)
+    # A well-known name is among a language's frequent words, and may open a sentence.
+    opens = first.key == UNGLOSSED and first.gap == "." and text.text[first.start].isupper()
+    return run.fit >= NEARLY_WHOLE and (len(typed) > 1 or is_careless or opens)
 
 
 def _meant(text: Phrasing, index: int, is_ordinary: bool, gazetteer: Gazetteer) -> Keys:

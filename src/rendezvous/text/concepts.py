@@ -94,6 +94,7 @@ class Concepts:
     landform: Concept
     oriented: Concept
     distance_lead: Concept
+    relative: Concept
     place_preposition: Concept
     goal_preposition: Concept
     hand: Concept

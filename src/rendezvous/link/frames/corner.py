@@ -144,7 +144,8 @@ def propose_segment(frame: Segment, slots: StreetSlots) -> Proposal | None:
     if not points:
         return None
     span = Span(min(street.span.first, one.span.first - 1), max(street.span.stop, other.span.stop))
-    first = slots.text.say.between.before(slots.text.words, one.span.first)
+    say, words = slots.text.say, slots.text.words
+    first = say.between.before(words, say.definite_article.before(words, one.span.first))
     parts = street.mention, one.mention, other.mention
     return Proposal(
         frozenset(range(min(span.first, first), span.stop)), Mention(Kind.STREET, *span), points, parts

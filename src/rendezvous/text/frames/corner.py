@@ -83,7 +83,9 @@ def find_segments(text: Phrasing, sides: list[Side]) -> Iterator[Segment]:
             stop = say.stretch_joiner.after(words, joint)
             if stop == joint and tokens[joint].gap not in "/-":
                 continue
-            one, other = Span(first, joint), text.slot_from(stop)
+            # "Entre a Adams e a Baker"
+            begin = min(say.definite_article.after(words, first), joint - 1) if first > index else first
+            one, other = Span(begin, joint), text.slot_from(say.definite_article.after(words, stop))
             if index:
                 yield from (Segment(street, one, other) for street in street_before(text, index, sides))
             if first > index:

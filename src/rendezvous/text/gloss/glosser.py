@@ -71,7 +71,9 @@ class Glosser:
 
     def _translated(self, first: int, found: PhraseMatch) -> Gloss:
         best, say = found.translations[0], self._language.concepts
-        is_singular = first > 0 and self._lookup.words[first - 1] in self._glossary.singular_cues
+        is_singular = not self._glossary.singular_cues.isdisjoint(
+            self._lookup.words[max(first - 2, 0) : first]
+        )
         english = self._inflected(best, found.is_plural and not is_singular)
         if len(english) > 1 and english[-1] in say.origin_cue and self._lookup.gap(found.stop) == ".":
             english.pop()
@@ -175,11 +177,8 @@ class Glosser:
             numbers = language.cardinals.keys() | language.scales.keys()
             if lead[-1] in language.compass or numbers >= {lead[-1], english[-1]}:
                 return self._gloss(at, at + 1, [*lead, *english], head.part)
-            if (
-                head.english in self._kinds
-                and not head.is_imported
-                and word[cut:][SHORTEST_COMPOUND_KIND - 1 :]
-            ):
+            is_known = head.english in self._kinds or english[-1] in language.concepts.oriented
+            if is_known and not head.is_imported and len(word) - cut >= SHORTEST_COMPOUND_KIND:
                 # It may be a name all the same: "Stadtpark".
                 was_capital, gloss = token.is_capital, self._gloss(at, at + 1, english, head.part)
                 token.is_capital, first = was_capital, gloss.tokens[0]

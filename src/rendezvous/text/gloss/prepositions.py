@@ -20,6 +20,9 @@ def with_english_prepositions(tokens: list[Token], language: Language) -> list[T
         rest = tokens[index + 1 : index + LONGEST_STREET + 3] if token.is_glossed else []
         is_article = token.word in say.definite_article
         is_lead = token.word in say.distance_lead and not (kept and kept[-1].is_count)
+        is_at = token.word in say.place_preposition and not (
+            kept and (kept[-1].is_capital or kept[-1].word in say.street_type)
+        )
         is_goal = token.word in say.place_preposition and rest and _is_goal(kept, rest, language)
         if token.is_glossed and _lacks_unit(kept, tokens[index : index + 3], language):
             kept.append(replace(respelt(kept[-1], min(say.unsaid_unit), language), gap=" ", is_glossed=True))
@@ -31,13 +34,29 @@ def with_english_prepositions(tokens: list[Token], language: Language) -> list[T
             or (is_goal and rest[0].key in language.compass)
         ):
             tokens[index + 1] = replace(rest[0], gap=token.gap)
-        elif token.word in say.area_cue and _is_street(rest, language):
+        elif is_article and token.gap == "," and rest and _opens_relative(rest, language):
+            first, *others = (respelt(token, word, language) for word in say.relative.phrases[0])
+            kept += [
+                replace(first, is_glossed=True),
+                *(replace(one, gap=" ", is_glossed=True) for one in others),
+            ]
+        elif (token.word in say.area_cue or is_at) and _is_street(rest, language):
             kept.append(replace(respelt(token, max(say.on), language), is_glossed=True))
         elif is_goal:
             kept.append(replace(respelt(token, min(say.goal_preposition), language), is_glossed=True))
         else:
             kept.append(token)
     return kept
+
+
+def _opens_relative(after: Sequence[Token], language: Language) -> bool:
+    """Whether the article before them is a pronoun: "das Café, das nördlich der Kirche liegt"."""
+    say, first = language.concepts, after[0]
+    is_direction = first.key in language.compass and len(after) > 1 and after[1].word in say.of
+    is_position = say.position.after([token.word for token in after], 0) > 0 or first.word in say.middle
+    return first.is_glossed and (
+        is_direction or is_position or first.word in say.offset_padding or _is_distance(after, language)
+    )
 
 
 def _lacks_unit(before: Sequence[Token], after: Sequence[Token], language: Language) -> bool:
