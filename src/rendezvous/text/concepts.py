@@ -95,6 +95,8 @@ class Concepts:
     oriented: Concept
     distance_lead: Concept
     relative: Concept
+    subject_lead: Concept
+    final_verb: Concept
     place_preposition: Concept
     goal_preposition: Concept
     hand: Concept

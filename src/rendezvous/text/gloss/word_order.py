@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from rendezvous.text.gloss.glossary import Glossary
 from rendezvous.text.gloss.glosser import Gloss
@@ -11,6 +12,7 @@ from rendezvous.text.language import Language
 from rendezvous.text.tokens import Token, respelt
 
 LONGEST_STREET, MOST_PARTICLES = 5, 3
+_DROPPED = Token(0, 0, "", "", "")
 _GAPS_BY_STRENGTH = ".,/- "
 
 
@@ -27,7 +29,44 @@ def in_english_order(glosses: Sequence[Gloss], glossary: Glossary, language: Lan
             tokens = [token for one in moved for token in one.tokens]
             moved = [Gloss([replace(one, gap=gap) for one, gap in zip(tokens, gaps, strict=False)], [])]
         ordered, first = ordered + moved, stop
-    return list(_tokens(ordered))
+    return _with_verbs_early(_with_headings_first(list(_tokens(ordered)), language), language)
+
+
+def _with_headings_first(tokens: list[Token], language: Language) -> list[Token]:
+    """ "Geh auf der Allee nach Norden" is "go north on", and "von dir aus nördlich" is "north of you"."""
+    say = language.concepts
+    for index, token in enumerate(tokens):
+        after = tokens[index + 1] if index + 1 < len(tokens) and not tokens[index + 1].follows_pause else None
+        is_led = after and (after.word in say.origin_cue or after.is_capital or after.key in say.oriented)
+        if not (token.is_glossed and token.word in language.compass) or token.follows_pause or is_led:
+            continue
+        first = max(at for at in range(index) if not at or tokens[at].follows_pause)
+        words = [one.word for one in tokens[first:index]]
+        if words[-1] in say.follower and not say.origin_cue.isdisjoint(words[-2:-1]):
+            of = replace(respelt(tokens[index - 2], min(say.of), language), gap=" ", is_glossed=True)
+            tokens[index - 2 : index + 1] = [replace(token, gap=tokens[index - 2].gap), of, tokens[index - 1]]
+        elif words[0] in say.heading_cue and words[-1] in say.street_type and words[1:2] != words[-1:]:
+            tokens[first + 1 : index + 1] = [token, *tokens[first + 1 : index]]
+    return tokens
+
+
+def _with_verbs_early(tokens: list[Token], language: Language) -> list[Token]:
+    """ "Wenn du den Park siehst" is "if you see the park", and "am Park vorbei" is "past the park"."""
+    say = language.concepts
+    pauses = [at for at, token in enumerate(tokens) if not at or token.follows_pause]
+    for first, stop in pairwise([*pauses, len(tokens)]):
+        words, last = [token.word for token in tokens[first:stop]], tokens[stop - 1]
+        if not last.is_glossed:
+            continue
+        if last.word in say.final_verb and (subject := next(say.subject_lead.find(words[:-2]), None)):
+            tokens[first + subject.stop : stop] = [last, *tokens[first + subject.stop : stop - 1]]
+        elif last.word in say.beyond and (cues := list(say.place_preposition.find(words[:-2]))):
+            at = first + cues[-1].first
+            tokens[at], tokens[stop - 1] = (
+                replace(respelt(tokens[at], last.word, language), is_glossed=True),
+                _DROPPED,
+            )
+    return [token for token in tokens if token is not _DROPPED]
 
 
 def _tokens(glosses: Sequence[Gloss]) -> Iterator[Token]:
