@@ -56,7 +56,10 @@ class TestLocate:
         assert "no map" in refused(server.post("/v1/locate", json={"text": "a cafe", "start": "GGGG+GG"}))
 
     def test_the_options_reach_the_locator(self, server, town):
-        assert len(server.locate("Brewmont", start=town.at("s"), top=1)["alternatives"]) == 1
+        assert [len(server.locate("Brewmont", map="exton", top=top)["alternatives"]) for top in (1, 2)] == [
+            1,
+            2,
+        ]
         near = server.locate("Brewmont", start=town.at("s"), radius_m=250)
         found = [near, *near["alternatives"]]
         assert max(distance_m(point(one), town.at("s")) for one in found) <= 250

@@ -100,11 +100,11 @@ def test_a_call_takes_replies_that_the_link_keeps_and_back_undoes(visit, server,
     page.get_by_role("button", name="Back").tap()
     expect(page.locator(".prompt")).to_have_text(question["text"])
 
-    page.get_by_label("Reply").fill("I can see the Vexillum museum & Maple Street")
+    page.get_by_label("Reply").fill("I can see Pine Street & Dover Avenue")
     page.keyboard.press("Enter")
-    expect(page.locator(".turns bdi")).to_have_text("I can see the Vexillum museum & Maple Street")
-    # No mapped branch is in sight of the museum, so the caller is by one that the map lacks.
-    assert distance_m(answered(page), town.at("x")) < 100
+    expect(page.locator(".turns bdi")).to_have_text("I can see Pine Street & Dover Avenue")
+    assert distance_m(answered(page), town.at("e")) < 2
+    expect(page.locator(".option")).to_have_count(0)
     page.go_back()
     expect(page.locator(".turns")).to_have_count(0)
     expect(page.locator(".prompt")).to_have_text(question["text"])
