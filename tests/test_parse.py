@@ -228,6 +228,8 @@ def test_sides(text, bearings):
         ("a Pret, not on Elm St", "Elm St"),
         ("not at Quillon Hall but at the bank", "Quillon Hall"),
         ("Quillon Hall is not where I am", "Quillon Hall"),
+        ("Quillon Hall, no", "Quillon Hall"),
+        ("nor at Quillon Hall", "Quillon Hall"),
     ],
 )
 def test_denials(text, denied):
@@ -246,6 +248,7 @@ def test_denials(text, denied):
         "turn left at Quillon Hall",
         "I was at Quillon Hall when it happened",
         "I left my bag at Quillon Hall",
+        "Quillon Hall, no?",
     ],
 )
 def test_what_denies_no_place(text):

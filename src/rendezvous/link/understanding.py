@@ -7,15 +7,32 @@ from collections.abc import Sequence, Set
 from rendezvous.link.mentions import Mention
 from rendezvous.text.concepts import Span
 from rendezvous.text.gloss.detection import is_english, is_other_script, plain_tokens, ranks
+from rendezvous.text.language import read_data
 from rendezvous.text.language_codes import ENGLISH
 from rendezvous.text.phrasing import Phrasing
 
 # A shorter word may be a code or a typo. One word alone must be long to say anything against an answer.
 SHORTEST_WORD, SHORTEST_LONE_WORD = 3, 7
+OTHER_NEGATIONS = frozenset(read_data("other_negations.toml")["words"])
 
 
 def not_understood(text: Phrasing, mentions: Sequence[Mention], skipped: Set[int]) -> list[Span]:
     """The words that are no name on the map and were not understood, if they are enough to doubt the rest."""
+    return _strange_words(text, mentions, skipped) or _other_negations(text, mentions)
+
+
+def _other_negations(text: Phrasing, mentions: Sequence[Mention]) -> list[Span]:
+    """Such a word may be in a name, but it is never a slip for one."""
+    return [
+        Span(at, at + 1)
+        for at, token in enumerate(text.tokens)
+        if text.text[token.start : token.end].lower() in OTHER_NEGATIONS
+        and not (token.is_capital or token.is_glossed)
+        and not any(one.is_whole_name and not one.is_misspelt and at in one.span.indices for one in mentions)
+    ]
+
+
+def _strange_words(text: Phrasing, mentions: Sequence[Mention], skipped: Set[int]) -> list[Span]:
     language, common = text.language, text.language.common_words
     unknown = [
         index

@@ -146,6 +146,7 @@ class Concepts:
     earlier_stay: Concept
     past_time: Concept
     afterthought: Concept
+    parting_no: Concept
     clause_turn: Concept
     hesitation: Concept
     zero: Concept

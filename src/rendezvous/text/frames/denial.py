@@ -35,9 +35,16 @@ def find_denials(text: Phrasing) -> Iterator[Denial]:
     for cue in say.earlier_stay.find(words):
         if _is_dated(text, cue):
             yield from _denials(text, cue, say.start_lead)
-    for cue in say.afterthought.find(words):
+    for cue in (*say.afterthought.find(words), *_parting_no(text)):
         if cue.first:
             yield Denial(cue, Span(text.clause(cue.first - 1).first, cue.first))
+
+
+def _parting_no(text: Phrasing) -> Iterator[Span]:
+    """After a full stop, it may answer something else."""
+    for last in text.tokens[-1:]:
+        if last.word in text.say.parting_no and last.gap != "." and "?" not in text.text[last.end :]:
+            yield Span(len(text.tokens) - 1, len(text.tokens))
 
 
 def _denials(text: Phrasing, cue: Span, padding: Concept) -> Iterator[Denial]:

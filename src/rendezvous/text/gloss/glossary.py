@@ -17,8 +17,9 @@ from rendezvous.text.spelling import Spellings
 
 Part = Literal["words", "nouns", "adjectives", "ordinals"]
 PARTS: tuple[Part, ...] = ("words", "nouns", "adjectives", "ordinals")
-# The marks of a phrase that opens a clause, follows a noun, closes a clause, asks, or is an abbreviation.
-OPENS, QUALIFIES, CLOSES, ASKS, SHORTENED = "^>$?."
+# The marks of a phrase that opens a clause, follows a noun, closes a clause, asks, or is shortened with a
+# stop or a slash.
+OPENS, QUALIFIES, CLOSES, ASKS, SHORTENED, SLASHED = MARKS = "^>$?./"
 SHORTEST_STEM = 3
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
@@ -96,7 +97,7 @@ class Glossary:
             for english, patterns in tables.get(part, {}).items():
                 words = tuple(english.split())
                 for phrase in (phrase for pattern in patterns for phrase in _spelt_out(pattern)):
-                    spelling = phrase.strip(OPENS + QUALIFIES + CLOSES + ASKS + SHORTENED)
+                    spelling = phrase.strip(MARKS)
                     entry = Translation(words, part, spelling, phrase.replace(spelling, ""), is_imported)
                     for folded in {fold(spelling), fold(spelling.lower().translate(self._respelling))}:
                         self._node(folded).entries.append(entry)

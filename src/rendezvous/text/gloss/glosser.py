@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rendezvous.text.gloss.detection import is_english
-from rendezvous.text.gloss.glossary import SHORTENED, Part, Translation
+from rendezvous.text.gloss.glossary import SHORTENED, SLASHED, Part, Translation
 from rendezvous.text.gloss.lookup import PhraseFinder, PhraseMatch
 from rendezvous.text.tokens import UNGLOSSED, Token, respelt
 from rendezvous.text.word_classes import word_classes
@@ -81,8 +81,8 @@ class Glosser:
         if best.english in self._kinds:
             senses = {one.english for one in found.translations if one.is_imported == best.is_imported}
             gloss.tokens[0].senses = tuple(sorted(self._kinds[one] for one in senses & self._kinds.keys()))
-        if SHORTENED in best.marks:
-            self._run_on(found.stop)
+        if best.marks.endswith((SHORTENED, SLASHED)):
+            self._run_on(found.stop, best.marks[-1])
         return gloss
 
     def _inflected(self, one: Translation, is_plural: bool) -> list[str]:
@@ -134,11 +134,11 @@ class Glosser:
             if is_word and before.word != before.folded and "." in self._text[before.end : token.start]:
                 token.gap, token.is_capital = ".", False
 
-    def _run_on(self, at: int) -> None:
-        """The stop before this word ends no sentence."""
+    def _run_on(self, at: int, mark: str = SHORTENED) -> None:
+        """The mark before this word is no pause."""
         if at < len(self._lookup.words):
             token, before = self._lookup.token(at), self._lookup.token(at - 1)
-            if self._text[before.end : token.start].strip(" " + _RAISED) == ".":
+            if self._text[before.end : token.start].strip(" " + _RAISED) == mark:
                 token.gap = " "
                 token.is_capital = self._text[token.start].isupper() and not self._text.isupper()
 

@@ -12,6 +12,7 @@ from rendezvous.text.gloss.glossary import (
     OPENS,
     QUALIFIES,
     SHORTENED,
+    SLASHED,
     Node,
     Part,
     Translation,
@@ -170,6 +171,8 @@ class PhraseFinder:
         if (OPENS in marks and self.gap(first) not in ".,") or (
             CLOSES in marks and self.gap(stop) not in ".,"
         ):
+            return False
+        if SLASHED in marks and not self.text.startswith("/", self.token(stop - 1).end):
             return False
         # What closes a clause may be said of a name too: "en San Quillo no".
         follows_name = CLOSES in marks and first > 0 and not self.token(first - 1).is_glossed
