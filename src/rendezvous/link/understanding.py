@@ -26,7 +26,7 @@ def _other_negations(text: Phrasing, mentions: Sequence[Mention]) -> list[Span]:
     return [
         Span(at, at + 1)
         for at, token in enumerate(text.tokens)
-        if text.text[token.start : token.end].lower() in OTHER_NEGATIONS
+        if text.typed(at, at + 1).lower() in OTHER_NEGATIONS
         and not (token.is_capital or token.is_glossed)
         and not any(one.is_whole_name and not one.is_misspelt and at in one.span.indices for one in mentions)
     ]
